@@ -1,0 +1,244 @@
+import { type Context, rebuildFrom, type Segment, totalsOf } from './context';
+import {
+  type Effort,
+  type LogEvent,
+  type PinEvent,
+  promptSize,
+  type ProposalEvent,
+  type Range,
+  type RequestEvent,
+  type Rewrite,
+  type StartEvent,
+} from './events';
+import { type Conclusion, EMPTY_HISTORY, firstDifference, type History, overlaps, rewrite } from './history';
+import { Meter } from './meter';
+import { newTurn, type ReplyTurn, type Turn } from './turn';
+
+/** A log, folded. Its state depends on the events applied and on nothing else. */
+export class Conversation {
+  readonly events: LogEvent[] = [];
+  /** Turn n is at index n - 1. */
+  readonly turns: Turn[] = [];
+  readonly pins = new Map<number, PinEvent>();
+  readonly proposals = new Map<number, ProposalEvent>();
+  readonly dismissed: Range[] = [];
+  history: History = EMPTY_HISTORY;
+  /** Goes up whenever the context changes other than by growing. */
+  rewrites = 0;
+  model: string;
+  effort: Effort | undefined;
+  private customTitle: string | undefined;
+  private highestId = 0;
+  private thinkingDroppedThrough = 0;
+  private readonly meter = new Meter();
+  private readonly segments: Segment[] = [];
+  private staleFrom = Infinity;
+
+  constructor(readonly start: StartEvent) {
+    this.events.push(start);
+    this.model = start.model;
+    this.effort = start.effort;
+  }
+
+  static from(events: readonly LogEvent[]): Conversation {
+    const [start] = events;
+    if (start?.type !== 'start') throw new Error('The log does not begin with a start event.');
+    const conversation = new Conversation(start);
+    for (let index = 1; index < events.length; index++) conversation.apply(events[index]!);
+    return conversation;
+  }
+
+  /** What the model is sent now. The array is updated in place: copy it to keep it. */
+  get context(): Context {
+    if (this.staleFrom !== Infinity) this.rebuild(this.segments, this.staleFrom, this.history);
+    this.staleFrom = Infinity;
+    return this.segments;
+  }
+
+  /** System prompt and tools, plus whatever the last request held that no turn explains. */
+  get baseTokens(): number {
+    return Math.max(0, this.start.tokens + this.meter.unexplained);
+  }
+
+  get contextTokens(): number {
+    return this.baseTokens + totalsOf(this.context).end;
+  }
+
+  /** True while `contextTokens` is exactly what the API last counted. */
+  get isMeasured(): boolean {
+    return this.meter.lastKey === totalsOf(this.context).key;
+  }
+
+  /** Measured tokens per estimated token so far; 1 until there is enough to tell. */
+  get calibration(): number {
+    return this.meter.calibration;
+  }
+
+  get conclusions(): readonly Conclusion[] {
+    return this.history.layout.conclusions;
+  }
+
+  get clearedThrough(): number {
+    return this.history.layout.clearedThrough;
+  }
+
+  get title(): string {
+    return this.customTitle ?? this.turns.find((turn) => turn.kind === 'prompt')?.event.title ?? 'New conversation';
+  }
+
+  /** For the next squash, pin or proposal. */
+  get nextId(): number {
+    return this.highestId + 1;
+  }
+
+  turn(n: number): Turn | undefined {
+    return this.turns[n - 1];
+  }
+
+  /** The original turns of a range, squashed or not, without abandoned ones. */
+  turnsIn({ from, to }: Range): Turn[] {
+    return this.turns.slice(from - 1, to).filter((turn) => !turn.abandoned);
+  }
+
+  conclusionAt(turn: number): Conclusion | undefined {
+    return this.conclusions.find(({ from, to }) => from <= turn && turn <= to);
+  }
+
+  /** The context that these rewrites would give, without applying them. */
+  contextAfter(...events: Rewrite[]): Context {
+    const history = events.reduce((state, event) => rewrite(state, event, this.turns.length), this.history);
+    const segments = [...this.context];
+    const changedTurn = firstDifference(this.history.layout, history.layout);
+    if (changedTurn !== Infinity) this.rebuild(segments, changedTurn, history);
+    return segments;
+  }
+
+  apply(event: LogEvent): void {
+    switch (event.type) {
+      case 'prompt':
+      case 'reply':
+        if (event.turn !== this.turns.length + 1)
+          throw new Error(`Turn ${event.turn} follows turn ${this.turns.length}.`);
+        this.turns.push(newTurn(event));
+        this.invalidate(event.turn);
+        break;
+      case 'toolStarted':
+        this.reply(event.turn).started.push(event.callId);
+        break;
+      case 'toolResult':
+        this.reply(event.turn).results.push(event);
+        this.grow(event.turn, event.tokens);
+        break;
+      case 'note':
+        this.grow(event.turn, event.tokens).notes.push(event);
+        break;
+      case 'request':
+        this.measure(event);
+        break;
+      case 'squash':
+      case 'restore':
+      case 'undo':
+      case 'redo':
+      case 'clear':
+        this.rewrite(event);
+        break;
+      case 'pin':
+        this.pins.set(event.id, event);
+        break;
+      case 'unpin':
+        this.pins.delete(event.id);
+        break;
+      case 'proposal':
+        this.proposals.set(event.id, event);
+        break;
+      case 'withdraw':
+        this.proposals.delete(event.id);
+        break;
+      case 'dismiss':
+        this.dismissed.push(event);
+        break;
+      case 'settings':
+        this.customTitle = event.title ?? this.customTitle;
+        this.model = event.model ?? this.model;
+        this.effort = event.effort ?? this.effort;
+        break;
+      case 'dropThinking':
+        this.thinkingDroppedThrough = this.turns.length;
+        this.rewritten(1);
+        break;
+      case 'rewind':
+        this.rewind(event.abandoned, event.revived);
+        break;
+      default:
+        throw new Error(`An event of type "${event.type}" cannot stand here.`);
+    }
+    if ('id' in event) this.highestId = Math.max(this.highestId, event.id);
+    this.events.push(event);
+  }
+
+  private rewrite(event: Rewrite): void {
+    if (event.type === 'squash' && !(this.turn(event.from) && this.turn(event.to) && event.from <= event.to)) {
+      throw new Error(`A squash names turns ${event.from}–${event.to}, and there are ${this.turns.length}.`);
+    }
+    const before = this.history.layout;
+    this.history = rewrite(this.history, event, this.turns.length);
+    if (event.type === 'squash' && event.author === 'claude-code') this.forgetUndo();
+    this.rewritten(firstDifference(before, this.history.layout));
+  }
+
+  private rewind(abandoned: number[], revived: number[]): void {
+    for (const n of abandoned) this.existing(n).abandoned = true;
+    for (const n of revived) this.existing(n).abandoned = false;
+    const changed = [...abandoned, ...revived].reduce((lowest, n) => Math.min(lowest, n), Infinity);
+    const { layout } = this.history;
+    const conclusions = layout.conclusions.filter((each) => !overlaps(each, { from: changed, to: Infinity }));
+    if (conclusions.length < layout.conclusions.length) {
+      this.history = { ...this.history, layout: { ...layout, conclusions } };
+      this.forgetUndo();
+    }
+    this.rewritten(Math.min(changed, firstDifference(layout, this.history.layout)));
+  }
+
+  /** What a transcript's own client did is not ours to undo. */
+  private forgetUndo(): void {
+    this.history = { ...EMPTY_HISTORY, layout: this.history.layout };
+  }
+
+  private measure(request: RequestEvent): void {
+    if (request.purpose !== 'agent' || request.key !== totalsOf(this.context).key) return;
+    this.invalidate(this.meter.measure(this.context, promptSize(request.usage) - this.start.tokens));
+  }
+
+  private rewritten(fromTurn: number): void {
+    this.rewrites++;
+    this.meter.rewritten(fromTurn);
+    this.invalidate(fromTurn);
+  }
+
+  private invalidate(fromTurn: number): void {
+    this.staleFrom = Math.min(this.staleFrom, fromTurn);
+  }
+
+  private rebuild(segments: Segment[], fromTurn: number, { layout }: History): void {
+    rebuildFrom(segments, fromTurn, { turns: this.turns, layout, thinkingDroppedThrough: this.thinkingDroppedThrough });
+  }
+
+  private grow(n: number, tokens: number): Turn {
+    const turn = this.existing(n);
+    turn.tokens += tokens;
+    this.invalidate(n);
+    return turn;
+  }
+
+  private existing(n: number): Turn {
+    const turn = this.turn(n);
+    if (!turn) throw new Error(`An event names turn ${n}, and there are ${this.turns.length}.`);
+    return turn;
+  }
+
+  private reply(n: number): ReplyTurn {
+    const turn = this.existing(n);
+    if (turn.kind !== 'reply') throw new Error(`Turn ${n} is a prompt, so it has no tool call.`);
+    return turn;
+  }
+}

@@ -1,0 +1,41 @@
+// How figures and long text are shown, in the sidebar, the terminal and to the model.
+
+export function formatTokens(tokens: number): string {
+  if (tokens >= 999_500) return `${Number((tokens / 1_000_000).toFixed(1))}M`;
+  if (tokens >= 9_950) return `${Math.round(tokens / 1_000)}k`;
+  return tokens >= 1_000 ? `${(tokens / 1_000).toFixed(1)}k` : `${Math.round(tokens)}`;
+}
+
+export function formatDollars(dollars: number | undefined): string {
+  if (dollars === undefined) return 'unknown';
+  if (dollars > 0 && dollars < 0.0005) return '<$0.001';
+  return `$${dollars.toFixed(dollars > 0 && dollars < 0.0995 ? 3 : 2)}`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function clip(text: string, length: number): string {
+  return text.length <= length
+    ? text
+    : `${text
+        .slice(0, length - 1)
+        .toWellFormed()
+        .replace(/\uFFFD$/, '')}…`;
+}
+
+export function oneLine(text: string, length: number): string {
+  return clip(
+    text
+      .trimStart()
+      .slice(0, length * 2)
+      .replace(/\s+/g, ' ')
+      .trimEnd(),
+    length,
+  );
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

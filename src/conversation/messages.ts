@@ -1,0 +1,71 @@
+// The blocks that a context puts on the wire.
+
+import { type Block, COMPACT_SCOPE, isThinking, textBlock, type ToolResultBlock } from './blocks';
+import type { Context, Segment, TurnSegment } from './context';
+import type { Lifetime, Marker, SquashEvent } from './events';
+import { resultOf } from './turn';
+
+export type MarkedBlock = Block & { cache_control?: { type: 'ephemeral'; ttl: Lifetime } };
+
+export interface Message {
+  role: 'user' | 'assistant';
+  content: MarkedBlock[];
+}
+
+const MISSING_START = textBlock('[The earlier part of this conversation is not available.]');
+
+/** Every call in the context must have its result. */
+export function messagesOf(context: Context, markers: readonly Marker[] = []): Message[] {
+  const messages: Message[] = [];
+  for (const segment of context) {
+    for (const part of partsOf(segment)) appendMessage(messages, part);
+    const marker = markers.find(({ key }) => key === segment.key);
+    const content = messages.at(-1)?.content;
+    if (marker && content)
+      content.push({ ...content.pop()!, cache_control: { type: 'ephemeral', ttl: marker.lifetime } });
+  }
+  if (messages[0]?.role === 'assistant') messages.unshift({ role: 'user', content: [MISSING_START] });
+  return messages;
+}
+
+/** Joins neighbours of one role, as the API would. */
+export function appendMessage(messages: Message[], { role, content }: Message): void {
+  const last = messages.at(-1);
+  if (last?.role === role) last.content.push(...content);
+  else if (content.length > 0) messages.push({ role, content: [...content] });
+}
+
+export function conclusionMessages({ from, to, body }: Pick<SquashEvent, 'from' | 'to' | 'body'>): Message[] {
+  const input = { summary: body.summary, discard_from: from, discard_to: to };
+  return [
+    { role: 'user', content: body.prompts },
+    { role: 'assistant', content: [{ type: 'tool_use', id: body.callId, name: COMPACT_SCOPE, input }] },
+    { role: 'user', content: [{ type: 'tool_result', tool_use_id: body.callId, content: [textBlock(body.ledger)] }] },
+  ];
+}
+
+function partsOf(segment: Segment): Message[] {
+  return segment.kind === 'turn' ? turnMessages(segment) : conclusionMessages(segment.conclusion.event);
+}
+
+function turnMessages({ turn, thinking, absorbed }: TurnSegment): Message[] {
+  const { label } = turn.event;
+  const remarks = [...(label ? [label] : []), ...turn.notes.map((note) => note.body.text)].map(textBlock);
+  if (turn.kind === 'prompt') return [{ role: 'user', content: [...turn.event.body.content, ...remarks] }];
+
+  const content = turn.event.body.content.filter((block) =>
+    isThinking(block) ? thinking : block.type !== 'tool_use' || block.id !== absorbed,
+  );
+  const results = turn.event.calls.flatMap(({ id }): ToolResultBlock[] => {
+    const body = id === absorbed ? undefined : resultOf(turn, id)?.body;
+    if (!body) return [];
+    return [{ type: 'tool_result', tool_use_id: id, content: body.content, ...(body.isError && { is_error: true }) }];
+  });
+  const last = results.at(-1);
+  // Text after a result invites an empty reply, so remarks go inside the last one.
+  if (last) last.content = [...last.content, ...remarks];
+  return [
+    { role: 'assistant', content },
+    { role: 'user', content: last ? results : remarks },
+  ];
+}

@@ -1,0 +1,60 @@
+import { indexFrom, ORIGIN } from './context';
+import type { Conversation } from './conversation';
+import type { Range } from './events';
+import { covers, overlaps } from './history';
+
+export function formatRange({ from, to }: Range): string {
+  return from === to ? `${from}` : `${from}–${to}`;
+}
+
+/** All that can be squashed: the context without a trailing prompt that has no reply. */
+export function squashableRange(conversation: Conversation): Range | undefined {
+  const from = conversation.context[0]?.first;
+  let to = conversation.turns.length;
+  for (let turn = conversation.turn(to); turn?.kind === 'prompt' || turn?.abandoned; turn = conversation.turn(to)) {
+    if (conversation.conclusionAt(to)) break;
+    to--;
+  }
+  return from !== undefined && from <= to ? { from, to } : undefined;
+}
+
+/** The nearest range that can be squashed: grown over conclusions that it cuts, and held inside the context. */
+export function snapRange(conversation: Conversation, range: Range): Range | undefined {
+  const whole = squashableRange(conversation);
+  if (!whole || !overlaps(whole, range)) return undefined;
+  const from = Math.max(range.from, whole.from);
+  const to = Math.min(range.to, whole.to);
+  return { from: conversation.conclusionAt(from)?.from ?? from, to: conversation.conclusionAt(to)?.to ?? to };
+}
+
+/** Why this range cannot be squashed and what to do instead, or undefined if it can. */
+export function rangeProblem(conversation: Conversation, range: Range): string | undefined {
+  const { from, to } = range;
+  const whole = squashableRange(conversation);
+  if (!whole) return 'There is nothing to squash yet: the context has no answered turn.';
+  const choose = `Choose within turns ${formatRange(whole)}.`;
+  if (!Number.isInteger(from) || !Number.isInteger(to)) return `A range is two whole turn numbers. ${choose}`;
+  if (from > to) return `The range starts at turn ${from}, after its end at turn ${to}. ${choose}`;
+  for (const n of [from, to]) {
+    if (!conversation.turn(n)) return `There is no turn ${n}. ${choose}`;
+  }
+  if (from < whole.from) return `Turn ${from} is no longer in the context. ${choose}`;
+  if (to > whole.to) {
+    const why = conversation.turn(to)?.abandoned ? 'was abandoned by a rewind' : 'is a prompt with no reply yet';
+    return `Turn ${to} ${why}. ${choose}`;
+  }
+  const cut = conversation.conclusions.find((conclusion) => overlaps(range, conclusion) && !covers(range, conclusion));
+  if (cut) {
+    const snapped = formatRange(snapRange(conversation, range)!);
+    return `Turns ${formatRange(range)} cut into the conclusion of turns ${formatRange(cut)}. Cover all of it (${snapped}) or none.`;
+  }
+  if (conversation.turnsIn(range).length === 0)
+    return `Turns ${formatRange(range)} were abandoned by a rewind. ${choose}`;
+  return undefined;
+}
+
+/** What the range takes up in the context now. */
+export function rangeTokens({ context }: Conversation, { from, to }: Range): number {
+  const endBefore = (turn: number): number => (context[indexFrom(context, turn) - 1] ?? ORIGIN).end;
+  return endBefore(to + 1) - endBefore(from);
+}

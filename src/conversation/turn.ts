@@ -1,0 +1,46 @@
+import type { Call, NoteEvent, PromptEvent, ReplyEvent, ToolResultEvent } from './events';
+
+interface TurnState {
+  readonly n: number;
+  readonly notes: NoteEvent[];
+  /** With results, notes and thinking. An estimate until `measured`. */
+  tokens: number;
+  measured: boolean;
+  /** Left behind by a rewind in a transcript. */
+  abandoned: boolean;
+}
+
+export interface PromptTurn extends TurnState {
+  readonly kind: 'prompt';
+  readonly event: PromptEvent;
+}
+
+export interface ReplyTurn extends TurnState {
+  readonly kind: 'reply';
+  readonly event: ReplyEvent;
+  readonly started: string[];
+  /** In order of arrival. */
+  readonly results: ToolResultEvent[];
+}
+
+export type Turn = PromptTurn | ReplyTurn;
+
+export function newTurn(event: PromptEvent | ReplyEvent): Turn {
+  const { turn: n, tokens } = event;
+  return event.type === 'prompt'
+    ? { kind: 'prompt', n, event, notes: [], tokens, measured: false, abandoned: false }
+    : { kind: 'reply', n, event, notes: [], tokens, measured: false, abandoned: false, started: [], results: [] };
+}
+
+export function resultOf(turn: ReplyTurn, callId: string): ToolResultEvent | undefined {
+  return turn.results.find((result) => result.callId === callId);
+}
+
+export function unansweredCalls(turn: Turn | undefined): Call[] {
+  return turn?.kind === 'reply' ? turn.event.calls.filter((call) => !resultOf(turn, call.id)) : [];
+}
+
+/** A reply that calls no tool, and so hands the conversation back to the user. */
+export function isAnswer(turn: Turn | undefined): boolean {
+  return turn?.kind === 'reply' && turn.event.calls.length === 0;
+}

@@ -1,0 +1,322 @@
+// The messages between the host and the sidebar. The host owns the truth: the sidebar gets light rows, then patches,
+// and asks for bodies. A dollar figure that is undefined is unknown, and is shown as such.
+
+import type { Forecast, Miss, Receipt, CacheState } from './cache/types';
+import type { LossReport, RecallHit } from './compaction/types';
+import type { ImageBlock } from './conversation/blocks';
+import type { Author, CallKind, Effort, FileChange, Outcome, Range } from './conversation/events';
+import type { AdvisorMode, PhaseGroup, ReplayReport, Suggestion } from './strategy/types';
+
+export type ApprovalMode = 'ask' | 'acceptEdits' | 'plan';
+
+export interface CallRow {
+  tool: string;
+  kind: CallKind;
+  target: string;
+  /** Absent while the call has no result. */
+  outcome?: Outcome;
+  detail?: string;
+}
+
+/** Every turn has a row, whether it is in the context, squashed, cleared or abandoned. */
+export interface TurnRow {
+  n: number;
+  kind: 'prompt' | 'reply';
+  /** The text, or its opening when `more` is set. */
+  title: string;
+  more?: true;
+  /** Absent on a prompt and on a final answer. */
+  calls?: CallRow[];
+  tokens: number;
+  estimated?: true;
+  images?: number;
+  thinking?: true;
+  abandoned?: true;
+  /** The request that made this reply missed the cache. */
+  miss?: Miss;
+}
+
+export interface ConclusionRow extends Range {
+  id: number;
+  title: string;
+  author: Author;
+  reason?: string;
+  tokens: number;
+  estimated?: true;
+  /** Of the original turns. */
+  replacedTokens: number;
+  receipt?: Receipt;
+  /** Files that it rests on and that have changed since. */
+  stale?: string[];
+  /** What the agent has read again from the squashed turns. */
+  rereads?: { files: number; tokens: number; dollars?: number };
+}
+
+export interface PinRow {
+  id: number;
+  turn: number;
+  text?: string;
+}
+
+export interface ProposalRow extends Range {
+  id: number;
+  author: Author;
+  until: 'review' | 'cold';
+  title: string;
+}
+
+export interface Header {
+  title: string;
+  source: 'agent' | 'transcript' | 'sample';
+  model: string;
+  effort?: Effort;
+  contextTokens: number;
+  estimated: boolean;
+  baseTokens: number;
+  window: number;
+  dollars?: number;
+  /** The part of `dollars` spent on keeping the cache warm. */
+  upkeepDollars?: number;
+  cache: CacheState;
+  /** Set when the cache is cold, or will be at `cache.expiresAt`: what Send then costs. */
+  coldSendDollars?: number;
+  /** What Undo and Redo would act on, such as "squash of turns 4–9", with its price. */
+  undo?: { label: string; forecast: Forecast };
+  redo?: { label: string; forecast: Forecast };
+}
+
+export interface SuggestionView extends Suggestion {
+  forecast: Forecast;
+}
+
+export interface AdviceView {
+  mode: AdvisorMode;
+  suggestion?: SuggestionView;
+  /** Why nothing is suggested, in a sentence. */
+  holding?: string;
+  /** Boundaries that would not pay back soon enough. */
+  marks: SuggestionView[];
+}
+
+export interface Approval {
+  id: string;
+  tool: string;
+  /** The command, or the path. */
+  subject: string;
+  /** Why this asks, when that is not plain: outside the workspace, holds secrets, the spending limit. */
+  reason?: string;
+  /** The command prefix that "always" would allow. */
+  prefix?: string;
+  /** An edit, which opens in the diff editor. */
+  change?: FileChange;
+}
+
+export type Activity =
+  | { state: 'idle' }
+  | { state: 'working' }
+  | { state: 'retrying'; cause: string; until: number; attempt: number }
+  | { state: 'asking'; approval: Approval };
+
+export interface Preview extends Range {
+  /** A handoff is written to HANDOFF.md and starts a fresh conversation. */
+  action: 'squash' | 'handoff';
+  summary: string;
+  author: Author;
+  /** Goes up when the host changes `summary`, as opposed to echoing the user's typing. */
+  summaryVersion: number;
+  /** The prompts as they will be sent, then the rest of the ledger. */
+  prompts: string[];
+  ledger: string;
+  kept: string[];
+  rangeTokens: number;
+  conclusionTokens: number;
+  loss: LossReport;
+  forecast: Forecast;
+  /** What having Claude write the summary would cost. */
+  summarizerDollars?: number;
+  /** The steer that `/compact FOCUS` came with. */
+  focus?: string;
+  writing: boolean;
+  /** Why it cannot be applied as it stands. */
+  problem?: string;
+  /** Why the summarizer's text was not taken. */
+  summarizerProblem?: string;
+  /** Applied while the agent runs: it lands when the turn ends. */
+  waiting?: boolean;
+}
+
+export type SelectionView =
+  | { range: Range; tokens: number; conclusionTokens: number; forecast: Forecast }
+  | { range: Range; problem: string };
+
+export interface Notice {
+  level: 'info' | 'error';
+  text: string;
+  action?: { label: string; command: Command };
+}
+
+/** Everything but the turns and phases. A patch holds only the fields that changed; null clears one. */
+export interface ViewState {
+  hasKey: boolean;
+  trusted: boolean;
+  /** Claude Code conversations found for this workspace. */
+  transcriptsFound: number;
+  approvalMode: ApprovalMode;
+  header: Header | null;
+  conclusions: ConclusionRow[];
+  clearedThrough: number;
+  pins: PinRow[];
+  proposals: ProposalRow[];
+  advice: AdviceView | null;
+  activity: Activity;
+  /** Messages typed while the agent runs. */
+  queued: string[];
+  preview: Preview | null;
+  notice: Notice | null;
+  replay: ReplayReport | null;
+}
+
+export interface CallBody {
+  tool: string;
+  input: string;
+  output?: string;
+  /** A file that the call read or changed. */
+  path?: string;
+  /** The transcript of the subagent that the call started. */
+  hasSubagent?: true;
+}
+
+export interface TurnBody {
+  text: string;
+  thinking: string;
+  notes: string[];
+  /** Data URLs. */
+  images: string[];
+  calls: CallBody[];
+}
+
+export interface ConclusionBody {
+  summary: string;
+  prompts: string[];
+  ledger: string;
+  loss: LossReport;
+  restore: Forecast;
+}
+
+export type ContentKind = 'base' | 'prompts' | 'answers' | 'thinking' | 'reads' | 'edits' | 'commands' | 'conclusions';
+
+/** The context as it was after one turn. Long conversations are sampled. */
+export interface PicturePoint {
+  turn: number;
+  tokens: Record<ContentKind, number>;
+  dollars?: number;
+  squash?: true;
+  miss?: true;
+}
+
+export interface Mention {
+  /** What is put after the @. */
+  text: string;
+  kind: 'file' | 'folder' | 'problems';
+}
+
+/** Questions that the sidebar asks, each with its answer. */
+export interface Queries {
+  turn: { ask: { n: number }; answer: TurnBody };
+  conclusion: { ask: { id: number }; answer: ConclusionBody };
+  selection: { ask: Range; answer: SelectionView };
+  search: { ask: { query: string }; answer: RecallHit[] };
+  picture: { ask: Record<string, never>; answer: PicturePoint[] };
+  mentions: { ask: { query: string }; answer: Mention[] };
+}
+
+export type Query = { [K in keyof Queries]: { name: K; ask: Queries[K]['ask'] } }[keyof Queries];
+
+/** The editor commands that the sidebar may run, without the `squashline.` prefix. */
+export type Command =
+  | 'newConversation'
+  | 'openConversation'
+  | 'openSample'
+  | 'openTranscript'
+  | 'setApiKey'
+  | 'stop'
+  | 'retry'
+  | 'undo'
+  | 'redo'
+  | 'compact'
+  | 'handoff'
+  | 'clear'
+  | 'pinNote'
+  | 'chooseModel'
+  | 'chooseEffort'
+  | 'chooseApprovalMode'
+  | 'chooseAdvisorMode'
+  | 'resumeInClaudeCode'
+  | 'continueHere'
+  | 'copySummaryPrompt'
+  | 'replay';
+
+export type Decision = { allow: true; always?: true } | { allow: false; reason?: string };
+
+export type ToHost =
+  | { type: 'ready' }
+  | { type: 'query'; id: number; query: Query }
+  | { type: 'command'; command: Command }
+  /** Slash commands and `> HANDOFF.md` arrive here too. */
+  | { type: 'send'; text: string; images: ImageBlock[] }
+  | { type: 'unqueue'; index: number }
+  | { type: 'decide'; id: string; decision: Decision }
+  | { type: 'showDiff'; id: string }
+  /** So that the palette acts on the selection. */
+  | { type: 'selected'; range: Range | null }
+  /** Over exactly one conclusion, this edits it. */
+  | { type: 'preview'; range: Range }
+  | { type: 'editSummary'; summary: string }
+  | { type: 'useDigest' }
+  | { type: 'writeSummary'; steer: string }
+  | { type: 'stopSummary' }
+  | { type: 'keep'; text: string; keep: boolean }
+  | { type: 'apply'; when: 'now' | 'cold' }
+  | { type: 'cancelPreview' }
+  | { type: 'restore'; id: number }
+  | { type: 'pin'; turn: number }
+  | { type: 'unpin'; id: number }
+  | { type: 'reviewProposal'; id: number }
+  | { type: 'withdrawProposal'; id: number }
+  | { type: 'dismissSuggestion'; range: Range }
+  | { type: 'setAdvisorMode'; mode: AdvisorMode }
+  | { type: 'dismissNotice' }
+  | { type: 'closeReplay' }
+  | { type: 'openSubagent'; turn: number; call: number }
+  | { type: 'openFile'; path: string; line?: number }
+  | { type: 'openLink'; url: string };
+
+export type ToWebview =
+  /** Another conversation, or none. Its rows and phases follow. */
+  | { type: 'reset'; conversation: string | null; turnCount: number; state: ViewState }
+  | { type: 'state'; patch: Partial<ViewState> }
+  /** New and changed rows, by turn number. On opening they come newest first, a page at a time. */
+  | { type: 'turns'; rows: TurnRow[] }
+  /** Replaces the groups from index `start` on. */
+  | { type: 'phases'; start: number; groups: PhaseGroup[] }
+  /** Text to append: the reply under way, its thinking, a running command's output, or the preview's summary. */
+  | { type: 'stream'; channel: StreamChannel; text: string }
+  | { type: 'streamEnd'; channel: StreamChannel }
+  | { type: 'answer'; id: number; answer?: Queries[keyof Queries]['answer']; error?: string }
+  | { type: 'select'; range: Range | null }
+  | { type: 'reveal'; turn: number }
+  | { type: 'show'; panel: 'search' | 'picture' }
+  /** Adds to the draft and focuses the composer. */
+  | { type: 'insert'; text: string };
+
+export type StreamChannel = 'reply' | 'thinking' | 'output' | 'summary';
+
+/** The `data-vscode-context` of a row, which the native row menu hands to its command. */
+export interface RowMenuContext {
+  webviewSection: 'turn' | 'conclusion';
+  turn?: number;
+  conclusion?: number;
+  pinned?: boolean;
+  squashed?: boolean;
+  preventDefaultContextMenuItems: true;
+}
