@@ -76,9 +76,13 @@ export interface Usage {
   thinking?: number;
 }
 
-/** A cache marker, at the end of the segment with this key. */
+/** A cache marker, at the end of the segment with this key. The origin's key marks the system prompt. */
 export interface Marker {
   key: number;
+  /** The turn that the segment starts at, or 0. */
+  turn: number;
+  /** The size of the prefix, as it was known when the request was made. */
+  tokens: number;
   lifetime: Lifetime;
 }
 
