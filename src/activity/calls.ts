@@ -1,0 +1,115 @@
+// What a tool call sets out to do, for our tools and Claude Code's.
+
+import type { ToolUseBlock } from '../conversation/blocks';
+import type { Call, CallKind } from '../conversation/events';
+import { oneLine } from '../conversation/format';
+import { describeCommand } from './commands';
+import { projectPath } from './paths';
+
+type Input = ToolUseBlock['input'];
+type Description = Omit<Call, 'id' | 'tool'>;
+
+const TARGET_LENGTH = 160;
+const NAMING_FIELDS = [
+  'description',
+  'subject',
+  'skill',
+  'command',
+  'name',
+  'query',
+  'url',
+  'pattern',
+  'path',
+  'title',
+];
+
+export function describeCall(block: ToolUseBlock, cwd: string): Call {
+  const description = describe(block, cwd);
+  return { id: block.id, tool: block.name, ...description, target: oneLine(description.target, TARGET_LENGTH) };
+}
+
+/** How a call changes a to-do list that is kept item by item. */
+export function todoChange({ tool, target }: Call): number {
+  if (tool === 'TaskCreate') return 1;
+  return tool === 'TaskUpdate' && / (?:completed|deleted)$/.test(target) ? -1 : 0;
+}
+
+function describe({ name, input }: ToolUseBlock, cwd: string): Description {
+  const plain = (kind: CallKind): Description => ({ kind, target: field(input, ...NAMING_FIELDS) });
+  switch (name.toLowerCase()) {
+    case 'read':
+    case 'notebookread':
+      return onFile('read', input, cwd);
+    case 'edit':
+    case 'multiedit':
+    case 'notebookedit':
+    case 'write':
+      return onFile('edit', input, cwd);
+    case 'bash':
+    case 'powershell':
+      return { ...describeCommand(field(input, 'command'), cwd), target: field(input, 'command') };
+    case 'ls':
+      return { kind: 'search', target: projectPath(field(input, 'path'), cwd) };
+    case 'grep':
+    case 'glob':
+    case 'websearch':
+    case 'webfetch':
+    case 'toolsearch':
+    case 'lsp':
+      return plain('search');
+    case 'todowrite':
+      return todoList(input['todos']);
+    case 'taskupdate':
+      return { kind: 'plan', target: `#${field(input, 'taskId')} ${field(input, 'status')}` };
+    case 'exitplanmode':
+      return { kind: 'plan', target: field(input, 'plan') };
+    case 'taskcreate':
+    case 'tasklist':
+    case 'taskget':
+    case 'todoread':
+    case 'enterplanmode':
+    case 'askuserquestion':
+      return plain('plan');
+    case 'task':
+    case 'agent':
+    case 'workflow':
+    case 'skill':
+    case 'slashcommand':
+      return plain(
+        /review/i.test(field(input, 'subagent_type') + field(input, ...NAMING_FIELDS)) ? 'review' : 'delegate',
+      );
+    case 'reportfindings':
+      return plain('review');
+    case 'recall':
+      return { kind: 'context', target: field(input, 'query') || `turn ${field(input, 'turn')}` };
+    case 'compact_scope':
+      return {
+        kind: 'context',
+        target: `turns ${field(input, 'discard_from')}–${field(input, 'discard_to') || 'now'}`,
+      };
+    default:
+      return plain(/(?:^|_)(?:get|list|search|read|find|fetch|query)(?:_|$)/i.test(name) ? 'search' : 'run');
+  }
+}
+
+function onFile(kind: 'read' | 'edit', input: Input, cwd: string): Description {
+  const given = field(input, 'path', 'file_path', 'notebook_path');
+  if (!given) return { kind, target: '' };
+  const target = projectPath(given, cwd);
+  return kind === 'read' ? { kind, target, reads: [target] } : { kind, target, writes: [target] };
+}
+
+function todoList(todos: unknown): Description {
+  if (!Array.isArray(todos)) return { kind: 'plan', target: '' };
+  const openTodos = todos.filter((todo: Input | null) => todo?.['status'] !== 'completed').length;
+  return { kind: 'plan', target: `${todos.length - openTodos} of ${todos.length} done`, openTodos };
+}
+
+/** The first of these fields that holds text or a number. A model can send anything. */
+function field(input: Input, ...keys: string[]): string {
+  for (const key of keys) {
+    const value = input[key];
+    if ((typeof value === 'string' && value) || typeof value === 'number') return String(value);
+  }
+  return '';
+}

@@ -1,0 +1,43 @@
+const ABSOLUTE = /^(?:[/~]|[A-Za-z]:\/)/;
+
+export function isAbsolute(path: string): boolean {
+  return ABSOLUTE.test(path);
+}
+
+/** One spelling for a file: forward slashes, and relative to `cwd` when inside it. `folder` is where a shell has moved to. */
+export function projectPath(path: string, cwd: string, folder = cwd): string {
+  const root = normalize(cwd);
+  const given = path.replaceAll('\\', '/');
+  const base = isAbsolute(normalize(folder)) ? folder : `${cwd}/${folder}`;
+  const whole = normalize(isAbsolute(given) || !root ? given : `${base}/${given}`);
+  if (whole === root) return '.';
+  const prefix = root.endsWith('/') ? root : `${root}/`;
+  return root && whole.startsWith(prefix) ? whole.slice(prefix.length) : whole;
+}
+
+function normalize(path: string): string {
+  const parts: string[] = [];
+  for (const part of path.split(/[\\/]/)) {
+    if (part === '..' && parts.length > 0 && parts.at(-1) !== '..') parts.pop();
+    else if (part !== '' && part !== '.') parts.push(part);
+  }
+  const joined = parts.join('/').replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+  return /^[\\/]/.test(path) ? `/${joined}` : joined;
+}
+
+/** A file that is written to say what will be done. */
+export function isPlanFile(path: string): boolean {
+  return (
+    /\.(?:md|txt)$/i.test(path) && /(?:^|[/_.-])(?:plans?|specs?|design|handoff|roadmap|prd|rfc)[/_.-]/i.test(path)
+  );
+}
+
+/** Prose, which no test can vouch for. */
+export function isProse(path: string): boolean {
+  return /\.(?:mdx?|txt|rst|adoc)$/i.test(path);
+}
+
+/** A throwaway file outside the project. */
+export function isScratch(path: string): boolean {
+  return isAbsolute(path) && /\/(?:tmp|temp|var\/folders|\.claude)\//i.test(path);
+}
