@@ -1,0 +1,66 @@
+// A conversation cannot take an event back, so events are judged before they are stored or applied.
+
+import type { Conversation } from '../conversation/conversation';
+import type { LogEvent } from '../conversation/events';
+import type { Turn } from '../conversation/turn';
+import { StorageError } from './errors';
+import { unparsedBody } from './record';
+import { bodyProblem, headProblem } from './schema';
+
+/** Throws unless these events, stored after the conversation's own, would be read back and applied. */
+export function admit(conversation: Conversation, events: readonly LogEvent[]): void {
+  const { turns } = conversation;
+  const added: Turn['kind'][] = [];
+  const kindOf = (n: number): Turn['kind'] | undefined => turns[n - 1]?.kind ?? added[n - 1 - turns.length];
+  for (const event of events) {
+    admitAlone(event);
+    const problem = placeProblem(event, turns.length + added.length, kindOf);
+    if (problem) throw refusal(event, problem);
+    if (event.type === 'prompt' || event.type === 'reply') added.push(event.type);
+  }
+}
+
+export function admitAlone(event: LogEvent): void {
+  const problem =
+    headProblem(event) ?? (unparsedBody(event) ? undefined : bodyProblem(event, (event as { body?: unknown }).body));
+  if (problem) throw refusal(event, problem);
+}
+
+/** Why an event cannot follow this many turns. */
+export function placeProblem(
+  event: LogEvent,
+  turns: number,
+  kindOf: (n: number) => Turn['kind'] | undefined,
+): string | undefined {
+  switch (event.type) {
+    case 'start':
+      return 'a log has only one start';
+    case 'prompt':
+    case 'reply':
+      return event.turn === turns + 1 ? undefined : `turn ${event.turn} follows turn ${turns}`;
+    case 'toolStarted':
+    case 'toolResult':
+      return kindOf(event.turn) === 'reply' ? undefined : `turn ${event.turn} is not a reply`;
+    case 'note':
+      return missingTurn([event.turn], turns);
+    case 'pin':
+      return event.turn === 0 && event.text !== undefined ? undefined : missingTurn([event.turn], turns);
+    case 'squash':
+    case 'proposal':
+    case 'dismiss':
+      return event.from > event.to ? 'its range runs backwards' : missingTurn([event.from, event.to], turns);
+    case 'rewind':
+      return missingTurn([...event.abandoned, ...event.revived], turns);
+    default:
+      return undefined;
+  }
+}
+
+function missingTurn(named: readonly number[], turns: number): string | undefined {
+  const missing = named.find((n) => n < 1 || n > turns);
+  return missing === undefined ? undefined : `there is no turn ${missing}`;
+}
+
+function refusal(event: LogEvent, problem: string): StorageError {
+  return new StorageError(`A ${event.type} event was not saved: ${problem}. The conversation is unchanged; try again.`);
+}

@@ -1,0 +1,96 @@
+// A conversation's log on disk. docs/log-format.md describes the file.
+
+import { open } from 'node:fs/promises';
+import { Conversation } from '../conversation/conversation';
+import { FORMAT_VERSION, type LogEvent } from '../conversation/events';
+import type { Turn } from '../conversation/turn';
+import { admit, admitAlone, placeProblem } from './admission';
+import { damage, explain, StorageError } from './errors';
+import type { Journal } from './journal';
+import { statFile } from './lines';
+import { RecordFile } from './record-file';
+import { bodyProblem, headProblem } from './schema';
+
+const OPENING_BYTES = 8_192;
+
+class LogFile implements Journal {
+  private isClosed = false;
+
+  constructor(
+    private readonly file: RecordFile,
+    readonly conversation: Conversation,
+  ) {}
+
+  get path(): string {
+    return this.file.path;
+  }
+
+  append(...events: LogEvent[]): void {
+    if (this.isClosed) throw new StorageError(`${this.path} is closed. Open it again to carry on.`);
+    admit(this.conversation, events);
+    this.file.append(events);
+    for (const event of events) this.conversation.apply(event);
+  }
+
+  close(): void {
+    this.isClosed = true;
+  }
+}
+
+/** Refuses to overwrite. */
+export function createLog(path: string, events: readonly LogEvent[]): Journal {
+  const conversation = Conversation.from(events.slice(0, 1));
+  const rest = events.slice(1);
+  admitAlone(conversation.start);
+  admit(conversation, rest);
+  for (const event of rest) conversation.apply(event);
+  return new LogFile(RecordFile.create(path, events), conversation);
+}
+
+/** Changes nothing. Any number of windows may open a log; one that falls behind is refused when it appends. */
+export async function openLog(path: string): Promise<Journal> {
+  await checkVersion(path);
+  let conversation: Conversation | undefined;
+  const kindOf = (n: number): Turn['kind'] | undefined => conversation?.turn(n)?.kind;
+  const file = await RecordFile.read({ path, bodyProblem }, (record, line) => {
+    const event = record as unknown as LogEvent;
+    const problem = headProblem(event) ?? (conversation && placeProblem(event, conversation.turns.length, kindOf));
+    if (problem) throw damage(path, line, problem);
+    if (conversation) conversation.apply(event);
+    else if (event.type === 'start') conversation = new Conversation(event);
+    else throw damage(path, line, 'it is not a start event');
+  });
+  if (!conversation) throw damage(path, 1, 'its start event is cut off');
+  return new LogFile(file, conversation);
+}
+
+export async function readLog(path: string): Promise<Conversation> {
+  return (await openLog(path)).conversation;
+}
+
+/** True for a log of any version, sound or damaged, so that opening it can say what is wrong. */
+export async function isLog(path: string): Promise<boolean> {
+  return (await versionOf(path).catch(() => undefined)) !== undefined;
+}
+
+async function checkVersion(path: string): Promise<void> {
+  const version = await versionOf(path).catch((error: unknown) => Promise.reject(explain(error, 'read', path)));
+  if (version === undefined) {
+    throw new StorageError(`${path} is not a Squashline log: line 1 is not a start event. Choose another file.`);
+  }
+  if (version > FORMAT_VERSION) {
+    throw new StorageError(
+      `${path} has log format ${version}, and this release reads format ${FORMAT_VERSION}. Update Squashline to open it.`,
+    );
+  }
+}
+
+/** Looks only for what every version keeps: a first line whose head has `type: "start"` and a `version`. */
+async function versionOf(path: string): Promise<number | undefined> {
+  await statFile(path);
+  const file = await open(path);
+  const { buffer, bytesRead } = await file.read(Buffer.alloc(OPENING_BYTES)).finally(() => file.close());
+  const [line = ''] = buffer.toString('utf8', 0, bytesRead).trimStart().split('\n', 1);
+  const version = /^\{.*?"version":\s*([1-9]\d*)/s.exec(line)?.[1];
+  return version && /"type":\s*"start"/.test(line) ? Number(version) : undefined;
+}
