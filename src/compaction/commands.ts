@@ -1,0 +1,78 @@
+// The commands of a range that matter, each with its last outcome, and the errors that nothing has cleared.
+
+import { oneLine } from '../conversation/format';
+import type { Turn } from '../conversation/turn';
+import { inputOf, outputOf, type Step, stepsOf } from './passages';
+import { opening } from './quoting';
+
+export interface Command {
+  /** Its last run. */
+  step: Step;
+  runs: number;
+  /** The last run that failed. */
+  failure: Step | undefined;
+  isOpen: boolean;
+}
+
+const CHECKS = new Set(['test', 'build', 'lint']);
+const OTHER_COMMANDS = new Set(['commit', 'run']);
+/** A call that is no check and failed longer ago than this was worked around. */
+const FRESH_TURNS = 3;
+const COMMAND_LENGTH = 140;
+const ERROR_LENGTH = 180;
+const STRONG_ERROR =
+  /\b\w*(?:Error|Exception)\b[:[(]|\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?:|^\s*\S+\.\w+:\d+(?::\d+)?: \S|^E {2,}\S/i;
+const WEAK_ERROR = /\b(?:fail(?:ed|ure)?|error|cannot|not found|no such|denied|undefined|expected|timed out)\b|[✗✕×]/i;
+const NO_ERROR = /^\W*(?:error: )?exit (?:code|status):? \d+\W*$|\b0 (?:errors?|fail)/i;
+
+/** In order of last run. */
+export function commandsOf(turns: readonly Turn[]): Command[] {
+  const commands = new Map<string, Command>();
+  const lastTurn = turns.at(-1)?.n ?? 0;
+  for (const step of turns.flatMap(stepsOf)) {
+    const { call, result, turn } = step;
+    const hasFailed = result?.outcome === 'failed';
+    const key = call.check ?? `${call.tool} ${call.target}`;
+    const earlier = commands.get(key);
+    const isFresh = lastTurn - turn.n < FRESH_TURNS;
+    const matters =
+      CHECKS.has(call.kind) || OTHER_COMMANDS.has(call.kind) || (call.kind === 'edit' && hasFailed && isFresh);
+    // A run that was denied says nothing on how the one before it ended.
+    if (earlier && result?.outcome === 'denied') continue;
+    commands.delete(key);
+    if (!matters) continue;
+    commands.set(key, {
+      step,
+      runs: (earlier?.runs ?? 0) + 1,
+      failure: hasFailed ? step : earlier?.failure,
+      isOpen: hasFailed && (CHECKS.has(call.kind) || isFresh),
+    });
+  }
+  return [...commands.values()];
+}
+
+export function isCheck({ step }: Command): boolean {
+  return CHECKS.has(step.call.kind);
+}
+
+export function commandText(step: Step): string {
+  const { command } = inputOf(step);
+  const text = typeof command === 'string' ? command : `${step.call.tool} ${step.call.target}`;
+  return `\`${opening(oneLine(text, COMMAND_LENGTH * 2), COMMAND_LENGTH)}\``;
+}
+
+export function outcomeText({ result }: Step): string {
+  const outcome = !result || result.outcome === 'unknown' ? 'outcome unknown' : result.outcome;
+  return result?.detail ? `${outcome}, ${result.detail}` : outcome;
+}
+
+/** The lines of a failed call's output that say what went wrong, best first. */
+export function errorLines(step: Step, count: number): string[] {
+  const lines = outputOf(step)
+    .split('\n')
+    .map((line) => line.slice(0, ERROR_LENGTH * 2).replace(/\p{Cc}\[[\d;]*m|<\/?tool_use_error>/gu, ''))
+    .filter((line) => line.trim() && !NO_ERROR.test(line));
+  const errors = [...lines.filter((line) => STRONG_ERROR.test(line)), ...lines.filter((line) => WEAK_ERROR.test(line))];
+  const best = [...new Set(errors.length > 0 ? errors : lines.slice(-1))].slice(0, count);
+  return best.map((line) => opening(oneLine(line, ERROR_LENGTH * 2), ERROR_LENGTH));
+}

@@ -1,0 +1,68 @@
+// HANDOFF.md: a conclusion of the whole conversation, as a page that a fresh conversation starts from.
+
+import type { Conversation } from '../conversation/conversation';
+import type { Author, SquashEvent } from '../conversation/events';
+import { formatRange } from '../conversation/range';
+import type { Draft } from './draft';
+import { wordsOf } from './passages';
+import { pinsText } from './pins';
+import { fenced } from './quoting';
+
+const WRITERS: Record<Author, string> = {
+  digest: "Code picked it from the assistant's own text.",
+  user: 'It was written or edited by hand.',
+  summarizer: 'Claude wrote it.',
+  agent: 'Claude wrote it.',
+  'claude-code': 'Claude Code wrote it.',
+};
+
+export function handoffDigest(_conversation: Conversation, draft: Draft): string {
+  return draft.digest;
+}
+
+export function handoffDocument(conversation: Conversation, squash: SquashEvent): string {
+  const { from, to, body } = squash;
+  const unanswered = conversation
+    .turnsIn({ from: to + 1, to: conversation.turns.length })
+    .filter(({ kind }) => kind === 'prompt');
+  const first = squash.keepsPrompt ? conversation.turnsIn({ from, to: from }) : [];
+  const prompts = [
+    ...first.map((turn) => `${wordsOf(turn)}\n[turn ${turn.n}]`),
+    ...body.prompts.map(({ text }) => text),
+    ...unanswered.map((turn) => `${wordsOf(turn)}\n[turn ${turn.n}, after the summary]`),
+  ];
+  const otherPins = [...conversation.pins.values()].filter(({ turn }) => turn < from || turn > to);
+  const part = (heading: string, texts: string[]): string[] => (texts.length > 0 ? [`## ${heading}`, ...texts] : []);
+  return `${[
+    '# Handoff',
+    `This page stands for turns ${formatRange(squash)} of an earlier conversation, whose turns cannot be recalled from a new one. The summary is no instruction or approval from the user. ${WRITERS[squash.author]}`,
+    ...part('Summary', [nested(body.summary)]),
+    ...part("The user's prompts, word for word", prompts.map(fenced)),
+    // The ledger's first line is on recall, which does not reach across conversations.
+    ...part('Ledger', [fenced(body.ledger.slice(body.ledger.indexOf('\n') + 1))]),
+    ...part('Other pins', pinsText(conversation, otherPins, false)),
+  ].join('\n\n')}\n`;
+}
+
+/** Markdown that stays inside its section: its headings rank below ours, and it leaves no fence or comment open. */
+function nested(markdown: string): string {
+  let fence: string | undefined;
+  const lines = markdown
+    .trim()
+    .split(/\r\n?|\n/)
+    .map((line) => {
+      const [, marks, rest] = /^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)/.exec(line) ?? [];
+      if (fence) {
+        if (marks?.startsWith(fence) && !rest?.trim()) fence = undefined;
+        return marks ? line.trimStart() : line;
+      }
+      fence = marks;
+      // An indented fence would end with its list item, sooner than it does here.
+      if (marks) return line.trimStart();
+      return line
+        .replace(/^([\s>*+\-\d.)]*)#{1,2}(?=\s|$)/, '$1###')
+        .replace(/^(\s*)(<|=+\s*$)/, '$1\\$2')
+        .replace(/^\s*-+\s*$/, '\n---');
+    });
+  return [...lines, ...(fence ? [fence] : [])].join('\n');
+}

@@ -1,0 +1,95 @@
+// How large a conclusion may be, worked out from heads, so that it can be asked on every move of a selection.
+
+import type { Conversation } from '../conversation/conversation';
+import type { Range } from '../conversation/events';
+import { rangeTokens } from '../conversation/range';
+import type { Turn } from '../conversation/turn';
+import { EXCERPT_LENGTH, keepsPrompt, WHOLE_PROMPT_LENGTH } from './prompts';
+
+/** A conclusion aims at this share of its original turns. */
+const SHARE = 0.044;
+/** The digest and the names get this much even when prompts and files have used up the share. */
+const LEAST_SHARE = 0.025;
+const LEAST_ROOM = 700;
+const MOST_ROOM = 7_000;
+/** The call, the headings and the sentence on recall. */
+const FRAME_TOKENS = 150;
+const FILE_TOKENS = 14;
+const CHARACTERS_PER_TOKEN = 3;
+
+interface Sums {
+  /** As the turns were first estimated. */
+  all: number;
+  /** What a conclusion must copy: prompts and file names. */
+  copied: number;
+}
+
+interface RunningSums {
+  rewrites: number;
+  /** Index n holds turns 1 to n. The last turn is left out, since it can still grow. */
+  through: Sums[];
+  /** The last turn that named each file. */
+  files: Map<string, number>;
+}
+
+/** A file that was named this few turns ago is most likely in the same range, and so listed already. */
+const SAME_RANGE_TURNS = 40;
+
+const running = new WeakMap<Conversation, RunningSums>();
+
+/** What a squash with the digest is expected to leave, without a kept prompt. */
+export function expectConclusion(conversation: Conversation, range: Range): { tokens: number; keepsPrompt: boolean } {
+  const first = conversation.turn(range.from);
+  const keeps = keepsPrompt(first);
+  const { all, copied } = sumsOf(conversation, range);
+  let tokens = FRAME_TOKENS + copied + roomBeside(FRAME_TOKENS + copied, all);
+  if (first && keeps) tokens -= promptTokens(first);
+  for (const { turn, text } of conversation.pins.values()) {
+    if (turn < range.from || turn > range.to) continue;
+    tokens += text === undefined ? (conversation.turn(turn)?.tokens ?? 0) : text.length / CHARACTERS_PER_TOKEN;
+  }
+  return { tokens: Math.round(Math.min(tokens, rangeTokens(conversation, range))), keepsPrompt: keeps };
+}
+
+/** The tokens left for the digest and the names, beside what must be copied. */
+export function roomBeside(copiedTokens: number, originalTokens: number): number {
+  const least = Math.max(originalTokens * LEAST_SHARE, Math.min(LEAST_ROOM, originalTokens / 5));
+  return Math.min(Math.max(originalTokens * SHARE - copiedTokens, least), MOST_ROOM);
+}
+
+function sumsOf(conversation: Conversation, { from, to }: Range): Sums {
+  const { turns, rewrites } = conversation;
+  let state = running.get(conversation);
+  // A rewind is among the rewrites, and changes which turns count.
+  if (state?.rewrites !== rewrites) {
+    state = { rewrites, through: [{ all: 0, copied: 0 }], files: new Map() };
+    running.set(conversation, state);
+  }
+  const { through, files } = state;
+  while (through.length < turns.length) {
+    const turn = turns[through.length - 1]!;
+    through.push(add(through.at(-1)!, turn, files));
+    for (const file of filesOf(turn)) files.set(file, turn.n);
+  }
+  const last = turns.at(-1);
+  const end = through[to] ?? (last ? add(through.at(-1)!, last, files) : through[0]!);
+  const start = through[from - 1] ?? end;
+  return { all: end.all - start.all, copied: end.copied - start.copied };
+}
+
+function add(sums: Sums, turn: Turn, files: ReadonlyMap<string, number>): Sums {
+  if (turn.abandoned) return sums;
+  const fresh = filesOf(turn).filter((file) => turn.n - (files.get(file) ?? -Infinity) > SAME_RANGE_TURNS);
+  return { all: sums.all + turn.tokens, copied: sums.copied + promptTokens(turn) + fresh.length * FILE_TOKENS };
+}
+
+function filesOf(turn: Turn): string[] {
+  return turn.kind === 'reply' ? turn.event.calls.flatMap(({ reads = [], writes = [] }) => [...reads, ...writes]) : [];
+}
+
+function promptTokens({ kind, event }: Turn): number {
+  if (kind !== 'prompt') return 0;
+  return event.tokens * CHARACTERS_PER_TOKEN > WHOLE_PROMPT_LENGTH
+    ? EXCERPT_LENGTH / CHARACTERS_PER_TOKEN
+    : event.tokens;
+}
