@@ -1,0 +1,126 @@
+// The course of a conversation's work, followed turn by turn from heads alone. Squashes do not change it.
+
+import type { Conversation } from '../conversation/conversation';
+import { isAnswer, type Turn } from '../conversation/turn';
+import { advance, blockerOf, type Ending, type Progress, START } from './progress';
+import { Topic } from './prompts';
+import type { Blocker, Phase, PhaseGroup } from './types';
+
+export interface Boundary extends Ending {
+  /** The turn at which it was seen. */
+  turn: number;
+}
+
+interface Step {
+  progress: Progress;
+  /** Tool calls up to the end of this turn. */
+  calls: number;
+}
+
+export class Work {
+  private steps: Step[] = [];
+  private allGroups: PhaseGroup[] = [];
+  private allBoundaries: Boundary[] = [];
+  private groupFiles = new Set<string>();
+  private topic = new Topic();
+  private clearedThrough = 0;
+  private eventsSeen = 0;
+  /** Turns up to here have all their results, and are part of `groupFiles` and `topic`. */
+  private settled = 0;
+
+  constructor(private readonly conversation: Conversation) {}
+
+  get groups(): readonly PhaseGroup[] {
+    this.catchUp();
+    return this.allGroups;
+  }
+
+  get boundaries(): readonly Boundary[] {
+    this.catchUp();
+    return this.allBoundaries;
+  }
+
+  phaseOf(turn: number): Phase | undefined {
+    return this.conversation.turn(turn)?.abandoned ? undefined : this.step(turn)?.progress.phase;
+  }
+
+  progressAt(turn: number): Progress {
+    return this.step(turn)?.progress ?? START;
+  }
+
+  blockerAt(turn: number): Blocker | undefined {
+    return blockerOf(this.progressAt(turn));
+  }
+
+  callsAfter(turn: number): number {
+    return (this.step(this.conversation.turns.length)?.calls ?? 0) - (this.step(turn)?.calls ?? 0);
+  }
+
+  private step(turn: number): Step | undefined {
+    this.catchUp();
+    return this.steps[turn - 1];
+  }
+
+  private catchUp(): void {
+    const { events, turns, clearedThrough } = this.conversation;
+    if (this.eventsSeen === events.length) return;
+    let isStale = clearedThrough !== this.clearedThrough;
+    for (; this.eventsSeen < events.length; this.eventsSeen++) {
+      const event = events[this.eventsSeen]!;
+      isStale ||= event.type === 'rewind' || (event.type === 'toolResult' && event.turn <= this.settled);
+    }
+    this.clearedThrough = clearedThrough;
+    if (isStale) this.settled = 0;
+    this.forgetUnsettled();
+    for (let n = this.settled + 1; n <= turns.length; n++) this.follow(turns[n - 1]!, n < turns.length);
+    this.settled = Math.max(0, turns.length - 1);
+  }
+
+  private forgetUnsettled(): void {
+    const { settled } = this;
+    if (settled === 0) {
+      this.allGroups = [];
+      this.allBoundaries = [];
+      this.topic = new Topic();
+    }
+    this.steps.length = settled;
+    if ((this.allBoundaries.at(-1)?.turn ?? 0) > settled) this.allBoundaries.pop();
+    const group = this.allGroups.at(-1);
+    if (!group || group.to <= settled) return;
+    this.allGroups.pop();
+    if (group.from <= settled) this.allGroups.push({ ...group, to: settled, files: this.groupFiles.size });
+  }
+
+  private follow(turn: Turn, isSettled: boolean): void {
+    const previous = this.steps.at(-1) ?? { progress: START, calls: 0 };
+    if (turn.abandoned) return void this.steps.push(previous);
+    const isFirst = turn.n === this.clearedThrough + 1;
+    const before = isFirst ? START : previous.progress;
+    const { title } = turn.event;
+    const switched = turn.kind === 'prompt' && !isFirst && before.last === 'answer' && this.topic.isLeftBy(title);
+    const progress = advance(before, turn, switched);
+    const calls = turn.kind === 'reply' ? turn.event.calls : [];
+    const files = calls.flatMap(({ reads = [], writes = [] }) => [...reads, ...writes]);
+
+    this.steps.push({ progress, calls: previous.calls + calls.length });
+    if (progress.ending) this.allBoundaries.push({ ...progress.ending, turn: turn.n });
+    if (progress.phase) this.group(turn.n, progress.phase, files, isSettled);
+    if (!isSettled) return;
+    if (switched || isFirst) this.topic = new Topic();
+    if (turn.kind === 'prompt' || isAnswer(turn)) this.topic.add(title);
+    for (const file of files) this.topic.add(file);
+  }
+
+  /** A group that changes is replaced, so that a view can tell by identity. */
+  private group(n: number, phase: Phase, files: string[], isSettled: boolean): void {
+    const last = this.allGroups.at(-1);
+    const continues = last?.phase === phase && last.to === n - 1 && last.to !== this.clearedThrough;
+    const known = continues ? this.groupFiles : new Set<string>();
+    const fresh = new Set(files.filter((file) => !known.has(file)));
+    if (continues) this.allGroups.pop();
+    this.allGroups.push({ phase, from: continues ? last.from : n, to: n, files: known.size + fresh.size });
+    if (!isSettled) return;
+    for (const file of fresh) known.add(file);
+    this.groupFiles = known;
+  }
+}
