@@ -1,0 +1,194 @@
+// Turns a thread's facts into the events of a conversation.
+
+import { DEFAULT_MODEL } from '../cache/catalog';
+import { isThinking, type ReplyBlock, textBlock } from '../conversation/blocks';
+import { totalsOf } from '../conversation/context';
+import { Conversation } from '../conversation/conversation';
+import { FORMAT_VERSION, type Lifetime, type LogEvent, type Usage } from '../conversation/events';
+import { Recorder } from '../recording';
+import type { CompactionStep, Fact, NoteFact, RecordedRequest, ReplyStep, ResultFact, Step } from './facts';
+import { compactionSquash, writtenSquash } from './recorded-squash';
+import type { Thread } from './thread';
+
+const NO_RESULT = 'The transcript holds no result for this call, so its outcome is unknown.';
+
+export class Fold {
+  readonly conversation: Conversation;
+  /** The step of turn n is at index n - 1. */
+  readonly steps: Step[] = [];
+  /** The step that each conclusion in the file itself comes from, by conclusion id. */
+  readonly recorded = new Map<number, CompactionStep | ReplyStep>();
+  /** Lines that came after a squash of the turn that they follow, and so are no part of it. */
+  readonly lateLines = new Set<string>();
+  /** How many facts have been folded. */
+  count = 0;
+  private readonly recorder: Recorder;
+  private readonly turnsById = new Map<string, number>();
+  private tip: Step | undefined;
+  private waitingNotes: NoteFact[] = [];
+  private lifetime: Lifetime = '5m';
+
+  constructor(readonly thread: Thread) {
+    const { at = 0, cwd = '', model = DEFAULT_MODEL, baseTokens = 0 } = thread.origin;
+    this.conversation = new Conversation({
+      type: 'start',
+      at,
+      version: FORMAT_VERSION,
+      source: 'transcript',
+      cwd,
+      model,
+      tokens: baseTokens,
+      body: { system: '', tools: [] },
+    });
+    this.recorder = new Recorder(this.conversation);
+  }
+
+  turnOf(stepId: string): number | undefined {
+    return this.turnsById.get(stepId);
+  }
+
+  /** Folds the next fact and returns it. A last reply that is plainly unfinished waits for its other lines. */
+  advance(): Fact | undefined {
+    const { facts } = this.thread;
+    const fact = facts[this.count];
+    if (!fact || (this.count === facts.length - 1 && fact.kind === 'reply' && isUnfinished(fact))) return undefined;
+    this.count++;
+    this.take(fact);
+    return fact;
+  }
+
+  private take(fact: Fact): void {
+    switch (fact.kind) {
+      case 'prompt':
+        return this.addTurn(fact, this.recorder.prompt(fact.content, fact.at));
+      case 'reply':
+        return this.addReply(fact);
+      case 'result':
+        return this.addResult(fact);
+      case 'note':
+        return this.addNote(fact);
+      case 'compaction':
+        // A file can begin with a summary. It is then the only trace of what it replaced, and stands in for it.
+        if (!fact.parent) this.addTurn(fact, this.recorder.reply([textBlock(fact.summary || '…')], fact.at));
+        this.tip = fact;
+        return this.compact(fact);
+      case 'move':
+        return this.move(fact.to, fact.at);
+      case 'title':
+        return this.conversation.apply({ type: 'settings', at: fact.at, title: fact.title });
+    }
+  }
+
+  private addTurn(step: Step, event: LogEvent): void {
+    this.conversation.apply(event);
+    this.turnsById.set(step.id, this.steps.push(step));
+    this.tip = step;
+    for (const note of this.waitingNotes.splice(0)) this.addNote(note);
+  }
+
+  private addReply(reply: ReplyStep): void {
+    if (reply.request) this.addRequest(reply.request);
+    const thinking = reply.request && this.thinkingTokens(reply.content, reply.request.usage);
+    this.addTurn(reply, this.recorder.reply([...reply.content], reply.at, thinking));
+  }
+
+  private addRequest({ startedAt: at, model, effort, usage, missReason }: RecordedRequest): void {
+    const { conversation } = this;
+    if (model !== conversation.model || (effort && effort !== conversation.effort)) {
+      conversation.apply({ type: 'settings', at, model, effort });
+    }
+    // A request that wrote nothing renews what an earlier one wrote.
+    if (usage.cacheWrite5m > 0) this.lifetime = '5m';
+    else if (usage.cacheWrite1h > 0) this.lifetime = '1h';
+    const { key } = totalsOf(conversation.context);
+    const tokens = usage.cacheRead + usage.cacheWrite5m + usage.cacheWrite1h;
+    const turn = conversation.context.at(-1)?.first ?? 0;
+    const markers = tokens > 0 ? [{ key, turn, tokens, lifetime: this.lifetime }] : [];
+    conversation.apply({ type: 'request', at, purpose: 'agent', model, effort, key, markers, usage, missReason });
+  }
+
+  /** Newer clients record no thinking text, but then the output that is not visible is the thinking. */
+  private thinkingTokens(content: ReplyBlock[], usage: Usage): number | undefined {
+    if (usage.thinking) return usage.thinking;
+    if (!content.some((block) => block.type === 'thinking' && block.thinking === '')) return undefined;
+    const hidden = usage.output - this.recorder.estimator.blocks(content.filter((block) => !isThinking(block)));
+    return hidden > 0 ? hidden : undefined;
+  }
+
+  private addResult({ reply, callId, output, at }: ResultFact): void {
+    const turn = this.conversation.turn(this.turnOf(reply.id)!);
+    const call = turn?.kind === 'reply' ? turn.event.calls.find(({ id }) => id === callId) : undefined;
+    if (turn?.kind !== 'reply' || !call) return;
+    const event = this.recorder.result(
+      turn,
+      call,
+      output ?? { content: [textBlock(NO_RESULT)], isError: true, outcome: 'unknown' },
+      at,
+    );
+    if (call.kind === 'edit' && event.outcome === 'ok' && call.writes) {
+      const lines = call.writes.length === 1 ? output?.lines : undefined;
+      event.changes = call.writes.map((path) => ({ path, ...lines }));
+    }
+    this.conversation.apply(event);
+    if (reply.written && reply === this.tip) this.squash(reply, writtenSquash(this.conversation, turn, reply.written));
+  }
+
+  /** A note that has no turn to follow in the context goes with the next one. */
+  private addNote(note: NoteFact): void {
+    const turn = this.tip && this.turnOf(this.tip.id);
+    if (turn && !this.conversation.conclusionAt(turn)) {
+      this.conversation.apply({ ...this.recorder.note(note.text, note.at), turn });
+    } else {
+      this.waitingNotes.push(note);
+      if (turn) this.lateLines.add(note.uuid);
+    }
+  }
+
+  private compact(compaction: CompactionStep): void {
+    const replaced: number[] = [];
+    for (let step: Step | undefined = compaction; step; step = step.parent) {
+      const turn = this.turnOf(step.id);
+      if (turn && !compaction.preserved.has(step)) replaced.push(turn);
+    }
+    if (replaced.length === 0) return;
+    const range = { from: replaced.at(-1)!, to: replaced[0]! };
+    this.squash(compaction, compactionSquash(this.conversation, range, compaction, this.recorder.estimator));
+  }
+
+  private squash(step: CompactionStep | ReplyStep, event: LogEvent & { id: number }): void {
+    this.recorded.set(event.id, step);
+    this.conversation.apply(event);
+  }
+
+  private move(to: Step | undefined, at: number): void {
+    const left: Step[] = [];
+    const entered: Step[] = [];
+    for (let from = this.tip, onto = to; from !== onto;) {
+      if ((from?.depth ?? 0) >= (onto?.depth ?? 0)) {
+        left.push(from!);
+        from = from!.parent;
+      } else {
+        entered.push(onto!);
+        onto = onto!.parent;
+      }
+    }
+    const { conversation } = this;
+    const turnsOf = (steps: Step[]): number[] => steps.flatMap(({ id }) => this.turnOf(id) ?? []).toReversed();
+    conversation.apply({ type: 'rewind', at, abandoned: turnsOf(left), revived: turnsOf(entered) });
+    this.tip = to;
+    this.waitingNotes = [];
+    if (![...left, ...entered].some(({ kind }) => kind === 'compaction')) return;
+
+    // The other branch has another last compaction, or none.
+    for (const { id } of conversation.conclusions) {
+      if (this.recorded.get(id)?.kind === 'compaction') conversation.apply({ type: 'restore', at, conclusion: id });
+    }
+    let last = to;
+    while (last && last.kind !== 'compaction') last = last.parent;
+    if (last) this.compact(last);
+  }
+}
+
+function isUnfinished({ content, callsTools }: ReplyStep): boolean {
+  return callsTools ? !content.some(({ type }) => type === 'tool_use') : content.every(isThinking);
+}

@@ -1,0 +1,33 @@
+// The `squashline` field on lines that we write. The client ignores it.
+
+import type { Author } from '../conversation/events';
+import { isObject } from '../storage/shape';
+import { countOf, type Entry, listOf, objectOf, stringOf } from './entry';
+import type { WrittenConclusion } from './facts';
+
+const AUTHORS: Author[] = ['digest', 'user', 'summarizer', 'agent'];
+
+/** A marked reply stands after a cut: its usage is our estimate for the client, and was never billed. */
+export function mark(conclusion?: WrittenConclusion): Entry {
+  return { squashline: { conclusion } };
+}
+
+export function isMarked(entry: Entry): boolean {
+  return isObject(entry.squashline);
+}
+
+export function writtenConclusion(entry: Entry): WrittenConclusion | undefined {
+  const { conclusion } = objectOf(entry.squashline);
+  if (!isObject(conclusion)) return undefined;
+  const strings = (value: unknown): string[] => listOf(value).flatMap((each) => stringOf(each) ?? []);
+  return {
+    author: AUTHORS.find((author) => author === conclusion.author) ?? 'digest',
+    title: stringOf(conclusion.title) ?? '',
+    files: strings(conclusion.files),
+    prompts: countOf(conclusion.prompts),
+    keepsPrompt: conclusion.keepsPrompt === true,
+    tokens: countOf(conclusion.tokens),
+    baseTokens: countOf(conclusion.baseTokens),
+    sessions: strings(conclusion.sessions),
+  };
+}

@@ -1,0 +1,71 @@
+// The squashes that a transcript itself records: the client's compactions, and conclusions that we wrote into it.
+
+import type { Estimator } from '../cache/estimate';
+import { textBlock, textOf } from '../conversation/blocks';
+import type { Conversation } from '../conversation/conversation';
+import type { Range, SquashEvent } from '../conversation/events';
+import type { ReplyTurn } from '../conversation/turn';
+import { stringOf } from './entry';
+import type { CompactionStep, WrittenConclusion } from './facts';
+
+/** Our own ids count up from the highest so far, so they never reach the next multiple of this. */
+const ID_STRIDE = 1_000_000;
+const LEDGER = 'Claude Code compacted these turns and kept only the summary above.';
+
+function recordedId({ nextId }: Conversation): number {
+  return Math.ceil(nextId / ID_STRIDE) * ID_STRIDE;
+}
+
+export function compactionSquash(
+  conversation: Conversation,
+  range: Range,
+  { at, summary, trigger }: CompactionStep,
+  estimator: Estimator,
+): SquashEvent {
+  const id = recordedId(conversation);
+  return {
+    type: 'squash',
+    at,
+    id,
+    ...range,
+    author: 'claude-code',
+    title: trigger === 'manual' ? 'Compacted by /compact' : 'Compacted by Claude Code',
+    tokens: estimator.blocks([textBlock(summary)]),
+    promptBlocks: 0,
+    keepsPrompt: false,
+    files: [],
+    body: { prompts: [], callId: `compaction_${id}`, summary, ledger: LEDGER },
+  };
+}
+
+/** Covers the `compact_scope` call, and the prompts before it that belong to the conclusion. */
+export function writtenSquash(conversation: Conversation, call: ReplyTurn, written: WrittenConclusion): SquashEvent {
+  let from = call.n;
+  while (call.n - from < written.prompts && conversation.turn(from - 1)?.kind === 'prompt') from--;
+  const keepsPrompt = written.keepsPrompt && from < call.n;
+  const prompts = conversation
+    .turnsIn({ from: from + (keepsPrompt ? 1 : 0), to: call.n - 1 })
+    .flatMap((turn) => turn.event.body.content.filter((block) => block.type === 'text'));
+  const result = call.results[0]!;
+  const input = call.event.body.content.find((block) => block.type === 'tool_use')?.input;
+  const { author, title, files, tokens } = written;
+  return {
+    type: 'squash',
+    at: result.at,
+    id: recordedId(conversation),
+    from,
+    to: call.n,
+    author,
+    title,
+    tokens,
+    promptBlocks: prompts.length,
+    keepsPrompt,
+    files,
+    body: {
+      prompts,
+      callId: result.callId,
+      summary: stringOf(input?.summary) ?? '',
+      ledger: textOf(result.body.content),
+    },
+  };
+}

@@ -1,0 +1,110 @@
+import { resolve } from 'node:path';
+import type { Conversation } from '../conversation/conversation';
+import type { LogEvent } from '../conversation/events';
+import type { Journal } from '../storage/journal';
+import { Fold } from './fold';
+import type { Problem } from './line';
+import { Overlay } from './overlay';
+import { Pace } from './pace';
+import { Source } from './source';
+import { inlineChain, subagentFile } from './subagents';
+
+interface OpenOptions {
+  /** Where our squashes and pins are kept. Without it they last until the transcript is closed. */
+  overlayFolder?: string;
+}
+
+/** After `replaced`, `conversation` is a new object. Its turns keep their numbers unless the file was rewritten. */
+type Change = 'same' | 'grew' | 'replaced';
+
+/** A conversation recorded by Claude Code, with our own events laid over it. The file is never written. */
+export class Transcript implements Journal {
+  private reading: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    readonly path: string,
+    private readonly options: OpenOptions,
+    private state: { source: Source; overlay: Overlay; fold: Fold },
+  ) {}
+
+  static open(path: string, options: OpenOptions = {}): Promise<Transcript> {
+    return Transcript.openChain(resolve(path), options, undefined);
+  }
+
+  private static async openChain(path: string, options: OpenOptions, chain: string | undefined): Promise<Transcript> {
+    const source = await Source.read(path, chain);
+    const overlay = await Overlay.read(options.overlayFolder, source.thread);
+    return new Transcript(path, options, { source, overlay, fold: await foldAfresh(source, overlay) });
+  }
+
+  get conversation(): Conversation {
+    return this.state.fold.conversation;
+  }
+
+  /** The lines that were skipped, in order. */
+  get problems(): Problem[] {
+    return this.state.source.problems;
+  }
+
+  /** Which lines make which turn, for the writer. */
+  get fold(): Fold {
+    return this.state.fold;
+  }
+
+  append(...events: LogEvent[]): void {
+    this.state.overlay.append(this.state.fold, events);
+  }
+
+  /** No file is held open between readings. */
+  close(): void {}
+
+  /** Reads what was added to the file. The result is what opening it afresh would give. */
+  readMore(): Promise<Change> {
+    const change = this.reading.then(() => this.catchUp());
+    this.reading = change.catch(() => {});
+    return change;
+  }
+
+  subagentOf(turn: number, callId: string): (() => Promise<Transcript>) | undefined {
+    const reply = this.conversation.turn(turn);
+    if (reply?.kind !== 'reply' || !reply.event.calls.some(({ id }) => id === callId)) return undefined;
+    const file = subagentFile(this.path, this.state.source, callId);
+    const chain = file ? undefined : inlineChain(this.conversation, this.state.source, callId);
+    return (file ?? chain) ? () => Transcript.openChain(file ?? this.path, this.options, chain) : undefined;
+  }
+
+  private async catchUp(): Promise<Change> {
+    let { source, overlay } = this.state;
+    const { fold } = this.state;
+    const isRewritten = !(await source.readMore());
+    if (isRewritten) source = await Source.read(this.path, source.chain);
+    const { overlayFolder } = this.options;
+    if (overlayFolder && (isRewritten || overlay.isStale)) overlay = await Overlay.read(overlayFolder, source.thread);
+
+    // Events never change, so a reply that has gained a line since it was shown takes a new conversation.
+    if (isRewritten || overlay !== this.state.overlay || source.thread.revisedFrom < fold.count) {
+      this.state = { source, overlay, fold: await foldAfresh(source, overlay) };
+      return 'replaced';
+    }
+    const before = fold.conversation.events.length;
+    await foldRest(fold, overlay);
+    return fold.conversation.events.length > before ? 'grew' : 'same';
+  }
+}
+
+async function foldAfresh(source: Source, overlay: Overlay): Promise<Fold> {
+  const { count } = overlay;
+  const fold = new Fold(source.thread);
+  await foldRest(fold, overlay);
+  // An event that was appended meanwhile may belong at a place that this fold had already passed.
+  return overlay.count === count ? fold : foldAfresh(source, overlay);
+}
+
+async function foldRest(fold: Fold, overlay: Overlay): Promise<void> {
+  const pace = new Pace();
+  fold.thread.revisedFrom = Infinity;
+  for (let fact = fold.advance(); fact; fact = fold.advance()) {
+    overlay.applyAfter(fact.id, fold);
+    if (pace.isDue) await pace.rest();
+  }
+}
