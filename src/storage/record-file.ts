@@ -51,6 +51,7 @@ export class RecordFile {
       if (seq > tail.seq + 1 || (lostRace && pending.length > 0)) {
         throw damage(path, line.number, 'a line before it is missing');
       }
+      if (lostRace && seq === 1) throw damage(path, line.number, 'a second file begins here');
       if (!lostRace) {
         pending.push({ record, line: line.number });
         if (more) return;

@@ -72,7 +72,9 @@ export function encode(record: object, { seq, more }: Frame): Buffer {
 export function decode(line: Line, source: Source): (Frame & { record: Fields }) | undefined {
   const { bytes, number, terminated } = line;
   const split = terminated && bytes[bytes.length - 1] === CLOSING_BRACE ? bytes.indexOf(BODY_KEY) : -1;
-  const head = split < 0 ? undefined : parse(`${bytes.toString('utf8', 0, split)}}`);
+  const before = split < 0 ? undefined : parse(`${bytes.toString('utf8', 0, split)}}`);
+  // A program that sorts keys puts the body ahead of the frame. Such a line is parsed whole.
+  const head = isObject(before) && 'seq' in before ? before : undefined;
   const fields = head ?? parse(bytes.toString());
   if (fields === undefined) return undefined;
   if (!isObject(fields)) throw damage(source.path, number, 'it is not a JSON object');
