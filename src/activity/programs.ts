@@ -84,19 +84,16 @@ function kindOf(program: string, args: string[]): CallKind {
   if (RUNNERS.has(program)) {
     const tasks = operands(args).slice(0, 3);
     if (NOT_A_TASK.has(tasks[0] ?? '') || (program === 'npm' && tasks[0] === 'ci')) return 'run';
-    // After `go run` or `cargo run` come the program's own arguments.
-    if (tasks[0] === 'run' && /^(?:go|cargo|dotnet|swift|docker)$/.test(program)) return 'run';
-    for (const task of tasks) {
-      const kind = task.includes('/') ? undefined : taskKind(task);
-      if (kind) return kind;
-    }
+    const hasOneVerb = /^(?:go|cargo|dotnet|swift|docker)$/.test(program);
+    const kind = taskKind(hasOneVerb ? tasks.slice(0, 1) : tasks.filter((task) => !task.includes('/')));
+    if (kind) return kind;
     return BUILD_BY_DEFAULT.has(program) && !tasks.includes('clean') ? 'build' : 'run';
   }
-  return (/\.(?:sh|py|[cm]?[jt]s|rb)$/.test(program) && taskKind(program)) || 'run';
+  return (/\.(?:sh|py|[cm]?[jt]s|rb)$/.test(program) && taskKind([program])) || 'run';
 }
 
-function taskKind(task: string): CallKind | undefined {
-  return TASKS.find(([, pattern]) => pattern.test(task))?.[0];
+function taskKind(tasks: string[]): CallKind | undefined {
+  return TASKS.find(([, pattern]) => tasks.some((task) => pattern.test(task)))?.[0];
 }
 
 function versionControlKind(args: string[]): CallKind {
