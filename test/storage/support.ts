@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { Builder } from '../support/builder';
 
+export const VERSION_1 = join(import.meta.dirname, '../fixtures/log-v1.jsonl');
+
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'squashline-'));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
