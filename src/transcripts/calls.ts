@@ -2,7 +2,7 @@
 
 import { resultBlocks } from './content';
 import { type Entry, listOf, objectOf, stringOf } from './entry';
-import type { Fact, LineCounts, Place, ReplyStep, ResultFact } from './facts';
+import { type Fact, type LineCounts, type Place, placeIn, type ReplyStep, type ResultFact } from './facts';
 
 interface RecordedCall {
   reply: ReplyStep;
@@ -35,7 +35,7 @@ export class Calls {
     const early = this.early.get(id);
     if (early) {
       this.early.delete(id);
-      early.place.step = reply;
+      Object.assign(early.place, placeIn(reply, undefined));
       this.answer(id, early.output, early.at);
     }
     return true;
@@ -50,7 +50,7 @@ export class Calls {
     this.addAgent(id, details.agentId);
     const call = this.calls.get(id);
     if (call) {
-      place.step = call.reply;
+      Object.assign(place, placeIn(call.reply, place.step));
       this.answer(id, output, at);
     } else this.early.set(id, { output, at, place });
   }

@@ -54,9 +54,16 @@ export interface CompactionStep extends StepBase {
 /** A node of the tree that rewinds make of a transcript. */
 export type Step = PromptStep | ReplyStep | CompactionStep;
 
-/** The step that a line belongs to. Lines share it, so that it can be put right when a parent comes after its child. */
+/** Where a line stands. Lines share it, so that it can be put right when a parent comes after its child. */
 export interface Place {
+  /** The last step of the branch at this line. */
   step: Step | undefined;
+  /** The step that the line is part of, if that is an earlier one: two replies in flight at once share a chain. */
+  owner?: Step;
+}
+
+export function placeIn(reply: ReplyStep, above: Step | undefined): Place {
+  return { step: above && above.depth > reply.depth ? above : reply, owner: reply };
 }
 
 export interface LineCounts {

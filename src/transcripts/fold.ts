@@ -5,12 +5,16 @@ import { isThinking, type ReplyBlock, textBlock } from '../conversation/blocks';
 import { totalsOf } from '../conversation/context';
 import { Conversation } from '../conversation/conversation';
 import { FORMAT_VERSION, type Lifetime, type LogEvent, type Usage } from '../conversation/events';
-import { Recorder } from '../recording';
+import { Recorder, type ToolOutput } from '../recording';
 import type { CompactionStep, Fact, NoteFact, RecordedRequest, ReplyStep, ResultFact, Step } from './facts';
 import { compactionSquash, writtenSquash } from './recorded-squash';
 import type { Thread } from './thread';
 
-const NO_RESULT = 'The transcript holds no result for this call, so its outcome is unknown.';
+export const NO_RESULT: ToolOutput = {
+  content: [textBlock('The transcript holds no result for this call, so its outcome is unknown.')],
+  isError: true,
+  outcome: 'unknown',
+};
 
 export class Fold {
   readonly conversation: Conversation;
@@ -119,12 +123,7 @@ export class Fold {
     const turn = this.conversation.turn(this.turnOf(reply.id)!);
     const call = turn?.kind === 'reply' ? turn.event.calls.find(({ id }) => id === callId) : undefined;
     if (turn?.kind !== 'reply' || !call) return;
-    const event = this.recorder.result(
-      turn,
-      call,
-      output ?? { content: [textBlock(NO_RESULT)], isError: true, outcome: 'unknown' },
-      at,
-    );
+    const event = this.recorder.result(turn, call, output ?? NO_RESULT, at);
     if (call.kind === 'edit' && event.outcome === 'ok' && call.writes) {
       const lines = call.writes.length === 1 ? output?.lines : undefined;
       event.changes = call.writes.map((path) => ({ path, ...lines }));

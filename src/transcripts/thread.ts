@@ -7,12 +7,13 @@ import { isObject } from '../storage/shape';
 import { Calls } from './calls';
 import { blocksOf, replyBlocks, resultBlocks, userContent } from './content';
 import { type Entry, listOf, modelOf, objectOf, stringOf, usageOf } from './entry';
-import type { Fact, Place, ReplyStep, Step } from './facts';
+import { type Fact, type Place, placeIn, type ReplyStep, type Step } from './facts';
 import type { Problem } from './line';
 import { isMarked, writtenConclusion } from './marks';
 import { Title } from './title';
 
 const EFFORTS: Effort[] = ['low', 'medium', 'high', 'xhigh', 'max'];
+const MOST_IN_FLIGHT = 8;
 
 /** What is known of the conversation as a whole. */
 interface Origin {
@@ -120,7 +121,7 @@ export class Thread {
     const messageId = stringOf(message.id) ?? link.uuid;
     const earlier = this.replies.get(messageId);
     const { step: above } = link.above;
-    const continues = earlier !== undefined && (above === earlier || above === earlier.parent);
+    const continues = earlier !== undefined && (above === earlier.parent || isInFlight(earlier, above));
     const reply = continues ? earlier : this.addReply(entry, link, earlier !== undefined);
     this.replies.set(messageId, reply);
     this.revise(reply.index);
@@ -132,7 +133,7 @@ export class Thread {
       const usage = usageOf(message);
       if (usage.output >= reply.request.usage.output && promptSize(usage) > 0) reply.request.usage = usage;
     }
-    return { step: reply };
+    return placeIn(reply, continues ? above : undefined);
   }
 
   private addReply(entry: Entry, link: Link, isCopy: boolean): ReplyStep {
@@ -230,4 +231,11 @@ export class Thread {
   private revise(index: number): void {
     this.revisedFrom = Math.min(this.revisedFrom, index);
   }
+}
+
+/** Nothing but a few other replies lies between the two. A message id that comes back further on is a copy. */
+function isInFlight(reply: ReplyStep, above: Step | undefined): boolean {
+  let step = above;
+  while (step?.kind === 'reply' && step !== reply && above!.depth - step.depth < MOST_IN_FLIGHT) step = step.parent;
+  return step === reply;
 }

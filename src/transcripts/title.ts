@@ -22,8 +22,9 @@ export class Title {
     return rank > this.rank && this.offer(textOf(own), rank);
   }
 
-  get isFromCommand(): boolean {
-    return this.rank === RANK.command;
+  /** It says more than the name of a command. */
+  get isTelling(): boolean {
+    return this.rank > RANK.command;
   }
 
   private offer(candidate: string | undefined, rank: number): boolean {
