@@ -1,0 +1,220 @@
+// What the API's prompt cache holds for a conversation, and what it has cost, worked out from the log's requests.
+
+import { type Context, totalsOf } from '../conversation/context';
+import { Conversation } from '../conversation/conversation';
+import { type Effort, type ExpectedBill, type LogEvent, promptSize, type RequestEvent } from '../conversation/events';
+import { missDollars, receiptOf } from './bills';
+import type { Catalog } from './catalog';
+import { Entries, type Entry, expiryOf, isInside, type Prefix, prefixAt, READINGS, type Search } from './entries';
+import { cachedSize, observe } from './observe';
+import type { CacheState, Miss, Reading, Receipt } from './types';
+
+/** Less than this is written again by small things, such as a note on a turn that was already sent. */
+const SMALLEST_MISS = 1_000;
+
+/** The agent's latest request. */
+interface Sent {
+  request: RequestEvent;
+  prefix: Prefix;
+  entries: Entries;
+  end: Entry | undefined;
+  lastTurn: number;
+}
+
+/** What the bills have shown so far. */
+export interface Habits {
+  /** Both, until bills tell them apart. */
+  readings: readonly Reading[];
+  /** `failed` once a one-hour marker has not done what it should. */
+  hour: 'unused' | 'used' | 'failed';
+  /** The time since the agent's latest request, and what keeping warm has cost in it. */
+  pause?: { since: number; dollars: number };
+}
+
+/** Every member first catches up with the conversation's events. */
+export class CacheModel {
+  /** The conversation at the event being followed, since each request is judged by the context that it sent. */
+  private readonly past: Conversation;
+  private readonly scopes = new Map<string, Entries>();
+  private readonly misses = new Map<number, Miss>();
+  private readonly receipts = new Map<number, Receipt>();
+  private readonly learned: Habits = { readings: READINGS, hour: 'unused' };
+  private readonly totals = { dollars: 0, upkeepDollars: 0 };
+  private stayWarmLead = 0;
+  private sent: Sent | undefined;
+  private lastRequestAt = -Infinity;
+  /** Since the agent's latest request. */
+  private change: { conclusions: number[]; expected?: ExpectedBill } | undefined;
+
+  constructor(
+    readonly conversation: Conversation,
+    readonly catalog: Catalog,
+  ) {
+    this.past = new Conversation(conversation.start);
+  }
+
+  get habits(): Readonly<Habits> {
+    this.catchUp();
+    return this.learned;
+  }
+
+  /** The longest live entry for the conversation's model and effort. By default, one that is sure to be alive. */
+  longest(at: number, search: Partial<Omit<Search, 'at'>> = {}): Entry | undefined {
+    const { reading = this.habits.readings[0]!, context = this.conversation.context, through, lifetime } = search;
+    this.catchUp();
+    return this.entriesFor(this.conversation).longest({ context, at, reading, through, lifetime });
+  }
+
+  expiryOf(entry: Entry): number {
+    return expiryOf(entry, this.habits.readings[0]!);
+  }
+
+  state(now: number): CacheState {
+    const entry = this.longest(now) ?? this.longest(Math.min(now, this.lastRequestAt));
+    const cachedThrough = lastTurnOf(entry, this.conversation.context);
+    return entry
+      ? { cachedThrough, cachedTokens: entry.tokens, expiresAt: this.expiryOf(entry) }
+      : { cachedThrough, cachedTokens: 0 };
+  }
+
+  missAt(replyTurn: number): Miss | undefined {
+    this.catchUp();
+    return this.misses.get(replyTurn);
+  }
+
+  receiptFor(conclusionId: number): Receipt | undefined {
+    this.catchUp();
+    return this.receipts.get(conclusionId);
+  }
+
+  /** One request at an unknown price makes its total unknown. */
+  spent(): { dollars?: number; upkeepDollars?: number } {
+    this.catchUp();
+    const { dollars, upkeepDollars } = this.totals;
+    return {
+      dollars: Number.isNaN(dollars) ? undefined : dollars,
+      upkeepDollars: Number.isNaN(upkeepDollars) ? undefined : upkeepDollars,
+    };
+  }
+
+  private catchUp(): void {
+    const { events } = this.conversation;
+    while (this.past.events.length < events.length) this.follow(events[this.past.events.length]!);
+  }
+
+  private follow(event: LogEvent): void {
+    switch (event.type) {
+      case 'request':
+        return this.followRequest(event);
+      case 'squash':
+        this.change = { conclusions: [...(this.change?.conclusions ?? []), event.id], expected: event.expected };
+        break;
+      case 'restore':
+      case 'undo':
+      case 'redo':
+      case 'clear':
+        this.change = { conclusions: this.change?.conclusions ?? [] };
+        break;
+      case 'prompt':
+      case 'note':
+        // The forecast could not know what the user would type next.
+        if (this.change?.expected) this.change.expected = withMoreWritten(this.change.expected, event.tokens);
+        break;
+      default:
+    }
+    this.past.apply(event);
+  }
+
+  private followRequest(request: RequestEvent): void {
+    const { past, learned, catalog } = this;
+    past.apply(request);
+    const entries = this.entriesFor(request);
+    const isAgent = request.purpose === 'agent';
+    if (isAgent) {
+      this.noteMiss(request, entries);
+      this.noteReceipts(request);
+    }
+    const { end, evidence, hourFailed } = observe(entries, request, past, catalog.info(request.model).minCached);
+    if (evidence) {
+      this.stayWarmLead += evidence === 'stayWarm' ? 1 : -1;
+      learned.readings = this.stayWarmLead === 0 ? READINGS : [this.stayWarmLead > 0 ? 'stayWarm' : 'expire'];
+    }
+    if (hourFailed) learned.hour = 'failed';
+    else if (request.usage.cacheWrite1h > 0 && learned.hour === 'unused') learned.hour = 'used';
+
+    const dollars = catalog.dollars(request.model, request.usage) ?? NaN;
+    this.totals.dollars += dollars;
+    this.lastRequestAt = Math.max(this.lastRequestAt, request.at);
+    if (isAgent) {
+      this.sent = {
+        request,
+        prefix: prefixAt(past.context, past.context.length - 1),
+        entries,
+        end,
+        lastTurn: past.turns.length,
+      };
+      this.change = undefined;
+      learned.pause = { since: request.at, dollars: 0 };
+    } else if (request.purpose === 'keepWarm') {
+      this.totals.upkeepDollars += dollars;
+      if (learned.pause) learned.pause.dollars += dollars;
+    }
+  }
+
+  private noteMiss(request: RequestEvent, entries: Entries): void {
+    const { sent, past } = this;
+    if (!sent || cachedSize(sent.request.usage) === 0) return;
+    const { usage, at } = request;
+    const size = promptSize(usage);
+    const grew = isInside(sent.prefix, past.context);
+    const sentBefore = grew ? cachedSize(sent.request.usage) : size - this.unsentTokens(sent);
+    const tokens = Math.min(sentBefore, size) - usage.cacheRead;
+    if (tokens < SMALLEST_MISS) return;
+
+    const expired = grew
+      ? !sent.end || at >= expiryOf(sent.end, 'expire')
+      : entries.largest(at) < usage.cacheRead + SMALLEST_MISS;
+    let cause: Miss['cause'] = !grew && this.change ? 'squash' : 'unknown';
+    if (entries !== sent.entries || request.missReason === 'model_changed') cause = 'model';
+    else if (expired) cause = 'expiry';
+
+    this.misses.set(past.turns.length + 1, { cause, tokens, dollars: missDollars(this.catalog, request, tokens) });
+  }
+
+  /** New turns and new conclusions: they had to be written once. */
+  private unsentTokens({ lastTurn }: Sent): number {
+    const { context, conclusions } = this.past;
+    const older = context.findLastIndex((segment) => segment.first <= lastTurn);
+    const fresh = conclusions.filter(({ id, from }) => from <= lastTurn && this.change?.conclusions.includes(id));
+    return totalsOf(context).end - (context[older]?.end ?? 0) + fresh.reduce((sum, { tokens }) => sum + tokens, 0);
+  }
+
+  /** Squashes that were applied together share one request, and the last one's forecast is for all of them. */
+  private noteReceipts(request: RequestEvent): void {
+    if (!this.change?.expected) return;
+    const receipt = receiptOf(this.catalog, request, this.change.expected, this.learned.readings);
+    for (const id of this.change.conclusions) this.receipts.set(id, receipt);
+  }
+
+  /** Naming a model's default effort changes nothing. */
+  private entriesFor({ model, effort }: { model: string; effort?: Effort }): Entries {
+    const { efforts, defaultEffort } = this.catalog.info(model);
+    const scope = `${model} ${effort && efforts.includes(effort) ? effort : defaultEffort}`;
+    if (!this.scopes.has(scope)) this.scopes.set(scope, new Entries());
+    return this.scopes.get(scope)!;
+  }
+}
+
+/** The last turn that an entry holds whole: 0 for the system prompt alone, -1 for no entry. */
+export function lastTurnOf(entry: Entry | undefined, context: Context): number {
+  if (!entry) return -1;
+  const segment = context[entry.index];
+  return segment?.kind === 'conclusion' ? segment.conclusion.to : (segment?.first ?? 0);
+}
+
+function withMoreWritten({ expire, stayWarm }: ExpectedBill, tokens: number): ExpectedBill {
+  return {
+    expire: { ...expire, cacheWrite: expire.cacheWrite + tokens },
+    stayWarm: { ...stayWarm, cacheWrite: stayWarm.cacheWrite + tokens },
+  };
+}

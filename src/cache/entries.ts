@@ -1,0 +1,140 @@
+// The prompt cache's entries for one model and effort, under both readings.
+
+import { type Context, ORIGIN } from '../conversation/context';
+import type { Lifetime } from '../conversation/events';
+import type { Reading } from './types';
+
+export const MINUTE = 60_000;
+export const LIFETIMES: Record<Lifetime, number> = { '5m': 5 * MINUTE, '1h': 60 * MINUTE };
+/** The one that promises less comes first. */
+export const READINGS: readonly Reading[] = ['expire', 'stayWarm'];
+
+/** A prefix of a context, by its last segment. Index -1 is the system prompt alone. */
+export interface Prefix {
+  readonly key: number;
+  readonly index: number;
+}
+
+/** Entries that were last read together share one clock, so that a read renews thousands of them at once. */
+interface Clock {
+  at: number;
+}
+
+export interface Entry extends Prefix {
+  readonly lifetime: Lifetime;
+  tokens: number;
+  /** When it was last written or hit, and when a prefix that holds it was last read. */
+  readonly clocks: Record<Reading, Clock>;
+}
+
+/** What to look for: an entry inside `context` that ends at `through` or before, and is alive at `at`. */
+export interface Search {
+  context: Context;
+  at: number;
+  reading: Reading;
+  through?: number;
+  lifetime?: Lifetime;
+}
+
+export function prefixAt(context: Context, index: number): Prefix {
+  return { key: (context[index] ?? ORIGIN).key, index };
+}
+
+/** Equal keys mean equal segments all the way, so one comparison tells. */
+export function isInside({ key, index }: Prefix, context: Context): boolean {
+  return index < 0 || context[index]?.key === key;
+}
+
+export function expiryOf(entry: Entry, reading: Reading): number {
+  return entry.clocks[reading].at + LIFETIMES[entry.lifetime];
+}
+
+export class Entries {
+  /** In order of index. Dead entries linger until a list has doubled. */
+  private readonly lists: Record<Reading, Entry[]> = { expire: [], stayWarm: [] };
+  private readonly sweepAt: Record<Reading, number> = { expire: 0, stayWarm: 0 };
+  private readonly shared: Record<Lifetime, Clock> = { '5m': { at: -Infinity }, '1h': { at: -Infinity } };
+  private lastRead: Prefix | undefined;
+  private lastExpiry = -Infinity;
+
+  longest({ context, at, reading, through = context.length - 1, lifetime }: Search): Entry | undefined {
+    if (at >= this.lastExpiry) return undefined;
+    const list = this.lists[reading];
+    for (let place = placeAfter(list, through) - 1; place >= 0; place--) {
+      const entry = list[place]!;
+      const fits = !lifetime || entry.lifetime === lifetime;
+      if (fits && at < expiryOf(entry, reading) && isInside(entry, context)) return entry;
+    }
+    return undefined;
+  }
+
+  /** The size of the largest live entry, in any context. */
+  largest(at: number): number {
+    return this.lists.expire.reduce(
+      (most, entry) => (at < expiryOf(entry, 'expire') ? Math.max(most, entry.tokens) : most),
+      0,
+    );
+  }
+
+  write(prefix: Prefix, tokens: number, lifetime: Lifetime, at: number): Entry {
+    const entry = { ...prefix, tokens, lifetime, clocks: { expire: { at }, stayWarm: { at } } };
+    for (const reading of READINGS) this.insert(entry, reading, at);
+    return entry;
+  }
+
+  /** Under `stayWarm`, a read renews every live entry inside it. While the context only grows, few are new to it. */
+  read(hit: Entry, context: Context, at: number): void {
+    const { lastRead, shared } = this;
+    const grows = lastRead !== undefined && lastRead.index <= hit.index && isInside(lastRead, context);
+    for (const lifetime of ['5m', '1h'] as const) {
+      if (grows && at < shared[lifetime].at + LIFETIMES[lifetime])
+        shared[lifetime].at = Math.max(shared[lifetime].at, at);
+      else shared[lifetime] = { at };
+    }
+    const list = this.lists.stayWarm;
+    for (
+      let place = grows ? placeAfter(list, lastRead.index) : 0, end = placeAfter(list, hit.index);
+      place < end;
+      place++
+    ) {
+      const entry = list[place]!;
+      if (at >= expiryOf(entry, 'stayWarm') || !isInside(entry, context)) continue;
+      entry.clocks.stayWarm = shared[entry.lifetime];
+    }
+    this.lastRead = hit;
+    hit.clocks.expire.at = Math.max(hit.clocks.expire.at, at);
+    this.insert(hit, 'expire', at);
+  }
+
+  /** For when a bill shows that entries which should have been alive were not. */
+  forgetAbove(tokens: number): void {
+    for (const reading of READINGS) this.lists[reading] = this.lists[reading].filter((entry) => entry.tokens <= tokens);
+    this.lastRead = undefined;
+  }
+
+  private insert(entry: Entry, reading: Reading, at: number): void {
+    const list = this.lists[reading];
+    const end = placeAfter(list, entry.index);
+    let twin = end - 1;
+    while (list[twin]?.index === entry.index && list[twin]!.key !== entry.key) twin--;
+    if (list[twin]?.key === entry.key) list[twin] = entry;
+    else list.splice(end, 0, entry);
+    // A read of this entry may renew one with the longer lifetime inside it.
+    this.lastExpiry = Math.max(this.lastExpiry, at + LIFETIMES['1h']);
+    if (list.length < this.sweepAt[reading]) return;
+    this.lists[reading] = list.filter((each) => at < expiryOf(each, reading));
+    this.sweepAt[reading] = 2 * this.lists[reading].length + 16;
+  }
+}
+
+/** The place of the first entry that ends after this index. */
+function placeAfter(list: readonly Entry[], index: number): number {
+  let low = 0;
+  let high = list.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (list[middle]!.index <= index) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -1,0 +1,71 @@
+// How people pause, and what that makes a warm cache worth. bench/cache.ts sets these figures beside recorded pauses.
+
+import type { Lifetime } from '../conversation/events';
+import type { CacheModel } from './cache-model';
+import type { Prices } from './catalog';
+import { LIFETIMES, type Search } from './entries';
+
+/** The share of requests that are followed by more than five minutes of silence. */
+const PAUSE_CHANCE = 0.05;
+/** Of the pauses that last this long, half last four times as long. */
+const TAIL_EXPONENT = 0.5;
+/** A one-hour entry protects the pauses after this many requests, before a later one takes over. */
+const HOUR_HORIZON = 3;
+
+/** A request is sent this long before an entry dies, to allow for a slow timer or network. */
+export const LEAD_TIME = 30_000;
+export const LONGEST_UPKEEP = LIFETIMES['1h'];
+
+/** The chance that the next request is more than this many milliseconds away. */
+export function chanceOfSilence(duration: number): number {
+  return Math.min(1, PAUSE_CHANCE * (LIFETIMES['5m'] / duration) ** TAIL_EXPONENT);
+}
+
+/** The chance that someone who has been away for `away` returns within `within` more. */
+function chanceOfReturn(away: number, within: number): number {
+  return 1 - chanceOfSilence(away + within) / chanceOfSilence(away);
+}
+
+/** Whether reading `size` tokens now costs less than the risk of writing `exposed` of them again. */
+export function isWorthWarming(
+  prices: Prices,
+  size: number,
+  exposed: number,
+  away: number,
+  lifetime: Lifetime,
+): boolean {
+  const saved = exposed * (prices.cacheWrite5m - prices.cacheRead);
+  return (
+    away <= LONGEST_UPKEEP && size * prices.cacheRead < saved * chanceOfReturn(away, LIFETIMES[lifetime] - LEAD_TIME)
+  );
+}
+
+/** What the next hour's silence is expected to cost a five-minute entry: requests that keep it warm, or the re-write. */
+function costOfSilence(prices: Prices, size: number, exposed: number): number {
+  const step = LIFETIMES['5m'] - LEAD_TIME;
+  let away = step;
+  let warming = 0;
+  for (; isWorthWarming(prices, size, exposed, away, '5m'); away += step) {
+    warming += chanceOfSilence(away) * size * prices.cacheRead;
+  }
+  const lateReturn = Math.max(0, chanceOfSilence(away) - chanceOfSilence(LIFETIMES['1h']));
+  return warming + lateReturn * exposed * (prices.cacheWrite5m - prices.cacheRead);
+}
+
+/**
+ * The lifetime for a request of `size` tokens that writes `written` of them. The hour's premium is paid on those alone,
+ * and the entry then holds the whole prefix, so it pays best on a small step of a large context.
+ */
+export function cheaperLifetime(
+  cache: CacheModel,
+  now: number,
+  size: number,
+  written: number,
+  within: Partial<Search>,
+): Lifetime {
+  const prices = cache.catalog.prices(cache.conversation.model, size);
+  if (!prices || cache.habits.hour === 'failed') return '5m';
+  const exposed = size - (cache.longest(now + LIFETIMES['1h'] / 2, { ...within, lifetime: '1h' })?.tokens ?? 0);
+  const premium = written * (prices.cacheWrite1h - prices.cacheWrite5m);
+  return premium < HOUR_HORIZON * costOfSilence(prices, size, exposed) ? '1h' : '5m';
+}
