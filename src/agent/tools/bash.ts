@@ -1,0 +1,112 @@
+// The bash tool.
+
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import { parseShell } from '../../activity/shell';
+import { messageOf, plural } from '../../conversation/format';
+import type { ChangeTracker } from './change-tracker';
+import { concernOfCommands } from './command-paths';
+import { DEFAULT_TIMEOUT_SECONDS, type ToolInput } from './definitions';
+import { BoundedText, cutOutput } from './output';
+import { endProcessTree, signalGroup } from './process-tree';
+import { redact, redactChunks } from './secrets';
+import type { PreparedCall, Workspace } from './types';
+
+/** Changes go into an event's head, which is read whenever the log is opened. */
+const MAX_CHANGES = 500;
+/** A daemon that left the tree can hold the pipes open for ever. */
+const DRAIN_MS = 500;
+
+export async function prepareBash(
+  workspace: Workspace,
+  tracker: ChangeTracker,
+  input: ToolInput<'bash'>,
+): Promise<PreparedCall> {
+  if (!input.command.trim() || input.command.includes('\0'))
+    throw new Error('The command is blank or holds a NUL character. Send it as plain text.');
+  const { commands, plain } = parseShell(input.command);
+  return {
+    tool: 'bash',
+    access: 'command',
+    subject: input.command,
+    parallel: false,
+    concern: await concernOfCommands(workspace, commands),
+    commands: plain && workspace.shell.parsed ? commands.map(({ words }) => words) : undefined,
+    async run(signal, onOutput) {
+      const findChanges = await tracker.watch();
+      signal.throwIfAborted();
+      const printed = new BoundedText();
+      const failure = await runCommand(workspace, input, signal, (text) => {
+        printed.add(text);
+        onOutput(stripVTControlCharacters(text));
+      });
+      const changes = await findChanges();
+      const text = redact(stripVTControlCharacters(printed.toString()), workspace.secrets()).trimEnd();
+      const unlisted =
+        changes &&
+        changes.length > MAX_CHANGES &&
+        `[${plural(changes.length, 'file')} changed; the first ${MAX_CHANGES} are recorded.]`;
+      return {
+        ...cutOutput([text, unlisted, failure].filter(Boolean).join('\n'), failure !== undefined),
+        changes: changes?.slice(0, MAX_CHANGES),
+      };
+    },
+  };
+}
+
+/** Gives how the command failed, or undefined when it succeeded. */
+async function runCommand(
+  workspace: Workspace,
+  { command, timeout_seconds: seconds = DEFAULT_TIMEOUT_SECONDS }: ToolInput<'bash'>,
+  signal: AbortSignal,
+  print: (text: string) => void,
+): Promise<string | undefined> {
+  const { shell, cwd } = workspace;
+  const env = workspace.env();
+  const isWindows = process.platform === 'win32';
+  const child = spawn(shell.path, shell.argumentsFor(command), {
+    cwd,
+    env,
+    stdio: ['ignore', 'pipe', 'pipe'],
+    detached: !isWindows,
+    windowsHide: true,
+    windowsVerbatimArguments: shell.name === 'cmd',
+  });
+  await once(child, 'spawn').catch((error: unknown) => {
+    throw new Error(
+      `The shell ${shell.path} did not start in ${cwd} (${messageOf(error)}). Ask the user to check both.`,
+    );
+  });
+  const pid = child.pid!;
+  const streams = [child.stdout, child.stderr];
+  const drained = Promise.allSettled(
+    streams.map(async (stream) => {
+      for await (const text of redactChunks(stream.setEncoding('utf8'), workspace.secrets())) print(text);
+    }),
+  );
+  const killWithUs = (): boolean => signalGroup(pid, 'SIGKILL');
+  process.once('exit', killWithUs);
+
+  const over = new AbortController();
+  const failure = await Promise.race([
+    once(child, 'exit', { signal }).then(
+      ([code, killer]) => (code === 0 ? undefined : killer ? `Ended by ${killer}` : `Exit code ${code}`),
+      () => 'Stopped by the user. The command may have done part of its work.',
+    ),
+    sleep(
+      seconds * 1_000,
+      `Timed out after ${plural(seconds, 'second')}. Raise timeout_seconds if it needs longer.`,
+      over,
+    ),
+  ]);
+  over.abort();
+  // Windows has no groups, and may already have given a finished shell's id to another process.
+  if (!isWindows || child.exitCode === null) await endProcessTree(pid, env);
+  process.off('exit', killWithUs);
+  const giveUp = setTimeout(() => streams.forEach((stream) => stream.destroy()), DRAIN_MS);
+  await drained;
+  clearTimeout(giveUp);
+  return failure;
+}

@@ -1,0 +1,129 @@
+// Finds what a command changed by looking at the files before and after it.
+// It never runs git, which would run hooks, filters and monitors that the repository configures.
+
+import { lstatSync, readFileSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate as yieldToEvents } from 'node:timers/promises';
+import type { FileChange } from '../../conversation/events';
+import { changeOf } from './line-changes';
+import { collectFiles } from './listing';
+import { holdsSecrets } from './places';
+import type { Workspace } from './types';
+
+const MAX_FILES = 50_000;
+const LISTING_TIMEOUT_MS = 5_000;
+/** Line counts need the earlier content, which is held for the most recently changed files. */
+const MAX_HELD_BYTES = 32_000_000;
+const MAX_FILE_BYTES = 1_000_000;
+const COUNTING_MS = 2_000;
+/** File systems stamp times more coarsely than the clock runs. */
+const CLOCK_SLACK_MS = 2_000;
+const SLICE_MS = 10;
+
+interface FileState {
+  size: number;
+  modified: number;
+  /** The change time, which no command can set back. */
+  touched: number;
+  content?: Buffer;
+}
+
+type Scan = Map<string, FileState>;
+
+export class ChangeTracker {
+  private latest: Scan = new Map();
+  private gaveUp = false;
+
+  constructor(private readonly workspace: Workspace) {}
+
+  /** Call it before a command, and its result after. That gives undefined when the workspace is too large to tell. */
+  async watch(): Promise<() => Promise<FileChange[] | undefined>> {
+    const before = await this.scan();
+    const startedAt = Date.now();
+    return async () => {
+      const after = before && (await this.scan());
+      return after && this.compare(before, after, startedAt);
+    };
+  }
+
+  private async scan(): Promise<Scan | undefined> {
+    if (this.gaveUp) return undefined;
+    const { workspace } = this;
+    const signal = AbortSignal.timeout(LISTING_TIMEOUT_MS);
+    const paths = await collectFiles(workspace, workspace.cwd, { limit: MAX_FILES, signal }).catch(() => undefined);
+    this.gaveUp = paths !== undefined && paths.length > MAX_FILES;
+    if (!paths || this.gaveUp) return undefined;
+
+    const scan: Scan = new Map();
+    await inSlices(paths, (path) => {
+      const stats = this.statsOf(path);
+      if (!stats?.isFile()) return;
+      const state = { size: stats.size, modified: stats.mtimeMs, touched: stats.ctimeMs };
+      const known = this.latest.get(path);
+      scan.set(path, known && isSame(known, state) ? { ...known } : state);
+    });
+    let room = MAX_HELD_BYTES;
+    await inSlices(
+      [...scan].sort(([, a], [, b]) => b.modified - a.modified),
+      ([path, state]) => {
+        const fits = state.size <= Math.min(room, MAX_FILE_BYTES);
+        state.content = fits ? (state.content ?? this.contentOf(path)) : undefined;
+        if (state.content) room -= state.size;
+      },
+    );
+    this.latest = scan;
+    return scan;
+  }
+
+  private async compare(before: Scan, after: Scan, startedAt: number): Promise<FileChange[]> {
+    const changes: FileChange[] = [];
+    const countUntil = Date.now() + COUNTING_MS;
+    await inSlices([...new Set([...before.keys(), ...after.keys()])].sort(), (path) => {
+      const [old, now] = [before.get(path), after.get(path)];
+      if (old && now && (isSame(old, now) || (old.content && now.content?.equals(old.content)))) return;
+      // A change to an ignore file moves files into and out of the listing without touching them.
+      if (!now && this.statsOf(path)?.isFile()) return;
+      if (!old && now!.touched < startedAt - CLOCK_SLACK_MS) return;
+      const [from, to] = Date.now() < countUntil ? [textOf(old), textOf(now)] : [];
+      changes.push(from === undefined || to === undefined ? { path } : changeOf(path, from, to));
+    });
+    return changes;
+  }
+
+  private statsOf(path: string): Stats | undefined {
+    return attempt(() => lstatSync(join(this.workspace.cwd, path)));
+  }
+
+  private contentOf(path: string): Buffer | undefined {
+    return holdsSecrets(path) ? undefined : attempt(() => readFileSync(join(this.workspace.cwd, path)));
+  }
+}
+
+function isSame(a: FileState, b: FileState): boolean {
+  return a.size === b.size && a.modified === b.modified && a.touched === b.touched;
+}
+
+function textOf(state: FileState | undefined): string | undefined {
+  if (!state) return '';
+  return state.content?.includes(0) ? undefined : state.content?.toString();
+}
+
+/** A file can vanish, or be unreadable, at any moment. */
+function attempt<Result>(action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Synchronous file calls are much cheaper than a promise each; slices keep the editor responsive. */
+async function inSlices<Item>(items: Item[], visit: (item: Item) => void): Promise<void> {
+  let sliceStart = performance.now();
+  for (const item of items) {
+    visit(item);
+    if (performance.now() - sliceStart < SLICE_MS) continue;
+    await yieldToEvents();
+    sliceStart = performance.now();
+  }
+}

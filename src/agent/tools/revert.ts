@@ -1,0 +1,143 @@
+// Takes back the agent's edits after a turn, and keeps what anyone else changed since.
+
+import type { Conversation } from '../../conversation/conversation';
+import type { FileSnapshot } from '../../conversation/events';
+import { messageOf } from '../../conversation/format';
+import { resultOf } from '../../conversation/turn';
+import { merge } from './line-changes';
+import { concernOf, locate } from './places';
+import { readEditable, type TextFiles } from './text-files';
+
+const MAX_LISTED = 30;
+
+/** A text of null is a file that does not exist. */
+export interface FileRevert {
+  path: string;
+  absolute: string;
+  current: string | null;
+  target: string | null;
+}
+
+export interface RevertPlan {
+  toTurn: number;
+  /** Reverted with nothing lost. */
+  files: FileRevert[];
+  /** Reverted only with `overwrite`. */
+  collisions: (FileRevert & { reason: string })[];
+  /** Changes that are not taken back either way. */
+  unrestorable: { path: string; reason: string }[];
+}
+
+/** Plans the way back to the files as they were when `toTurn` ended; 0 is before the first turn. Changes nothing. */
+export async function planRevert(conversation: Conversation, toTurn: number, files: TextFiles): Promise<RevertPlan> {
+  if (toTurn !== 0 && !conversation.turn(toTurn))
+    throw new Error(`There is no turn ${toTurn}. Choose one up to ${conversation.turns.length}.`);
+  const { edits, unrecorded } = changesAfter(conversation, toTurn);
+  const unrestorable = [...unrecorded].map(([path, reason]) => ({ path, reason }));
+  const plan: RevertPlan = { toTurn, files: [], collisions: [], unrestorable };
+  for (const [path, snapshots] of edits) {
+    try {
+      const place = await locate(conversation.start.cwd, path);
+      const current = (await readEditable(files, place.absolute)) ?? null;
+      const merged = undoAll(snapshots, current);
+      const file = {
+        path,
+        absolute: place.absolute,
+        current,
+        target: merged === undefined ? snapshots[0]!.before : merged,
+      };
+      if (file.target === current) continue;
+      const collision = current === null ? 'It has been deleted since.' : "Later changes collide with the agent's.";
+      const reason = merged === undefined ? collision : concernOf({ ...place, secret: false }, 'edit');
+      if (reason) plan.collisions.push({ ...file, reason });
+      else plan.files.push(file);
+    } catch (error) {
+      unrestorable.push({ path, reason: messageOf(error) });
+    }
+  }
+  return plan;
+}
+
+/** Gives the note for the agent. A file that changed after the plan was made is left alone. */
+export async function applyRevert(
+  plan: RevertPlan,
+  files: TextFiles,
+  { overwrite }: { overwrite: boolean },
+): Promise<string> {
+  const restored: string[] = [];
+  const removed: string[] = [];
+  const left = [...plan.unrestorable, ...(overwrite ? [] : plan.collisions)];
+  for (const { path, absolute, current, target } of [...plan.files, ...(overwrite ? plan.collisions : [])]) {
+    try {
+      if (((await readEditable(files, absolute)) ?? null) !== current)
+        throw new Error('It changed while the revert waited.');
+      await (target === null ? files.remove(absolute) : files.write(absolute, target));
+      (target === null ? removed : restored).push(path);
+    } catch (error) {
+      left.push({ path, reason: messageOf(error) });
+    }
+  }
+  return [
+    `The user reverted the file edits that you made after turn ${plan.toTurn}.`,
+    restored.length > 0 && `Restored (read them again before you edit): ${restored.join(', ')}`,
+    removed.length > 0 && `Removed: ${removed.join(', ')}`,
+    ...left.slice(0, MAX_LISTED).map(({ path, reason }) => `Not taken back in ${path}: ${reason}`),
+    left.length > MAX_LISTED && `Not taken back in ${left.length - MAX_LISTED} more.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function changesAfter(
+  conversation: Conversation,
+  toTurn: number,
+): { edits: Map<string, FileSnapshot[]>; unrecorded: Map<string, string> } {
+  const edits = new Map<string, FileSnapshot[]>();
+  const unrecorded = new Map<string, string>();
+  for (const turn of conversation.turns.slice(toTurn)) {
+    if (turn.kind !== 'reply') continue;
+    for (const call of turn.event.calls) {
+      const result = resultOf(turn, call.id);
+      if (result?.outcome === 'denied') continue;
+      const isCommand = call.tool.toLowerCase() === 'bash';
+      const snapshots = !isCommand && result?.changes?.length ? result.body.snapshots : undefined;
+      for (const snapshot of snapshots ?? []) {
+        if (!edits.has(snapshot.path)) edits.set(snapshot.path, []);
+        edits.get(snapshot.path)!.push(snapshot);
+      }
+      if (snapshots) continue;
+      const paths =
+        result?.changes?.map(({ path }) => path) ?? (result?.outcome === 'failed' ? [] : (call.writes ?? []));
+      const reason = isCommand
+        ? `A command changed it in turn ${turn.n}.`
+        : `No copy was kept of the edit in turn ${turn.n}.`;
+      for (const path of paths) unrecorded.set(path, reason);
+      if (isCommand && !result?.changes)
+        unrecorded.set('other files', `What the command in turn ${turn.n} changed is unknown.`);
+    }
+  }
+  return { edits, unrecorded };
+}
+
+/** The text with each edit taken out, newest first, or undefined on a collision. */
+function undoAll(snapshots: FileSnapshot[], current: string | null): string | null | undefined {
+  let text = current;
+  for (let last = snapshots.length - 1; last >= 0;) {
+    // The file is as it was before some edit, perhaps by an earlier revert: that edit and all after it are gone.
+    let first = snapshots.findIndex(({ before }, index) => index <= last && before === text);
+    if (first < 0) {
+      // Edits with nothing between them are taken out as one, so that a line that came and went cannot collide.
+      for (first = last; first > 0 && snapshots[first - 1]!.after === snapshots[first]!.before;) first--;
+      const { before } = snapshots[first]!;
+      const { after } = snapshots[last]!;
+      const merged =
+        text === after ? before : text === null || before === null ? undefined : merge(after, text, before);
+      if (merged === undefined) return undefined;
+      text = merged;
+      const start = snapshots.findIndex((snapshot) => snapshot.before === before);
+      first = Math.min(first, start);
+    }
+    last = first - 1;
+  }
+  return text;
+}

@@ -1,0 +1,127 @@
+// Turns a call of a workspace tool into something that can be judged, shown and then run.
+
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { textBlock, type ToolUseBlock } from '../../conversation/blocks';
+import type { Conversation } from '../../conversation/conversation';
+import { messageOf } from '../../conversation/format';
+import type { ToolOutput } from '../../recording';
+import { prepareBash } from './bash';
+import { ChangeTracker } from './change-tracker';
+import { parseInput } from './definitions';
+import { prepareEdit } from './edit';
+import { textOutput } from './output';
+import { concernOf, locate, type Place } from './places';
+import { read } from './read';
+import { glob, grep } from './search';
+import { childEnvironment, redact, secretsOf } from './secrets';
+import { chooseShell } from './shell';
+import { diskFiles, type TextFiles } from './text-files';
+import type { PreparedCall, Workspace } from './types';
+
+export { WORKSPACE_TOOLS } from './definitions';
+export type { PreparedCall } from './types';
+
+const READ_TIMEOUT_MS = 60_000;
+
+export interface ToolboxOptions {
+  cwd: string;
+  files?: TextFiles;
+  shell?: string;
+  /** From `findRipgrep`. Without it, searches are done in this process. */
+  ripgrep?: string;
+  env: NodeJS.ProcessEnv;
+  secrets: () => string[];
+}
+
+export class Toolbox {
+  readonly workspace: Workspace;
+  private readonly tracker: ChangeTracker;
+
+  constructor({ cwd, files = diskFiles, shell, ripgrep, env, secrets: given }: ToolboxOptions) {
+    const secrets = (): string[] => secretsOf(given(), env);
+    this.workspace = {
+      cwd,
+      files,
+      ripgrep,
+      shell: chooseShell(shell, env),
+      home: env.HOME ?? homedir(),
+      env: () => childEnvironment(env, secrets()),
+      secrets,
+    };
+    this.tracker = new ChangeTracker(this.workspace);
+  }
+
+  /**
+   * Has no side effect, and throws an Error whose message is for the model. The call's `run` never throws.
+   * An edit is checked against the results in the conversation, so apply those of earlier calls first.
+   */
+  async prepare(block: ToolUseBlock, conversation: Conversation): Promise<PreparedCall> {
+    const call = await this.dispatch(block, conversation).catch((error: unknown) => {
+      throw new Error(this.redact(messageOf(error)));
+    });
+    return { ...call, run: (signal, onOutput) => this.run(call, signal, onOutput) };
+  }
+
+  redact(text: string): string {
+    return redact(text, this.workspace.secrets());
+  }
+
+  private async dispatch({ name, input }: ToolUseBlock, conversation: Conversation): Promise<PreparedCall> {
+    const { workspace } = this;
+    switch (name) {
+      case 'read':
+        return this.reading(name, parseInput(name, input), read);
+      case 'grep':
+        return this.reading(name, parseInput(name, input), grep);
+      case 'glob':
+        return this.reading(name, parseInput(name, input), glob);
+      case 'edit':
+      case 'write': {
+        const parsed = parseInput(name, input);
+        return prepareEdit(workspace, conversation, await this.locate(parsed.path), parsed);
+      }
+      case 'bash':
+        return prepareBash(workspace, this.tracker, parseInput(name, input));
+      default:
+        throw new Error(`There is no tool named "${name}". Use one of the tools that you were given.`);
+    }
+  }
+
+  private async reading<Input extends { path?: string }>(
+    tool: string,
+    input: Input,
+    perform: (workspace: Workspace, place: Place, input: Input, signal: AbortSignal) => Promise<ToolOutput>,
+  ): Promise<PreparedCall> {
+    const place = await this.locate(input.path ?? '.');
+    const run = async (signal: AbortSignal): Promise<ToolOutput> => {
+      const timeout = AbortSignal.timeout(READ_TIMEOUT_MS);
+      return perform(this.workspace, place, input, AbortSignal.any([signal, timeout])).catch((error: unknown) => {
+        throw timeout.aborted
+          ? new Error(`Gave up after ${READ_TIMEOUT_MS / 1_000} seconds. Name a narrower path.`)
+          : error;
+      });
+    };
+    return { tool, access: 'read', subject: place.path, parallel: true, place, concern: concernOf(place, 'read'), run };
+  }
+
+  private async locate(path: string): Promise<Place> {
+    if (path.includes('\0')) throw new Error('The path holds a NUL character. Send it as plain text.');
+    const { cwd, home } = this.workspace;
+    return locate(cwd, /^~(\/|$)/.test(path) ? join(home, path.slice(1)) : path);
+  }
+
+  private async run(call: PreparedCall, signal: AbortSignal, onOutput: (text: string) => void): Promise<ToolOutput> {
+    let output: ToolOutput;
+    try {
+      signal.throwIfAborted();
+      if (call.place && (await this.locate(call.place.absolute)).real !== call.place.real)
+        throw new Error(`${call.subject} leads somewhere else than when it was checked. Make the call again.`);
+      output = await call.run(signal, onOutput);
+    } catch (error) {
+      output = textOutput(signal.aborted ? 'Stopped by the user.' : messageOf(error), true);
+    }
+    const content = output.content.map((block) => (block.type === 'text' ? textBlock(this.redact(block.text)) : block));
+    return { ...output, content, whole: output.whole && this.redact(output.whole) };
+  }
+}
