@@ -5,7 +5,11 @@ import { scratchPath } from './support';
 
 async function read(path: string, from?: Position) {
   const lines: unknown[] = [];
-  const { next } = await readLines(path, (line) => lines.push([line.number, `${line.bytes}`, line.terminated]), from);
+  const { next } = await readLines(
+    path,
+    (line) => lines.push([line.number, line.bytes.toString(), line.terminated]),
+    from,
+  );
   return { lines, next };
 }
 

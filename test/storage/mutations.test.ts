@@ -87,7 +87,8 @@ it('admits no event that a conversation would refuse', () => {
       try {
         admit(conversation, [event]);
       } catch (error) {
-        return void expect(error).toBeInstanceOf(StorageError);
+        expect(error).toBeInstanceOf(StorageError);
+        return;
       }
       admitted++;
       conversation.apply(event);
