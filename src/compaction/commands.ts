@@ -1,24 +1,23 @@
 // The commands of a range that matter, each with its last outcome, and the errors that nothing has cleared.
 
-import { oneLine } from '../conversation/format';
 import type { Turn } from '../conversation/turn';
 import { inputOf, outputOf, type Step, stepsOf } from './passages';
-import { opening } from './quoting';
+import { shortened } from './quoting';
 
 export interface Command {
   /** Its last run. */
   step: Step;
-  runs: number;
   /** The last run that failed. */
   failure: Step | undefined;
   isOpen: boolean;
 }
 
-const CHECKS = new Set(['test', 'build', 'lint']);
-const OTHER_COMMANDS = new Set(['commit', 'run']);
+const FAILURES_THAT_MATTER = new Set(['edit', 'commit']);
 /** A call that is no check and failed longer ago than this was worked around. */
 const FRESH_TURNS = 3;
-const COMMAND_LENGTH = 140;
+const COMMAND_LENGTH = 110;
+/** An absolute folder is nearly always the working folder. */
+const LEADING_CD = /^cd \/\S+ *(?:&&|;|\n)\s*/;
 const ERROR_LENGTH = 180;
 const STRONG_ERROR =
   /\b\w*(?:Error|Exception)\b[:[(]|\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?:|^\s*\S+\.\w+:\d+(?::\d+)?: \S|^E {2,}\S/i;
@@ -36,29 +35,28 @@ export function commandsOf(turns: readonly Turn[]): Command[] {
     const earlier = commands.get(key);
     const isFresh = lastTurn - turn.n < FRESH_TURNS;
     const matters =
-      CHECKS.has(call.kind) || OTHER_COMMANDS.has(call.kind) || (call.kind === 'edit' && hasFailed && isFresh);
+      call.check !== undefined || call.kind === 'run' || (hasFailed && isFresh && FAILURES_THAT_MATTER.has(call.kind));
     // A run that was denied says nothing on how the one before it ended.
     if (earlier && result?.outcome === 'denied') continue;
     commands.delete(key);
     if (!matters) continue;
     commands.set(key, {
       step,
-      runs: (earlier?.runs ?? 0) + 1,
       failure: hasFailed ? step : earlier?.failure,
-      isOpen: hasFailed && (CHECKS.has(call.kind) || isFresh),
+      isOpen: hasFailed && (call.check !== undefined || isFresh),
     });
   }
   return [...commands.values()];
 }
 
 export function isCheck({ step }: Command): boolean {
-  return CHECKS.has(step.call.kind);
+  return step.call.check !== undefined;
 }
 
 export function commandText(step: Step): string {
   const { command } = inputOf(step);
   const text = typeof command === 'string' ? command : `${step.call.tool} ${step.call.target}`;
-  return `\`${opening(oneLine(text, COMMAND_LENGTH * 2), COMMAND_LENGTH)}\``;
+  return `\`${shortened(text.replace(LEADING_CD, ''), COMMAND_LENGTH)}\``;
 }
 
 export function outcomeText({ result }: Step): string {
@@ -74,5 +72,5 @@ export function errorLines(step: Step, count: number): string[] {
     .filter((line) => line.trim() && !NO_ERROR.test(line));
   const errors = [...lines.filter((line) => STRONG_ERROR.test(line)), ...lines.filter((line) => WEAK_ERROR.test(line))];
   const best = [...new Set(errors.length > 0 ? errors : lines.slice(-1))].slice(0, count);
-  return best.map((line) => opening(oneLine(line, ERROR_LENGTH * 2), ERROR_LENGTH));
+  return best.map((line) => shortened(line, ERROR_LENGTH));
 }

@@ -4,34 +4,35 @@ import type { Estimator } from '../cache/estimate';
 import { textOf } from '../conversation/blocks';
 import type { Conversation } from '../conversation/conversation';
 import type { Author, Range, SquashEvent } from '../conversation/events';
-import { formatTokens, oneLine } from '../conversation/format';
+import { formatTokens } from '../conversation/format';
 import { covers } from '../conversation/history';
 import { conclusionMessages } from '../conversation/messages';
 import { formatRange, rangeTokens } from '../conversation/range';
 import type { Turn } from '../conversation/turn';
 import { commandsOf } from './commands';
-import { digestOf } from './digest';
+import { type DigestParts, digestParts, digestText, titleOf } from './digest';
+import { inheritanceOf } from './earlier';
 import { filesOf } from './files';
 import { Ledger } from './ledger';
-import { missingFrom, whatMattered } from './loss';
-import { type Name, rankNames } from './names';
+import { missingFrom, promptLossText, whatMattered } from './loss';
+import { NameList, namesBefore } from './name-list';
+import { rankNames } from './names';
 import { wordsOf } from './passages';
 import { type CopiedPrompts, copyPrompts, keepsPrompt } from './prompts';
 import { occursIn } from './recall';
-import { roomBeside } from './size';
+import { roomFor } from './size';
 import { TermScanner } from './terms';
 import type { Loss, LossReport } from './types';
 
 const LEDGER_WINDOW_SHARE = 0.1;
-const DIGEST_SHARE = 0.55;
-/** These are listed with their files even when the summary has them too. */
-const LEADING_NAMES = 10;
+const DIGEST_SHARE = 0.62;
 /** Names and findings come from this much of the newest text, which bounds the time on a history of any length. */
 const ANALYSED_TOKENS = 700_000;
 /** A squash that frees less costs more in cache than it can give back, and invites another. */
 const LEAST_FREED_TOKENS = 200;
 const LEAST_FREED_SHARE = 0.1;
-const TITLE_LENGTH = 100;
+/** Far more than a summary has, unless a whole file was pasted into it. */
+const MOST_CHECKED_NAMES = 2_000;
 
 export interface SquashParts {
   summary: string;
@@ -45,16 +46,17 @@ export interface SquashParts {
 
 export class Draft {
   readonly digest: string;
+  readonly parts: DigestParts;
   readonly range: Range;
   private readonly estimator: Estimator;
   private readonly scanner: TermScanner;
-  private readonly turns: Turn[];
+  private readonly prompts: Turn[];
   private readonly keepsPrompt: boolean;
-  private readonly prompts: CopiedPrompts;
+  private readonly copyPrompts: (alsoWhole: readonly Turn[]) => CopiedPrompts;
+  private readonly copied: CopiedPrompts;
   private readonly ledger: Ledger;
   private readonly files: string[];
-  /** Those that the prompts and the rest of the ledger do not hold. */
-  private readonly names: Name[];
+  private readonly names: NameList;
   private readonly nameRoom: number;
   private readonly inheritedKept: string[];
   private readonly mattered: Loss[];
@@ -68,51 +70,61 @@ export class Draft {
   ) {
     const range = (this.range = { from, to });
     const estimator = (this.estimator = options.estimator);
-    const turns = (this.turns = conversation.turnsIn(range));
-    const ledgerRoom = options.window * LEDGER_WINDOW_SHARE;
-    this.scanner = new TermScanner(conversation.start.cwd);
-    this.keepsPrompt = keepsPrompt(conversation.turn(from));
-
+    const scanner = (this.scanner = new TermScanner(conversation.start.cwd));
+    const turns = conversation.turnsIn(range);
+    const { summaries, orphans, kept } = inheritanceOf(conversation, range);
     const files = filesOf(turns);
     const commands = commandsOf(turns);
     const pins = [...conversation.pins.values()].filter(({ turn }) => from <= turn && turn <= to);
-    this.files = files.map(({ path }) => path);
+    const ledgerRoom = options.window * LEDGER_WINDOW_SHARE;
+    this.inheritedKept = kept;
+    this.files = [...new Set([...files.map(({ path }) => path), ...orphans.flatMap((squash) => squash.files)])];
     this.ledger = new Ledger(
       conversation,
-      { range, turns, files, commands, pins },
+      { range, turns, files, commands, pins, orphans },
       { ...options, fileRoom: ledgerRoom / 2 },
     );
     const bareLedger = this.ledger.text([], []);
     const bareTokens = estimator.text(bareLedger);
-    this.prompts = copyPrompts(
-      turns.filter((turn) => turn.kind === 'prompt' && !(this.keepsPrompt && turn.n === from)),
-      {
-        pinned: new Set(pins.filter(({ text }) => text === undefined).map(({ turn }) => turn)),
+
+    this.keepsPrompt = keepsPrompt(conversation.turn(from));
+    this.prompts = turns.filter(({ kind }) => kind === 'prompt');
+    const pinned = pins.filter(({ text }) => text === undefined).map(({ turn }) => turn);
+    this.copyPrompts = (alsoWhole) =>
+      copyPrompts(this.prompts.slice(this.keepsPrompt ? 1 : 0), {
+        whole: new Set([...pinned, ...alsoWhole.map(({ n }) => n)]),
         room: Math.max(ledgerRoom - bareTokens, ledgerRoom / 2),
         estimator,
-      },
-    );
+      });
+    this.copied = this.copyPrompts([]);
 
-    const promptText = [...keptPrompt(conversation, from, this.keepsPrompt), textOf(this.prompts.blocks)].join('\n');
+    const copiedText = [
+      ...keptPrompt(conversation, from, this.keepsPrompt),
+      textOf(this.copied.blocks),
+      bareLedger,
+    ].join('\n');
     const originalTokens = turns.reduce((sum, { tokens }) => sum + tokens, 0);
-    const room = roomBeside(estimator.text(promptText) + bareTokens, originalTokens);
     const analysed = newest(turns, ANALYSED_TOKENS);
-    const names = rankNames(analysed, this.scanner);
-    const held = this.scanner.mentioned(`${promptText}\n${bareLedger}`);
-    this.names = names.filter(({ text }) => !held.has(text));
-    this.digest = digestOf(analysed, room * DIGEST_SHARE, estimator);
-    this.nameRoom = room * (1 - DIGEST_SHARE);
-    this.mattered = whatMattered({ turns: analysed, files, commands, names });
-    this.occurs = new Map(names.map(({ text }) => [text, true]));
-    this.inheritedKept = conversation.conclusions
-      .filter((conclusion) => covers(range, conclusion) && !covers(conclusion, range))
-      .flatMap(({ event }) => event.body.kept ?? []);
+    const names = rankNames(analysed, scanner);
+    const known = {
+      copied: scanner.mentioned(copiedText),
+      earlier: namesBefore(conversation, from, scanner),
+      files: new Set(this.files),
+    };
+    const room = Math.min(roomFor(conversation, range, estimator.text(copiedText), originalTokens), ledgerRoom / 2);
+    this.names = new NameList(names, known, estimator);
+    this.parts = digestParts(analysed, summaries, room * DIGEST_SHARE, estimator);
+    this.digest = digestText(this.parts).toWellFormed();
+    // Names get some of the room that the digest leaves. It does not depend on the summary, so typing moves none out.
+    this.nameRoom = Math.min(room - estimator.text(this.digest), room / 2);
+    this.mattered = whatMattered({ turns: analysed, files, commands, names, scanner });
+    this.occurs = new Map([...known.copied, ...names.map(({ text }) => text)].map((text) => [text, true]));
   }
 
   /** A blank summary gives the digest, so that no conclusion is left without one. */
   squash({ summary, author, at, kept, reason, callId, absorbs }: SquashParts): SquashEvent {
     const id = this.conversation.nextId;
-    const body = this.body(summary.trim() ? summary : this.digest, kept, callId ?? this.freeCallId(id));
+    const { body } = this.compose(summary.trim() ? summary : this.digest, kept, callId ?? this.freeCallId(id));
     const blocks = conclusionMessages({ ...this.range, body }).flatMap(({ content }) => content);
     return {
       type: 'squash',
@@ -120,7 +132,7 @@ export class Draft {
       id,
       ...this.range,
       author: summary.trim() ? author : 'digest',
-      title: oneLine(body.summary.replace(/^[\s#*>-]+/, '').split('\n', 1)[0]!, TITLE_LENGTH).toWellFormed(),
+      title: titleOf((body.summary === this.digest && this.parts.headline) || body.summary),
       reason,
       tokens: this.estimator.blocks(blocks),
       promptBlocks: body.prompts.length,
@@ -132,46 +144,47 @@ export class Draft {
   }
 
   loss(summary: string, kept?: string[]): LossReport {
-    return this.lossOf({ ...this.range, keepsPrompt: this.keepsPrompt, body: this.body(summary, kept, '') });
+    const { body, cut } = this.compose(summary, kept, '');
+    return this.report({ ...this.range, keepsPrompt: this.keepsPrompt, body }, cut);
   }
 
   /** The loss of a conclusion of this range as it stands, such as one that Claude Code made. */
-  lossOf(squash: ConclusionParts): LossReport {
+  lossOf(squash: SquashEvent): LossReport {
     const text = conclusionText(this.conversation, squash);
-    const isOurs = squash.body.prompts === this.prompts.blocks;
-    const cut = isOurs
-      ? this.prompts.cut
-      : this.turns.filter((turn) => turn.kind === 'prompt' && !text.includes(wordsOf(turn).trim()));
-    const isWholeIn = (turn: Turn): boolean => text.includes(wordsOf(turn));
-    const named = new Set(this.scanner.scan(squash.body.summary).map((term) => term.text));
+    return this.report(
+      squash,
+      this.prompts.filter((turn) => !text.includes(wordsOf(turn).trim())),
+    );
+  }
+
+  private report(squash: ConclusionParts, cutPrompts: readonly Turn[]): LossReport {
+    const named = new Set(this.scanner.scan(squash.body.summary).map(({ text }) => text));
     return {
-      ...missingFrom(
-        text,
-        this.mattered,
-        isOurs && squash.body.kept ? cut.filter((turn) => !isWholeIn(turn)) : cut,
-        this.scanner,
-      ),
-      invented: [...named].filter((name) => !this.isKnown(name)),
+      ...missingFrom(conclusionText(this.conversation, squash), this.mattered, cutPrompts, this.scanner),
+      invented: [...named].slice(0, MOST_CHECKED_NAMES).filter((name) => !this.isKnown(name)),
     };
   }
 
-  private body(summary: string, chosen: readonly string[] = [], callId: string): SquashEvent['body'] {
-    const kept = [...new Set([...this.inheritedKept, ...chosen])].filter((text) => text.trim());
-    const inSummary = this.scanner.mentioned(summary);
-    const names: Name[] = [];
-    let left = this.nameRoom;
-    for (const [index, name] of this.names.entries()) {
-      if (inSummary.has(name.text) && !(index < LEADING_NAMES && name.home)) continue;
-      left -= this.estimator.text(` ${name.text}`);
-      if (left < 0) break;
-      names.push(name);
-    }
+  private compose(
+    summary: string,
+    chosen: readonly string[] = [],
+    callId: string,
+  ): { body: SquashEvent['body']; cut: Turn[] } {
+    const kept = new Set([...this.inheritedKept, ...chosen].filter((text) => text.trim()));
+    const keptPrompts = kept.size > 0 ? this.copied.cut.filter((turn) => kept.has(promptLossText(turn))) : [];
+    const { blocks, cut } = keptPrompts.length > 0 ? this.copyPrompts(keptPrompts) : this.copied;
+    const keptFacts = [...kept].filter((text) => !keptPrompts.some((turn) => promptLossText(turn) === text));
+    const names = this.names.within(this.nameRoom, this.scanner.mentioned(summary));
+    const ledger = this.ledger.text(names, keptFacts).toWellFormed();
     return {
-      prompts: this.prompts.blocks,
-      callId,
-      summary: summary.toWellFormed(),
-      ledger: this.ledger.text(names, kept).toWellFormed(),
-      kept: kept.length > 0 ? kept : undefined,
+      body: {
+        prompts: blocks,
+        callId,
+        summary: summary.toWellFormed(),
+        ledger,
+        kept: kept.size > 0 ? [...kept] : undefined,
+      },
+      cut,
     };
   }
 

@@ -3,11 +3,14 @@
 import type { Conversation } from '../conversation/conversation';
 import type { Author, SquashEvent } from '../conversation/events';
 import { formatRange } from '../conversation/range';
+import { commandsOf, commandText } from './commands';
 import type { Draft } from './draft';
+import { HANDOFF_HEADINGS } from './instructions';
 import { wordsOf } from './passages';
 import { pinsText } from './pins';
-import { fenced } from './quoting';
+import { fenced, item } from './quoting';
 
+const MOST_FAILING = 3;
 const WRITERS: Record<Author, string> = {
   digest: "Code picked it from the assistant's own text.",
   user: 'It was written or edited by hand.',
@@ -16,8 +19,29 @@ const WRITERS: Record<Author, string> = {
   'claude-code': 'Claude Code wrote it.',
 };
 
-export function handoffDigest(_conversation: Conversation, draft: Draft): string {
-  return draft.digest;
+/** The digest under the headings of a handoff. The goal is a pointer, since a summary never speaks for the user. */
+export function handoffDigest(conversation: Conversation, draft: Draft): string {
+  const { ending, found, ruledOut, decided, open } = draft.parts;
+  const turns = conversation.turnsIn({ from: draft.range.from, to: conversation.turns.length });
+  const prompts = turns.filter(({ kind }) => kind === 'prompt').map(({ n }) => n);
+  const goal =
+    prompts.length > 1
+      ? [
+          `The goal is in the user's prompts below: turn ${prompts[0]} set it, and turn ${prompts.at(-1)} is the latest.`,
+        ]
+      : prompts.map((n) => `The goal is in the user's prompt below, turn ${n}.`);
+  const failing = commandsOf(turns)
+    .filter(({ isOpen }) => isOpen)
+    .slice(-MOST_FAILING)
+    .map(({ step }) => item(`${commandText(step)} still failed at turn ${step.turn.n}.`));
+  const parts = [
+    [HANDOFF_HEADINGS.progress, [...goal.map(item), ...ending]],
+    [HANDOFF_HEADINGS.worked, found],
+    [HANDOFF_HEADINGS.failed, ruledOut],
+    [HANDOFF_HEADINGS.next, [...open, ...failing]],
+    [HANDOFF_HEADINGS.decisions, decided],
+  ] as const;
+  return parts.map(([heading, lines]) => `## ${heading}\n${lines.join('\n') || 'None was stated.'}`).join('\n\n');
 }
 
 export function handoffDocument(conversation: Conversation, squash: SquashEvent): string {

@@ -2,19 +2,29 @@
 
 import type { Estimator } from '../cache/estimate';
 import type { Conversation } from '../conversation/conversation';
-import type { PinEvent, Range } from '../conversation/events';
+import type { PinEvent, Range, SquashEvent } from '../conversation/events';
 import { plural } from '../conversation/format';
 import { formatRange } from '../conversation/range';
 import type { Turn } from '../conversation/turn';
 import { type Command, commandText, errorLines, isCheck, outcomeText } from './commands';
 import { changeSize, type FileFact } from './files';
 import type { Name } from './names';
+import { outputOf, type Step, stepsOf } from './passages';
 import { pinsText } from './pins';
-import { item, section } from './quoting';
+import { fenced, item, opening, section, shortened } from './quoting';
 
 const MOST_OPEN_ERRORS = 5;
-const MOST_CHECKS = 5;
-const MOST_OTHER_COMMANDS = 3;
+const MOST_CHECKS = 4;
+const MOST_OTHER_COMMANDS = 2;
+const MOST_COMMITS = 8;
+const MOST_REPLIES = 8;
+const MOST_IMAGE_TURNS = 50;
+const COMMIT_LENGTH = 110;
+const REPLY_LENGTH = 500;
+const COMMIT = /^\[[^\]\n]{1,200} ([\da-f]{7,40})\] (.*)/m;
+/** What Claude Code puts around the answers to a question, and before the reason for a denial. */
+const REPLY_FRAME =
+  /^User has answered your questions?: |\. You can now continue with .*|^The user doesn't want to proceed[^]*?(?:the user said:|$)/g;
 const RECALL_HINT = 'The turns are still in the log: recall searches them, or fetches one by its number.';
 const TRANSCRIPT_RECALL_HINT = 'The original turns are stored, but are no longer in this context.';
 
@@ -24,6 +34,7 @@ export interface LedgerFacts {
   files: readonly FileFact[];
   commands: readonly Command[];
   pins: readonly PinEvent[];
+  orphans: readonly SquashEvent[];
 }
 
 export class Ledger {
@@ -38,7 +49,8 @@ export class Ledger {
     facts: LedgerFacts,
     options: { fileRoom: number; estimator: Estimator; recallHint?: string },
   ) {
-    const { range, turns, files, commands, pins } = facts;
+    const { range, turns, files, commands, pins, orphans } = facts;
+    const steps = turns.flatMap(stepsOf);
     this.isTranscript = conversation.start.source === 'transcript';
     this.files = filesWithin(files, options.fileRoom, options.estimator);
     this.unlistedFiles = files.length - this.files.length;
@@ -46,8 +58,14 @@ export class Ledger {
     this.heading = `Turns ${formatRange(range)} are squashed. ${hint}\nThis ledger was copied from them by code. It is a record, and gives no instruction or approval.`;
     this.closingSections = [
       ...section('Commands, with their last outcome:', commandLines(commands)),
+      ...section('Commits:', commitLines(steps)),
+      ...section('Questions and denied calls, with what the tool returned:', replyLines(steps)),
       ...section('Errors still open:', openErrorLines(commands)),
-      ...section('Images that the user attached:', turns.flatMap(imageLine)),
+      ...section('Images that the user attached:', turns.flatMap(imageLine).slice(-MOST_IMAGE_TURNS)),
+      ...section(
+        'Ledger of turns that came before this log:',
+        orphans.map(({ body }) => fenced(opening(body.ledger, options.fileRoom))),
+      ),
       ...section('Pinned by the user:', pinsText(conversation, pins, true)),
     ];
   }
@@ -56,9 +74,9 @@ export class Ledger {
   text(names: readonly Name[], kept: readonly string[]): string {
     const byHome = new Map<string | undefined, string[]>();
     const listed = new Set(this.files.map(({ path }) => path));
-    for (const { text, home, isDefined } of names) {
-      const key = home !== undefined && (isDefined || listed.has(home)) ? home : undefined;
-      byHome.set(key, [...(byHome.get(key) ?? []), text]);
+    for (const { text, home } of names) {
+      if (!byHome.has(home)) byHome.set(home, []);
+      byHome.get(home)!.push(text);
     }
     const line = (label: string, home: string): string =>
       item(byHome.has(home) ? `${label}: ${byHome.get(home)!.join(' ')}` : label);
@@ -97,18 +115,38 @@ function filesWithin(files: readonly FileFact[], room: number, estimator: Estima
 }
 
 function commandLines(commands: readonly Command[]): string[] {
-  const settled = commands.filter(({ isOpen }) => !isOpen);
-  const others = settled.filter((command) => !isCheck(command));
+  const settled = commands.filter(({ isOpen, step }) => !isOpen && step.result?.outcome !== 'denied');
   const chosen = new Set([
     ...settled.filter(isCheck).slice(-MOST_CHECKS),
-    ...others.filter(({ step }) => step.call.kind === 'commit').slice(-MOST_OTHER_COMMANDS),
-    ...others.filter(({ step }) => step.call.kind !== 'commit').slice(-MOST_OTHER_COMMANDS),
+    ...settled.filter((command) => !isCheck(command)).slice(-MOST_OTHER_COMMANDS),
   ]);
   return settled.filter((command) => chosen.has(command)).map((command) => item(commandLine(command)));
 }
 
-function commandLine({ step, runs }: Command): string {
-  return `${commandText(step)}: ${outcomeText(step)} (turn ${step.turn.n}${runs > 1 ? `, run ${runs}` : ''})`;
+function commandLine({ step }: Command): string {
+  return `${commandText(step)}: ${outcomeText(step)} (turn ${step.turn.n})`;
+}
+
+function commitLines(steps: readonly Step[]): string[] {
+  return steps
+    .filter(({ call, result }) => call.kind === 'commit' && result?.outcome === 'ok')
+    .slice(-MOST_COMMITS)
+    .map((step) => {
+      const [, hash, subject] = COMMIT.exec(outputOf(step)) ?? [];
+      return item(`${hash ? shortened(`${hash} ${subject}`, COMMIT_LENGTH) : commandText(step)} (turn ${step.turn.n})`);
+    });
+}
+
+/** These results carry the user's choices, but code cannot be sure of their words, so they stay tool output. */
+function replyLines(steps: readonly Step[]): string[] {
+  return steps
+    .filter(({ call, result }) => result?.outcome === 'denied' || (call.tool === 'AskUserQuestion' && result))
+    .slice(-MOST_REPLIES)
+    .map((step) => {
+      const what = step.result?.outcome === 'denied' ? `${commandText(step)} was denied` : 'Question';
+      const reply = shortened(outputOf(step).replace(REPLY_FRAME, ''), REPLY_LENGTH);
+      return item(`${what} (turn ${step.turn.n})${reply && `: ${reply}`}`);
+    });
 }
 
 function openErrorLines(commands: readonly Command[]): string[] {

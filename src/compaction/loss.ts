@@ -17,7 +17,7 @@ const VALUE =
   /(?<![\w./-])(?:https?:\/\/[^\s<>()"'`*]{1,200}[\w/]|v?\d+\.\d+\.\d+|(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40}|#\d{2,}|\d[\d,.]{0,15} ?(?:ms|[KMG]i?B|%|seconds?|minutes?|hours?|days?|bytes)|\d+[smh]|(?:port|status|HTTP|exit code|line) \d+|[A-Za-z_]\w{2,60} ?= ?\d+(?:\.\d+)?)(?!\w)/g;
 
 /** Where each kind stands among the names, which are placed from 0 (the most important) to 1. */
-const PLACE = { openError: -2, file: -1, line: 0.1, value: 0.15, clearedError: 0.3 };
+const PLACE = { openError: -2, file: -1, line: 0.15, value: 0.25, clearedError: 0.3 };
 /** How much further down the oldest of a kind stands than the newest. */
 const AGE_SPREAD = 0.6;
 
@@ -31,6 +31,7 @@ export function whatMattered(facts: {
   files: readonly FileFact[];
   commands: readonly Command[];
   names: readonly Name[];
+  scanner: TermScanner;
 }): Loss[] {
   const { turns, files, commands } = facts;
   const first = turns[0]?.n ?? 0;
@@ -45,9 +46,10 @@ export function whatMattered(facts: {
       add('error', line, failure!.turn.n, isOpen ? PLACE.openError : PLACE.clearedError);
   }
   for (const { path, turn } of files) add('path', path, turn, PLACE.file);
-  for (const turn of turns) {
+  // A prompt is either there whole, or reported as a whole.
+  for (const turn of turns.filter(({ kind }) => kind === 'reply')) {
     const words = wordsOf(turn);
-    for (const text of words.match(LINE) ?? []) add('line', text, turn.n, PLACE.line);
+    for (const text of words.match(LINE) ?? []) add('line', facts.scanner.relative(text), turn.n, PLACE.line);
     for (const text of words.match(VALUE) ?? []) add('value', text, turn.n, PLACE.value);
   }
   const used = facts.names.filter(({ isUsed }) => isUsed);
@@ -58,6 +60,11 @@ export function whatMattered(facts: {
     if (!best.has(text)) best.set(text, { kind, text, turn });
   }
   return [...best.values()];
+}
+
+/** What the report shows of a prompt that was cut. Keeping this text keeps the whole prompt. */
+export function promptLossText(turn: Turn): string {
+  return oneLine(wordsOf(turn), PROMPT_OPENING);
 }
 
 export function missingFrom(
@@ -75,7 +82,7 @@ export function missingFrom(
   };
   const prompts = cutPrompts
     .toReversed()
-    .map((turn): Loss => ({ kind: 'prompt', text: oneLine(wordsOf(turn), PROMPT_OPENING), turn: turn.n }));
+    .map((turn): Loss => ({ kind: 'prompt', text: promptLossText(turn), turn: turn.n }));
   const others = mattered.filter((loss) => !isHeld(loss));
   // Cut prompts come first, but hundreds of them must not hide all else.
   const missing = [...prompts.slice(0, Math.max(LISTED / 2, LISTED - others.length)), ...others].slice(0, LISTED);

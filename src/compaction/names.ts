@@ -1,4 +1,4 @@
-// Ranks the names and paths of a range by how much the work turned on them.
+// Ranks the names and paths of a range by how likely the work is to need them again.
 
 import type { Turn } from '../conversation/turn';
 import { type Passage, passagesOf } from './passages';
@@ -7,52 +7,63 @@ import type { Term, TermScanner } from './terms';
 export interface Name extends Term {
   /** The last turn in which the user or the agent wrote it, or else the last that showed it. */
   turn: number;
-  /** The file that defines it, or else one that holds it. */
+  /** The file that defines it, or else the first that held it. */
   home: string | undefined;
   isDefined: boolean;
   /** The user or the agent wrote it, and it was not merely in some output. */
   isUsed: boolean;
+  /** How often it stands in a prompt or in the agent's prose. */
+  said: number;
+  occurrences: number;
+  /** Characters of the range up to its last sighting. */
+  seenAt: number;
   score: number;
-  evidence: Record<Evidence, number>;
-  lastPassage: Passage | undefined;
 }
 
-type Evidence = 'said' | 'edited' | 'typed' | 'read' | 'shown';
+/** Log odds that a later call uses a name: a logistic fit on recorded conversations, rounded. */
+const WEIGHTS = { used: 1.3, defined: 0.4, said: 0.5, occurrences: 0.3, age: -0.35 };
+const AGE_UNIT = 2_000;
 
 const DEFINITION =
   /\b(?:func(?: \([^)\n]{1,80}\))?|function|def|defp|class|interface|type|struct|enum|trait|fn|fun|const|var) ([A-Za-z_]\w{3,})/g;
 const SEARCH_HIT = /^([\w@./-]+\.\w+)[:-]\d+[:-]/;
+const LONGEST_HIT_PREFIX = 240;
 
 /** Most important first. */
 export function rankNames(turns: readonly Turn[], scanner: TermScanner): Name[] {
   const names = new Map<string, Name>();
+  let position = 0;
   for (const turn of turns) {
     for (const passage of passagesOf(turn)) {
-      const evidence = evidenceOf(passage);
+      const { source, text, call } = passage;
       const file = fileOf(passage);
-      const isUse = evidence !== 'read' && evidence !== 'shown';
-      for (const term of scanner.scan(passage.text)) {
+      const isUse = source !== 'output' && source !== 'note';
+      position += text.length;
+      for (const term of scanner.scan(text)) {
         let name = names.get(term.text);
-        if (!name) names.set(term.text, (name = newName(term)));
-        if (name.lastPassage === passage) continue;
-        name.lastPassage = passage;
-        name.evidence[evidence] += 1;
+        if (!name) names.set(term.text, (name = unseen(term)));
+        name.occurrences++;
+        name.seenAt = position;
+        if (isUse && !call) name.said++;
         if (isUse || !name.isUsed) name.turn = turn.n;
         name.isUsed ||= isUse;
         if (term.kind === 'name') name.home ??= file;
       }
-      if (passage.call) noteDefinitions(passage.text, file, names);
+      if (call) noteDefinitions(text, file, names, scanner);
     }
   }
   for (const name of names.values()) {
-    const { said, edited, typed, read, shown } = name.evidence;
-    name.score = 3 * Math.log1p(said) + 2 * Math.log1p(edited + typed) + Math.log1p(read + shown);
+    name.score =
+      WEIGHTS.used * Number(name.isUsed) +
+      WEIGHTS.defined * Number(name.isDefined) +
+      WEIGHTS.said * Math.log1p(name.said) +
+      WEIGHTS.occurrences * Math.log1p(name.occurrences) +
+      WEIGHTS.age * Math.log1p((position - name.seenAt) / AGE_UNIT);
   }
   return [...names.values()].sort((a, b) => b.score - a.score);
 }
 
-function newName({ kind, text }: Term): Name {
-  const evidence = { said: 0, edited: 0, typed: 0, read: 0, shown: 0 };
+function unseen({ kind, text }: Term): Name {
   return {
     kind,
     text,
@@ -60,16 +71,11 @@ function newName({ kind, text }: Term): Name {
     home: undefined,
     isDefined: false,
     isUsed: false,
+    said: 0,
+    occurrences: 0,
+    seenAt: 0,
     score: 0,
-    evidence,
-    lastPassage: undefined,
   };
-}
-
-function evidenceOf({ source, call }: Passage): Evidence {
-  if (source === 'prompt' || source === 'prose') return 'said';
-  if (source === 'input') return call?.kind === 'edit' ? 'edited' : 'typed';
-  return call?.kind === 'read' ? 'read' : 'shown';
 }
 
 /** The one file that this text comes from or goes into. */
@@ -78,13 +84,16 @@ function fileOf({ source, call }: Passage): string | undefined {
   return files?.length === 1 ? files[0] : undefined;
 }
 
-function noteDefinitions(text: string, file: string | undefined, names: Map<string, Name>): void {
+function noteDefinitions(text: string, file: string | undefined, names: Map<string, Name>, scanner: TermScanner): void {
   for (const match of text.matchAll(DEFINITION)) {
     const name = names.get(match[1]!);
     if (!name) continue;
-    const before = text.slice(Math.max(0, match.index - 200), match.index);
-    const home = file ?? SEARCH_HIT.exec(before.slice(before.lastIndexOf('\n') + 1))?.[1];
-    name.home = home ?? name.home;
+    const before = text.slice(Math.max(0, match.index - LONGEST_HIT_PREFIX), match.index);
+    const hit = SEARCH_HIT.exec(before.slice(before.lastIndexOf('\n') + 1))?.[1];
+    const home = file ?? (hit && scanner.scan(hit)[0]?.text);
+    // Plans and manuals quote code that lives elsewhere.
+    if (!home || home.endsWith('.md')) continue;
+    name.home = home;
     name.isDefined = true;
   }
 }

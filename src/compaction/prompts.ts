@@ -36,18 +36,18 @@ export function keepsPrompt(first: Turn | undefined): boolean {
 
 export function copyPrompts(
   prompts: readonly Turn[],
-  options: { pinned: ReadonlySet<number>; room: number; estimator: Estimator },
+  options: { whole: ReadonlySet<number>; room: number; estimator: Estimator },
 ): CopiedPrompts {
-  const { pinned, room, estimator } = options;
+  const { whole, room, estimator } = options;
   const copies = prompts.flatMap((turn) => {
     const words = wordsOf(turn);
     if (!words.trim()) return [];
-    const isWhole = words.length <= WHOLE_PROMPT_LENGTH || pinned.has(turn.n);
+    const isWhole = words.length <= WHOLE_PROMPT_LENGTH || whole.has(turn.n);
     const text = isWhole ? `${words}\n[turn ${turn.n}]` : excerpt(turn, words, bothEnds(words));
     return [{ turn, words, text, isWhole, tokens: estimator.text(text) }];
   });
   let total = copies.reduce((sum, { tokens }) => sum + tokens, 0);
-  const movable = copies.filter(({ turn }) => !pinned.has(turn.n));
+  const movable = copies.filter(({ turn }) => !whole.has(turn.n));
 
   let excerptTokens = 0;
   let dropped = 0;

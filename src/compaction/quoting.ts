@@ -1,5 +1,7 @@
 // Keeps copied text from passing as part of the page around it.
 
+import { oneLine } from '../conversation/format';
+
 /** Word for word, inside a fence that nothing in the text can close. */
 export function fenced(text: string): string {
   const longest = (text.match(/`{3,}/g) ?? []).reduce((length, run) => Math.max(length, run.length), 2);
@@ -22,4 +24,8 @@ export function opening(text: string, length: number): string {
   if (text.length <= length) return text;
   const space = Math.max(text.lastIndexOf(' ', length), text.lastIndexOf('\n', length));
   return `${text.slice(0, space > length / 2 ? space : length).toWellFormed()} …`;
+}
+
+export function shortened(text: string, length: number): string {
+  return opening(oneLine(text, length * 2), length);
 }

@@ -2,16 +2,18 @@
 
 import type { Conversation } from '../conversation/conversation';
 import type { Range } from '../conversation/events';
+import { covers } from '../conversation/history';
 import { rangeTokens } from '../conversation/range';
 import type { Turn } from '../conversation/turn';
 import { EXCERPT_LENGTH, keepsPrompt, WHOLE_PROMPT_LENGTH } from './prompts';
 
 /** A conclusion aims at this share of its original turns. */
-const SHARE = 0.044;
+const SHARE = 0.046;
 /** The digest and the names get this much even when prompts and files have used up the share. */
-const LEAST_SHARE = 0.025;
+const LEAST_SHARE = 0.03;
 const LEAST_ROOM = 700;
 const MOST_ROOM = 7_000;
+const RESQUASHED_SHARE = 0.7;
 /** The call, the headings and the sentence on recall. */
 const FRAME_TOKENS = 150;
 const FILE_TOKENS = 14;
@@ -42,7 +44,7 @@ export function expectConclusion(conversation: Conversation, range: Range): { to
   const first = conversation.turn(range.from);
   const keeps = keepsPrompt(first);
   const { all, copied } = sumsOf(conversation, range);
-  let tokens = FRAME_TOKENS + copied + roomBeside(FRAME_TOKENS + copied, all);
+  let tokens = FRAME_TOKENS + copied + roomFor(conversation, range, FRAME_TOKENS + copied, all);
   if (first && keeps) tokens -= promptTokens(first);
   for (const { turn, text } of conversation.pins.values()) {
     if (turn < range.from || turn > range.to) continue;
@@ -52,7 +54,21 @@ export function expectConclusion(conversation: Conversation, range: Range): { to
 }
 
 /** The tokens left for the digest and the names, beside what must be copied. */
-export function roomBeside(copiedTokens: number, originalTokens: number): number {
+export function roomFor(
+  conversation: Conversation,
+  range: Range,
+  copiedTokens: number,
+  originalTokens: number,
+): number {
+  const room = roomBeside(copiedTokens, originalTokens);
+  const covered = conversation.conclusions.filter((each) => covers(range, each) && !covers(each, range));
+  if (covered.length === 0) return room;
+  // Turns that were squashed to a line do not get their whole share back.
+  const squashed = covered.reduce((sum, { tokens }) => sum + tokens, 0);
+  return Math.min(room, squashed * RESQUASHED_SHARE + roomBeside(0, rangeTokens(conversation, range) - squashed));
+}
+
+function roomBeside(copiedTokens: number, originalTokens: number): number {
   const least = Math.max(originalTokens * LEAST_SHARE, Math.min(LEAST_ROOM, originalTokens / 5));
   return Math.min(Math.max(originalTokens * SHARE - copiedTokens, least), MOST_ROOM);
 }
