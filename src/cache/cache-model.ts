@@ -2,10 +2,11 @@
 
 import { type Context, totalsOf } from '../conversation/context';
 import { Conversation } from '../conversation/conversation';
-import { type Effort, type ExpectedBill, type LogEvent, promptSize, type RequestEvent } from '../conversation/events';
+import { type ExpectedBill, type LogEvent, promptSize, type RequestEvent } from '../conversation/events';
 import { missDollars, receiptOf } from './bills';
 import type { Catalog } from './catalog';
 import { Entries, type Entry, expiryOf, isInside, type Prefix, prefixAt, READINGS, type Search } from './entries';
+import { effortOf } from './models';
 import { cachedSize, observe } from './observe';
 import type { CacheState, Miss, Reading, Receipt } from './types';
 
@@ -16,7 +17,6 @@ const SMALLEST_MISS = 1_000;
 interface Sent {
   request: RequestEvent;
   prefix: Prefix;
-  entries: Entries;
   end: Entry | undefined;
   lastTurn: number;
 }
@@ -35,7 +35,7 @@ export interface Habits {
 export class CacheModel {
   /** The conversation at the event being followed, since each request is judged by the context that it sent. */
   private readonly past: Conversation;
-  private readonly scopes = new Map<string, Entries>();
+  private readonly entries = new Map<string, Entries>();
   private readonly misses = new Map<number, Miss>();
   private readonly receipts = new Map<number, Receipt>();
   private readonly learned: Habits = { readings: READINGS, hour: 'unused' };
@@ -59,10 +59,12 @@ export class CacheModel {
   }
 
   /** The longest live entry for the conversation's model and effort. By default, one that is sure to be alive. */
-  longest(at: number, search: Partial<Omit<Search, 'at'>> = {}): Entry | undefined {
+  longest(at: number, search: Partial<Omit<Search, 'at' | 'effort'>> = {}): Entry | undefined {
     const { reading = this.habits.readings[0]!, context = this.conversation.context, through, lifetime } = search;
+    const { model } = this.conversation;
+    const effort = effortOf(this.catalog.info(model), this.conversation.effort);
     this.catchUp();
-    return this.entriesFor(this.conversation).longest({ context, at, reading, through, lifetime });
+    return this.entriesFor(model).longest({ context, effort, at, reading, through, lifetime });
   }
 
   expiryOf(entry: Entry): number {
@@ -128,13 +130,13 @@ export class CacheModel {
   private followRequest(request: RequestEvent): void {
     const { past, learned, catalog } = this;
     past.apply(request);
-    const entries = this.entriesFor(request);
+    const entries = this.entriesFor(request.model);
     const isAgent = request.purpose === 'agent';
     if (isAgent) {
       this.noteMiss(request, entries);
       this.noteReceipts(request);
     }
-    const { end, evidence, hourFailed } = observe(entries, request, past, catalog.info(request.model).minCached);
+    const { end, evidence, hourFailed } = observe(entries, request, past, catalog.info(request.model));
     if (evidence) {
       this.stayWarmLead += evidence === 'stayWarm' ? 1 : -1;
       learned.readings = this.stayWarmLead === 0 ? READINGS : [this.stayWarmLead > 0 ? 'stayWarm' : 'expire'];
@@ -149,7 +151,6 @@ export class CacheModel {
       this.sent = {
         request,
         prefix: prefixAt(past.context, past.context.length - 1),
-        entries,
         end,
         lastTurn: past.turns.length,
       };
@@ -175,7 +176,10 @@ export class CacheModel {
       ? !sent.end || at >= expiryOf(sent.end, 'expire')
       : entries.largest(at) < usage.cacheRead + SMALLEST_MISS;
     let cause: Miss['cause'] = !grew && this.change ? 'squash' : 'unknown';
-    if (entries !== sent.entries || request.missReason === 'model_changed') cause = 'model';
+    const info = this.catalog.info(request.model);
+    const isSame =
+      request.model === sent.request.model && effortOf(info, request.effort) === effortOf(info, sent.request.effort);
+    if (!isSame || request.missReason === 'model_changed') cause = 'model';
     else if (expired) cause = 'expiry';
 
     this.misses.set(past.turns.length + 1, { cause, tokens, dollars: missDollars(this.catalog, request, tokens) });
@@ -196,12 +200,9 @@ export class CacheModel {
     for (const id of this.change.conclusions) this.receipts.set(id, receipt);
   }
 
-  /** Naming a model's default effort changes nothing. */
-  private entriesFor({ model, effort }: { model: string; effort?: Effort }): Entries {
-    const { efforts, defaultEffort } = this.catalog.info(model);
-    const scope = `${model} ${effort && efforts.includes(effort) ? effort : defaultEffort}`;
-    if (!this.scopes.has(scope)) this.scopes.set(scope, new Entries());
-    return this.scopes.get(scope)!;
+  private entriesFor(model: string): Entries {
+    if (!this.entries.has(model)) this.entries.set(model, new Entries());
+    return this.entries.get(model)!;
   }
 }
 

@@ -1,7 +1,7 @@
-// The prompt cache's entries for one model and effort, under both readings.
+// The prompt cache's entries for one model, under both readings.
 
 import { type Context, ORIGIN } from '../conversation/context';
-import type { Lifetime } from '../conversation/events';
+import type { Effort, Lifetime } from '../conversation/events';
 import type { Reading } from './types';
 
 export const MINUTE = 60_000;
@@ -22,15 +22,22 @@ interface Clock {
 
 export interface Entry extends Prefix {
   readonly lifetime: Lifetime;
+  /** Of the request that wrote it. */
+  readonly effort: Effort | undefined;
   tokens: number;
   /** When it was last written or hit, and when a prefix that holds it was last read. */
   readonly clocks: Record<Reading, Clock>;
 }
 
-/** What to look for: an entry inside `context` that ends at `through` or before, and is alive at `at`. */
-export interface Search {
+/** What a request sends, and when. */
+export interface Sending {
   context: Context;
+  effort: Effort | undefined;
   at: number;
+}
+
+/** What to look for: a live entry that the request could read, and that ends at `through` or before. */
+export interface Search extends Sending {
   reading: Reading;
   through?: number;
   lifetime?: Lifetime;
@@ -45,6 +52,15 @@ export function isInside({ key, index }: Prefix, context: Context): boolean {
   return index < 0 || context[index]?.key === key;
 }
 
+/** A change of effort costs the cached messages, and leaves the system prompt. */
+function isPartOf(entry: Entry, { context, effort }: Sending): boolean {
+  return isInside(entry, context) && (entry.index < 0 || entry.effort === effort);
+}
+
+function canRead(entry: Entry, sending: Sending, reading: Reading): boolean {
+  return sending.at < expiryOf(entry, reading) && isPartOf(entry, sending);
+}
+
 export function expiryOf(entry: Entry, reading: Reading): number {
   return entry.clocks[reading].at + LIFETIMES[entry.lifetime];
 }
@@ -54,16 +70,17 @@ export class Entries {
   private readonly lists: Record<Reading, Entry[]> = { expire: [], stayWarm: [] };
   private readonly sweepAt: Record<Reading, number> = { expire: 0, stayWarm: 0 };
   private readonly shared: Record<Lifetime, Clock> = { '5m': { at: -Infinity }, '1h': { at: -Infinity } };
-  private lastRead: Prefix | undefined;
+  private lastRead: Entry | undefined;
   private lastExpiry = -Infinity;
 
-  longest({ context, at, reading, through = context.length - 1, lifetime }: Search): Entry | undefined {
+  longest(search: Search): Entry | undefined {
+    const { context, at, reading, through = context.length - 1, lifetime } = search;
     if (at >= this.lastExpiry) return undefined;
     const list = this.lists[reading];
     for (let place = placeAfter(list, through) - 1; place >= 0; place--) {
       const entry = list[place]!;
       const fits = !lifetime || entry.lifetime === lifetime;
-      if (fits && at < expiryOf(entry, reading) && isInside(entry, context)) return entry;
+      if (fits && canRead(entry, search, reading)) return entry;
     }
     return undefined;
   }
@@ -76,16 +93,25 @@ export class Entries {
     );
   }
 
-  write(prefix: Prefix, tokens: number, lifetime: Lifetime, at: number): Entry {
-    const entry = { ...prefix, tokens, lifetime, clocks: { expire: { at }, stayWarm: { at } } };
+  write(prefix: Prefix, tokens: number, lifetime: Lifetime, { at, effort }: Sending): Entry {
+    const entry = {
+      key: prefix.key,
+      index: prefix.index,
+      tokens,
+      lifetime,
+      effort,
+      clocks: { expire: { at }, stayWarm: { at } },
+    };
     for (const reading of READINGS) this.insert(entry, reading, at);
+    if (this.lastRead && entry.index <= this.lastRead.index) this.lastRead = undefined;
     return entry;
   }
 
   /** Under `stayWarm`, a read renews every live entry inside it. While the context only grows, few are new to it. */
-  read(hit: Entry, context: Context, at: number): void {
+  read(hit: Entry, sending: Sending): void {
+    const { at } = sending;
     const { lastRead, shared } = this;
-    const grows = lastRead !== undefined && lastRead.index <= hit.index && isInside(lastRead, context);
+    const grows = lastRead !== undefined && lastRead.index <= hit.index && isPartOf(lastRead, sending);
     for (const lifetime of ['5m', '1h'] as const) {
       if (grows && at < shared[lifetime].at + LIFETIMES[lifetime])
         shared[lifetime].at = Math.max(shared[lifetime].at, at);
@@ -98,8 +124,7 @@ export class Entries {
       place++
     ) {
       const entry = list[place]!;
-      if (at >= expiryOf(entry, 'stayWarm') || !isInside(entry, context)) continue;
-      entry.clocks.stayWarm = shared[entry.lifetime];
+      if (canRead(entry, sending, 'stayWarm')) entry.clocks.stayWarm = shared[entry.lifetime];
     }
     this.lastRead = hit;
     hit.clocks.expire.at = Math.max(hit.clocks.expire.at, at);
@@ -115,10 +140,11 @@ export class Entries {
   private insert(entry: Entry, reading: Reading, at: number): void {
     const list = this.lists[reading];
     const end = placeAfter(list, entry.index);
-    let twin = end - 1;
-    while (list[twin]?.index === entry.index && list[twin]!.key !== entry.key) twin--;
-    if (list[twin]?.key === entry.key) list[twin] = entry;
-    else list.splice(end, 0, entry);
+    const start = placeAfter(list, entry.index - 1);
+    const others = list
+      .slice(start, end)
+      .filter(({ key, effort }) => key !== entry.key || (entry.index >= 0 && effort !== entry.effort));
+    list.splice(start, end - start, ...others, entry);
     // A read of this entry may renew one with the longer lifetime inside it.
     this.lastExpiry = Math.max(this.lastExpiry, at + LIFETIMES['1h']);
     if (list.length < this.sweepAt[reading]) return;

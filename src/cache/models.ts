@@ -1,4 +1,5 @@
 // Prices and limits from Anthropic's documentation, as of 2027-01-02. The Models API gives no prices.
+// The 5.6 models' cache prices and minimum are taken over from 5.5, whose token prices they share.
 
 import type { Effort } from '../conversation/events';
 
@@ -69,6 +70,11 @@ export const MODELS: ModelInfo[] = [
   model('Opus 4', priced(15, 75, 1.5), { ...RETIRED, maxOutput: 32_000 }),
   model('Sonnet 4', priced(3, 15, 0.3), RETIRED),
 ];
+
+/** The effort that a request runs at. Naming the default changes nothing, and a level that the model lacks is not sent. */
+export function effortOf({ efforts, defaultEffort }: ModelInfo, asked: Effort | undefined): Effort | undefined {
+  return asked && efforts.includes(asked) ? asked : defaultEffort;
+}
 
 /** Writes are the same multiple of the input price on every model. Reads are not. */
 export function priced(input: number, output: number, cacheRead: number): Prices {

@@ -4,6 +4,7 @@ import { type Context, indexFrom, ORIGIN } from '../conversation/context';
 import type { Conversation } from '../conversation/conversation';
 import type { Marker, RequestEvent, Usage } from '../conversation/events';
 import { type Entries, type Entry, LIFETIMES, prefixAt, READINGS } from './entries';
+import { effortOf, type ModelInfo } from './models';
 import type { Reading } from './types';
 
 /** An entry whose size is only estimated counts as read when this much of it was. */
@@ -27,10 +28,11 @@ export function observe(
   entries: Entries,
   request: RequestEvent,
   conversation: Conversation,
-  minCached: number,
+  model: ModelInfo,
 ): Observation {
   const { context, baseTokens } = conversation;
   const { at, usage } = request;
+  const sending = { context, at, effort: effortOf(model, request.effort) };
   const marks = request.markers.flatMap((marker) => {
     const index = indexOf(marker, context);
     return index === undefined ? [] : [{ ...marker, index }];
@@ -38,7 +40,7 @@ export function observe(
   const last = marks.at(-1);
   if (!last) return {};
 
-  const find = (reading: Reading): Entry | undefined => entries.longest({ context, at, reading, through: last.index });
+  const find = (reading: Reading): Entry | undefined => entries.longest({ ...sending, reading, through: last.index });
   const wasRead = (entry: Entry | undefined): boolean => usage.cacheRead >= (entry?.tokens ?? 0) * MATCH;
   const distance = (entry: Entry | undefined): number => Math.abs(usage.cacheRead - (entry?.tokens ?? 0));
   const [sure, likely] = READINGS.map((reading) => find(reading));
@@ -55,7 +57,7 @@ export function observe(
   }
   if (hit) {
     if (hit.tokens >= usage.cacheRead * MATCH) hit.tokens = usage.cacheRead;
-    entries.read(hit, context, at);
+    entries.read(hit, sending);
   }
 
   // A marker inside the prefix that was read makes no entry, and is not counted on to renew one.
@@ -64,8 +66,8 @@ export function observe(
     const { index, lifetime } = mark;
     const isEnd = mark === last && marks.length === request.markers.length;
     const tokens = isEnd ? cachedSize(usage) : baseTokens + (context[index] ?? ORIGIN).end;
-    const exists = cachedSize(usage) > 0 && tokens >= usage.cacheRead * MATCH && (isEnd || tokens >= minCached);
-    observation.end = exists ? entries.write(prefixAt(context, index), tokens, lifetime, at) : undefined;
+    const exists = cachedSize(usage) > 0 && tokens >= usage.cacheRead * MATCH && (isEnd || tokens >= model.minCached);
+    observation.end = exists ? entries.write(prefixAt(context, index), tokens, lifetime, sending) : undefined;
   }
   return observation;
 }
