@@ -21,6 +21,7 @@ export interface Advice {
   marks: PricedSuggestion[];
 }
 
+export const DEFAULT_TOOL_CALL_LIMIT = 50;
 const PAYBACK_LIMIT = 20;
 const MIN_RANGE_TOKENS = 12_000;
 
@@ -53,6 +54,10 @@ export class Advisor {
   get likelyCut(): number {
     const { conclusions, dismissed, clearedThrough } = this.conversation;
     return dismissed.reduce((turn, { to }) => Math.max(turn, to), conclusions.at(-1)?.to ?? clearedThrough) + 1;
+  }
+
+  suggest(now: number, options: { toolCallLimit: number }): Advice {
+    return this.advise(now, options);
   }
 
   advise(now: number, _options: { toolCallLimit: number }): Advice {

@@ -19,6 +19,8 @@ export interface Suggestion extends Range {
   action: 'squash' | 'clear' | 'handoff';
 }
 
+export type CostPart = 'agent' | 'summary' | 'keepWarm' | 'reread';
+
 export interface PolicyResult {
   /** Dollars. */
   contextCost: number;
@@ -26,6 +28,8 @@ export interface PolicyResult {
   squashes: number;
   rereads: number;
   whileBlocked: number;
+  /** The parts of `contextCost`, by what the requests were for. */
+  costs?: Record<CostPart, number>;
 }
 
 export interface ReplayReport {
