@@ -1,0 +1,71 @@
+// Bundles the product into dist/. `npm run build -- cli webview` builds only the named bundles.
+import { chmodSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { licenceNotices } from './notices';
+import { main, ROOT } from './project';
+
+const DIST = join(ROOT, 'dist');
+
+/** Activation loads a small file, and the rest of the extension only when it is first needed. */
+const lazyEditor: Plugin = {
+  name: 'lazy-editor',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/editor\/main$/ }, ({ kind }) =>
+      kind === 'dynamic-import'
+        ? { path: './editor.js', external: true }
+        : { errors: [{ text: 'Load ./editor/main with import(), so that activation stays quick.' }] },
+    );
+  },
+};
+
+const NODE: BuildOptions = {
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20',
+  external: ['vscode'],
+  // Only require() gives a bundle the `vscode` module, so import() is compiled to it.
+  supported: { 'dynamic-import': false },
+};
+
+const BUNDLES: Record<string, BuildOptions> = {
+  extension: { ...NODE, entryPoints: ['src/extension.ts'], plugins: [lazyEditor] },
+  editor: { ...NODE, entryPoints: ['src/editor/main.ts'] },
+  cli: { ...NODE, entryPoints: ['src/cli/main.ts'], banner: { js: '#!/usr/bin/env node' } },
+  webview: {
+    entryPoints: ['webview/main.tsx'],
+    format: 'iife',
+    target: 'chrome130',
+    loader: { '.ttf': 'file' },
+    assetNames: '[name]',
+  },
+};
+
+/** Gives the source files that left code in the bundle. */
+async function bundle(name: string): Promise<string[]> {
+  const options = BUNDLES[name];
+  if (!options) throw new Error(`There is no bundle "${name}". Choose from ${Object.keys(BUNDLES).join(', ')}.`);
+  const { metafile } = await build({
+    ...options,
+    absWorkingDir: ROOT,
+    outfile: join(DIST, `${name}.js`),
+    bundle: true,
+    minify: true,
+    legalComments: 'none',
+    metafile: true,
+    logLevel: 'warning',
+  });
+  if (options.banner) chmodSync(join(DIST, `${name}.js`), 0o755);
+  return Object.entries(metafile.outputs).flatMap(([path, { inputs }]) => {
+    // On standard error, because `npm pack` builds too and prints its result on standard output.
+    console.error(`${path.padEnd(20)}${(statSync(join(ROOT, path)).size / 1000).toFixed(1).padStart(8)} kB`);
+    return Object.keys(inputs).filter((input) => inputs[input]!.bytesInOutput > 0);
+  });
+}
+
+main(async () => {
+  const named = process.argv.slice(2);
+  mkdirSync(DIST, { recursive: true });
+  const sources = await Promise.all((named.length > 0 ? named : Object.keys(BUNDLES)).map(bundle));
+  if (named.length === 0) writeFileSync(join(DIST, 'THIRD-PARTY-NOTICES.txt'), licenceNotices(ROOT, sources.flat()));
+});

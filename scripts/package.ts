@@ -1,0 +1,33 @@
+// Packs dist/ into squashline.vsix. A warning from vsce or an oversized result is an error.
+import { spawnSync } from 'node:child_process';
+import { renameSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { main, ROOT, VSIX } from './project';
+
+const MAX_BYTES = 1_000_000;
+
+/** The README's relative links can only be made absolute where the repository's address is known. */
+function linkOptions(): string[] {
+  const { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: repository, GITHUB_SHA: commit } = process.env;
+  if (!server || !repository || !commit) return ['--no-rewrite-relative-links'];
+  const base = `${server}/${repository}`;
+  return ['--baseContentUrl', `${base}/blob/${commit}`, '--baseImagesUrl', `${base}/raw/${commit}`];
+}
+
+main(() => {
+  const draft = join(ROOT, `draft-${process.pid}.vsix`);
+  const vsce = join(ROOT, 'node_modules/@vscode/vsce/vsce');
+  const args = ['package', '--no-dependencies', '--allow-missing-repository', ...linkOptions(), '--out', draft];
+  const { status, stdout, stderr } = spawnSync(process.execPath, [vsce, ...args], { cwd: ROOT, encoding: 'utf8' });
+  try {
+    const output = (stdout + stderr).replaceAll(draft, VSIX);
+    if (status !== 0 || /\bWARNING\b|::warning/.test(output))
+      throw new Error(`${output}\nvsce did not package cleanly.`);
+    const { size } = statSync(draft);
+    if (size > MAX_BYTES) throw new Error(`${output}\nThe VSIX is ${size} bytes; the limit is ${MAX_BYTES}.`);
+    renameSync(draft, VSIX);
+    console.log(`Packaged ${VSIX} (${Math.round(size / 1000)} kB)`);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+});

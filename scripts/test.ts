@@ -1,0 +1,91 @@
+// Runs every check, goes on after a failure, and ends with the totals. `npm test -- unit host` runs only those steps.
+import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { runHostSuite } from '../test/host-suite/runner';
+import { findChromium, NO_CHROMIUM } from './chromium';
+import { NO_CODE_SERVER, obtainCodeServer } from './code-server';
+import { CACHE, findProgram, main, ROOT, run, runNpmScript } from './project';
+
+interface Tally {
+  passed: number;
+  failed: number;
+  skipped: number;
+}
+
+/** A check that is not a test adds nothing to the passes, and one failure if it fails. */
+function check(succeeded: boolean): Tally {
+  return { passed: 0, failed: succeeded ? 0 : 1, skipped: 0 };
+}
+
+function vitest(project: string): Tally {
+  const reportFile = join(CACHE, `vitest-${project}-${process.pid}.json`);
+  const args = [
+    'run',
+    '--project',
+    project,
+    '--reporter=default',
+    '--reporter=json',
+    `--outputFile.json=${reportFile}`,
+  ];
+  const succeeded = run(process.execPath, [join(ROOT, 'node_modules/vitest/vitest.mjs'), ...args]);
+  if (!existsSync(reportFile)) return check(false);
+  const report = JSON.parse(readFileSync(reportFile, 'utf8'));
+  rmSync(reportFile);
+  // A file that does not load, or an unhandled error, fails the run without failing any test.
+  const failed = Math.max(report.numFailedTests, succeeded ? 0 : 1);
+  return { passed: report.numPassedTests, failed, skipped: report.numPendingTests };
+}
+
+function obtainChromium(): void {
+  // Only root's packages are installed unasked: that is a container, where nothing else provides a browser's libraries.
+  if (process.getuid?.() === 0 && findProgram('apt-get')) run('sh', ['scripts/debian-packages.sh']);
+  if (!findChromium())
+    run(process.execPath, [join(ROOT, 'node_modules/playwright-core/cli.js'), 'install', 'chromium']);
+}
+
+const STEPS: Record<string, () => Tally | Promise<Tally>> = {
+  lint: () => check(runNpmScript('lint')),
+  typecheck: () => check(runNpmScript('typecheck')),
+  unit: () => vitest('unit'),
+  package: () => check(runNpmScript('package')),
+  async host() {
+    const results = await runHostSuite();
+    for (const { name, error } of results) console.log(error ? `✗ ${name}\n${error}` : `✓ ${name}`);
+    const failed = results.filter(({ error }) => error).length;
+    return { passed: results.length - failed, failed, skipped: 0 };
+  },
+  e2e() {
+    if (!obtainCodeServer()) throw new Error(NO_CODE_SERVER);
+    if (!findChromium()) throw new Error(NO_CHROMIUM);
+    return vitest('e2e');
+  },
+};
+
+main(async () => {
+  const named = process.argv.slice(2);
+  const unknown = named.find((name) => !Object.hasOwn(STEPS, name));
+  if (unknown) throw new Error(`There is no step "${unknown}". Choose from ${Object.keys(STEPS).join(', ')}.`);
+  const steps = Object.entries(STEPS).filter(([name]) => named.length === 0 || named.includes(name));
+  mkdirSync(CACHE, { recursive: true });
+  if (steps.some(([name]) => ['unit', 'host', 'e2e'].includes(name))) obtainChromium();
+
+  const total = check(true);
+  const lines: string[] = [];
+  for (const [name, step] of steps) {
+    console.log(`\n== ${name}`);
+    const started = Date.now();
+    let tally = check(false);
+    try {
+      tally = await step();
+    } catch (error) {
+      console.error((error as Error).message);
+    }
+    total.passed += tally.passed;
+    total.failed += tally.failed;
+    const seconds = Math.round((Date.now() - started) / 1000);
+    const skipped = tally.skipped > 0 ? `, ${tally.skipped} skipped` : '';
+    lines.push(`${name.padEnd(10)} ${tally.failed > 0 ? 'FAILED' : 'ok'} (${seconds} s${skipped})`);
+  }
+  console.log(`\n${lines.join('\n')}\n\n${total.passed} passed, ${total.failed} failed`);
+  if (total.failed > 0) process.exitCode = 1;
+});
