@@ -49,6 +49,9 @@ export class ModelClient {
   private readonly sdk: Anthropic;
 
   constructor(private readonly options: ClientOptions) {
+    if (!/^https?:\/\//i.test(options.baseUrl) || !URL.canParse(options.baseUrl)) {
+      throw new Error(`The base URL "${options.baseUrl}" is not an http or https address. Correct it, then retry.`);
+    }
     // Everything is explicit, or the SDK would look in the environment and in profiles on disk.
     this.sdk = new Anthropic({
       apiKey: options.apiKey,

@@ -44,7 +44,7 @@ function failureOfResponse({ status, type, headers }: APIError, said: string): A
   if (status === 402 || (status === 429 && wait === undefined)) {
     return new ApiFailure(
       'lasting',
-      `The account cannot be billed: ${said}`,
+      `The account has reached a limit: ${said}`,
       'Check its credit and spend limit, then retry.',
     );
   }

@@ -44,3 +44,13 @@ export function unansweredCalls(turn: Turn | undefined): Call[] {
 export function isAnswer(turn: Turn | undefined): boolean {
   return turn?.kind === 'reply' && turn.event.calls.length === 0;
 }
+
+const OUTCOME_MARKS = { ok: '', failed: ' ✗', denied: ' (not run)', unknown: ' (outcome unknown)' };
+
+/** A turn in a few words of plain text. */
+export function turnSummary(turn: Turn): string {
+  if (turn.kind === 'prompt' || turn.event.calls.length === 0) return turn.event.title;
+  return turn.event.calls
+    .map(({ id, tool, target }) => `${tool} ${target}${OUTCOME_MARKS[resultOf(turn, id)?.outcome ?? 'unknown']}`)
+    .join(' · ');
+}

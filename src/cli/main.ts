@@ -1,0 +1,91 @@
+import { parseArgs } from 'node:util';
+import { version } from '../../package.json';
+import { messageOf } from '../conversation/format';
+import { log, recall, squash } from './inspect';
+import { printable } from './output';
+import { replayFiles } from './replay';
+
+const USAGE = `Usage: squashline COMMAND
+
+  log FILE [--json]
+      The turns in context.
+  squash FILE --from N --to M [--summary TEXT] [--out NEW] [--json]
+      Writes NEW with that range squashed, using the digest if no summary is given.
+      Without --out, a transcript's copy goes beside it, for claude --resume.
+  recall FILE QUERY [--json]
+      The best matches among all turns.
+  replay PATH... [--model ID] [--json]
+      What conversations would have cost under each compaction policy.
+  run PROMPT [--model ID] [--base-url URL] [--yes] [--log FILE]
+      The agent, in the current folder, with the key in ANTHROPIC_API_KEY.
+
+FILE is a Claude Code transcript or a Squashline log. Only run changes its file.`;
+
+const text = { type: 'string' } as const;
+const flag = { type: 'boolean' } as const;
+
+/** Parses one command's arguments. A name that ends in … takes the rest. */
+function parse<Options extends Record<string, typeof text | typeof flag>>(
+  args: string[],
+  names: string[],
+  options: Options,
+): {
+  operands: [string, string, ...string[]];
+  values: { [Name in keyof Options]?: Options[Name] extends typeof flag ? boolean : string };
+} {
+  const { positionals, values } = parseArgs({ args, options, allowPositionals: true });
+  const missing = names[positionals.length];
+  if (missing) throw new Error(`${missing.replace('…', '')} is missing. See squashline --help.`);
+  if (positionals.length > names.length && !names.at(-1)?.endsWith('…')) {
+    throw new Error(`Unexpected argument "${positionals[names.length]}". Quote text that has spaces.`);
+  }
+  return { operands: positionals as [string, string], values: values as never };
+}
+
+async function main([command, ...args]: string[]): Promise<void> {
+  if (command === '--version') return console.log(version);
+  if (command === 'help' || [command, ...args].some((arg) => arg === '--help' || arg === '-h'))
+    return console.log(USAGE);
+  switch (command) {
+    case 'log': {
+      const { operands, values } = parse(args, ['FILE'], { json: flag });
+      return log(operands[0], values);
+    }
+    case 'squash': {
+      const { operands, values } = parse(args, ['FILE'], {
+        from: text,
+        to: text,
+        summary: text,
+        out: text,
+        json: flag,
+      });
+      return squash(operands[0], values);
+    }
+    case 'recall': {
+      const { operands, values } = parse(args, ['FILE', 'QUERY…'], { json: flag });
+      return recall(operands[0], operands.slice(1).join(' '), values);
+    }
+    case 'replay': {
+      const { operands, values } = parse(args, ['PATH…'], { model: text, json: flag });
+      return replayFiles(operands, values);
+    }
+    case 'run': {
+      const { operands, values } = parse(args, ['PROMPT'], { model: text, 'base-url': text, yes: flag, log: text });
+      // Only this command pays for loading the API client.
+      const { run } = await import('./run');
+      return run(operands[0], values);
+    }
+    default:
+      throw new Error(
+        `${command ? `Unknown command "${command}"` : 'A command is missing'}. Use log, squash, recall, replay or run; see squashline --help.`,
+      );
+  }
+}
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', () => process.exit());
+
+main(process.argv.slice(2)).catch((error: unknown) => {
+  console.error(`squashline: ${printable(messageOf(error)).replace(/\s*\n\s*/g, ' ')}`);
+  process.exitCode = 1;
+});

@@ -1,0 +1,15 @@
+import { agentCommands } from './agent';
+import type { Commands } from './context';
+import { conversationCommands } from './conversations';
+import { settingCommands } from './settings';
+import { squashCommands } from './squash';
+import { transcriptCommands } from './transcripts';
+
+/** By their ids in the manifest, without the `squashline.` prefix. */
+export const COMMANDS: Commands = {
+  ...squashCommands,
+  ...conversationCommands,
+  ...agentCommands,
+  ...settingCommands,
+  ...transcriptCommands,
+};

@@ -1,0 +1,131 @@
+import * as vscode from 'vscode';
+import { coldSendDollars } from '../../cache/forecast';
+import type { Effort } from '../../conversation/events';
+import { formatDollars, formatTokens } from '../../conversation/format';
+import { offerRetry } from '../../host/actions';
+import type { OpenConversation } from '../../host/open-conversation';
+import type { ApprovalMode } from '../../protocol';
+import type { AdvisorMode } from '../../strategy/types';
+import { type Choice, type CommandContext, type Commands, pick, plain } from './context';
+
+const APPROVAL_MODES: Choice<ApprovalMode>[] = [
+  { value: 'ask', label: 'Ask', detail: 'Asks before each edit and command.' },
+  {
+    value: 'acceptEdits',
+    label: 'Accept edits',
+    detail: 'Edits files in the workspace without asking. Commands still ask.',
+  },
+  { value: 'plan', label: 'Plan', detail: 'Reads and searches only.' },
+];
+
+const ADVISOR_MODES: Choice<AdvisorMode>[] = [
+  { value: 'suggest', label: 'Suggest', detail: 'You see suggestions, and the agent may squash its own latest turns.' },
+  {
+    value: 'automatic',
+    label: 'Automatic',
+    detail: 'Suggestions are applied, and concluded work is squashed before the cache dies.',
+  },
+  { value: 'manual', label: 'Manual', detail: 'No suggestions, and every squash by the agent waits for your review.' },
+];
+
+const KEEP_WARM: Choice<boolean>[] = [
+  {
+    value: true,
+    label: 'Keep the cache warm in pauses',
+    detail: 'Only while that should cost less than writing it again: at most an hour and $1 a pause.',
+  },
+  {
+    value: false,
+    label: 'Spend nothing while I am away',
+    detail: 'After a pause of five minutes, the next request writes the whole cache again.',
+  },
+];
+
+export const settingCommands: Commands = {
+  async setApiKey({ host, services }) {
+    const key = await vscode.window.showInputBox({
+      title: 'Set API Key',
+      prompt: "An Anthropic API key. It is kept in the editor's secret storage.",
+      password: true,
+      ignoreFocusOut: true,
+      validateInput: (text) =>
+        /^[!-~]*$/.test(text.trim()) ? undefined : 'A key has no spaces or special characters. Paste it again.',
+    });
+    if (!key?.trim()) return;
+    await services.setKey(key.trim());
+    host.update({ notice: null });
+    offerRetry(host, 'The key is set.');
+    if (services.isConfigured('keepCacheWarm')) return;
+    await services.configure(
+      'keepCacheWarm',
+      (await pick('Prompt Cache', KEEP_WARM, 'You can change this in Settings')) ?? false,
+    );
+  },
+
+  removeApiKey: ({ services }) => services.setKey(undefined),
+
+  async chooseModel(context) {
+    const open = liveConversation(context);
+    const current = open?.conversation.model ?? context.services.settings().model;
+    const choices = context.services.catalog.list().map(({ id, name, window, prices }) => ({
+      value: id,
+      label: plain(name),
+      description: `${formatTokens(window)} · ${prices ? `$${prices.input} in, $${prices.output} out per million` : 'price unknown'}`,
+      detail: id === current ? 'In use' : open && rewriteCost(open, id),
+    }));
+    const model = await pick('Model', choices);
+    if (!model) return;
+    open?.append({ type: 'settings', at: open.now(), model });
+    await context.services.configure('model', model);
+  },
+
+  async chooseEffort(context) {
+    const open = liveConversation(context);
+    const { model, effort: current } = open?.conversation ?? context.services.settings();
+    const { name, efforts } = context.services.catalog.info(model);
+    if (efforts.length === 0) throw new Error(`${name} has no effort levels. Choose another model to set one.`);
+    const choices = efforts.map((value) => ({
+      value,
+      label: value,
+      detail: value === current ? 'In use' : open && rewriteCost(open, model),
+    }));
+    const effort = await pick<Effort>('Effort', choices, 'How hard the model thinks');
+    if (!effort) return;
+    open?.append({ type: 'settings', at: open.now(), effort });
+    await context.services.configure('effort', effort);
+  },
+
+  async chooseApprovalMode({ services }) {
+    const approvalMode = await pick('Approvals', marked(APPROVAL_MODES, services.settings().approvalMode));
+    if (approvalMode) services.setApprovals({ approvalMode });
+  },
+
+  async chooseAdvisorMode({ services }) {
+    const mode = await pick('Advisor', marked(ADVISOR_MODES, services.settings().advisorMode));
+    if (mode) await services.configure('advisor.mode', mode);
+  },
+
+  async allowedCommands({ services }) {
+    const { prefixes } = services.settings();
+    if (prefixes.length === 0) throw new Error('No command is always allowed in this workspace.');
+    const kept = await vscode.window.showQuickPick(
+      prefixes.map((prefix) => ({ label: plain(prefix), prefix, picked: true })),
+      { title: 'Commands Allowed in This Workspace', placeHolder: 'Untick one to revoke it', canPickMany: true },
+    );
+    if (kept) services.setApprovals({ prefixes: kept.map(({ prefix }) => prefix) });
+  },
+};
+
+function liveConversation({ host }: CommandContext): OpenConversation | undefined {
+  return host.active?.open.isLive ? host.active.open : undefined;
+}
+
+function rewriteCost(open: OpenConversation, model: string): string {
+  const isWarm = (open.cache.state(open.now()).expiresAt ?? 0) > open.now();
+  const cost = `${formatTokens(open.conversation.contextTokens)} tokens, ${formatDollars(coldSendDollars(open.cache, model))}`;
+  return isWarm ? `Writes the cache again: ${cost}` : `The cache is cold anyway: ${cost}`;
+}
+
+function marked<Value>(choices: Choice<Value>[], current: Value): Choice<Value>[] {
+  return choices.map((choice) => (choice.value === current ? { ...choice, description: 'in use' } : choice));
+}

@@ -1,0 +1,131 @@
+// The host's services, from VS Code's settings, secrets and workspace.
+
+import * as vscode from 'vscode';
+import { DEFAULT_BASE_URL, ModelClient } from '../agent/client';
+import { findRipgrep } from '../agent/tools/ripgrep';
+import { Toolbox } from '../agent/tools/toolbox';
+import { Catalog, DEFAULT_MODEL, type PriceOverrides } from '../cache/catalog';
+import type { Effort } from '../conversation/events';
+import { DEFAULT_SETTINGS, requireWorkspace, type Services, type Settings, systemClock } from '../host/services';
+import type { ApprovalMode } from '../protocol';
+import { editorFiles } from './files';
+
+const KEY = 'apiKey';
+const MOST_PROBLEMS = 100;
+
+export class EditorServices implements Services, vscode.Disposable {
+  readonly workspace = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+  readonly catalog = new Catalog(configuration().get<PriceOverrides>('prices'));
+  readonly clock = systemClock;
+  readonly files = editorFiles;
+  private readonly changes = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changes.event;
+  private readonly listeners: vscode.Disposable;
+  private connection: { apiKey: string; baseUrl: string; client: ModelClient; learned: Promise<void> } | undefined;
+  private current: Settings | undefined;
+
+  constructor(private readonly extension: vscode.ExtensionContext) {
+    this.listeners = vscode.Disposable.from(
+      this.changes,
+      extension.secrets.onDidChange(() => this.changed()),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.changed()),
+      vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('squashline') && this.changed()),
+    );
+  }
+
+  /** The manifest scopes every setting to the user or the machine, so a repository can set none. */
+  settings(): Settings {
+    if (this.current) return this.current;
+    const settings = configuration();
+    const { workspaceState } = this.extension;
+    return (this.current = {
+      model: settings.get<string>('model') || DEFAULT_MODEL,
+      effort: settings.get<Effort>('effort') || undefined,
+      advisorMode: settings.get('advisor.mode', DEFAULT_SETTINGS.advisorMode),
+      toolCallLimit: settings.get('advisor.toolCalls', DEFAULT_SETTINGS.toolCallLimit),
+      keepWarm: settings.get('keepCacheWarm', DEFAULT_SETTINGS.keepWarm),
+      spendLimit: settings.get('spendLimit', DEFAULT_SETTINGS.spendLimit),
+      approvalMode: workspaceState.get('approvalMode', DEFAULT_SETTINGS.approvalMode),
+      prefixes: workspaceState.get('prefixes', DEFAULT_SETTINGS.prefixes),
+      trusted: vscode.workspace.isTrusted,
+    });
+  }
+
+  async configure(name: string, value: unknown): Promise<void> {
+    await configuration().update(name, value, vscode.ConfigurationTarget.Global);
+  }
+
+  isConfigured(name: string): boolean {
+    return configuration().inspect(name)?.globalValue !== undefined;
+  }
+
+  /** Approvals are the editor's own record of this workspace, not a file in it. */
+  setApprovals(change: { approvalMode: ApprovalMode } | { prefixes: readonly string[] }): void {
+    for (const [name, value] of Object.entries(change)) void this.extension.workspaceState.update(name, value);
+    this.changed();
+  }
+
+  allowPrefix(prefix: string): void {
+    this.setApprovals({ prefixes: [...new Set([...this.settings().prefixes, prefix])] });
+  }
+
+  async hasKey(): Promise<boolean> {
+    return Boolean(await this.extension.secrets.get(KEY));
+  }
+
+  async setKey(key: string | undefined): Promise<void> {
+    await (key ? this.extension.secrets.store(KEY, key) : this.extension.secrets.delete(KEY));
+  }
+
+  async client(): Promise<ModelClient | undefined> {
+    const apiKey = await this.extension.secrets.get(KEY);
+    if (!apiKey) return undefined;
+    const baseUrl = configuration().get<string>('baseUrl')?.trim() || DEFAULT_BASE_URL;
+    if (this.connection?.apiKey !== apiKey || this.connection.baseUrl !== baseUrl) {
+      const client = new ModelClient({ apiKey, baseUrl, catalog: this.catalog, now: Date.now });
+      this.connection = { apiKey, baseUrl, client, learned: client.learnModels() };
+    }
+    const { client, learned } = this.connection;
+    await learned;
+    return client;
+  }
+
+  toolbox(): Toolbox {
+    return new Toolbox({
+      cwd: requireWorkspace(this),
+      files: this.files,
+      shell: configuration().get<string>('shell') || undefined,
+      ripgrep: findRipgrep(vscode.env.appRoot),
+      env: process.env,
+      secrets: () => (this.connection ? [this.connection.apiKey] : []),
+    });
+  }
+
+  problems(): string {
+    const lines = vscode.languages
+      .getDiagnostics()
+      .flatMap(([uri, diagnostics]) =>
+        diagnostics
+          .filter(({ severity }) => severity <= vscode.DiagnosticSeverity.Warning)
+          .map(
+            ({ range, severity, message }) =>
+              `${vscode.workspace.asRelativePath(uri)}:${range.start.line + 1}: ${vscode.DiagnosticSeverity[severity]}: ${message}`,
+          ),
+      );
+    const more = lines.length > MOST_PROBLEMS ? [`… and ${lines.length - MOST_PROBLEMS} more`] : [];
+    return [...lines.slice(0, MOST_PROBLEMS), ...more].join('\n') || 'There are no errors or warnings.';
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+  }
+
+  private changed(): void {
+    this.current = undefined;
+    this.changes.fire();
+  }
+}
+
+function configuration(): vscode.WorkspaceConfiguration {
+  return vscode.workspace.getConfiguration('squashline');
+}

@@ -1,0 +1,50 @@
+// The host's state outside the sidebar: the status bar item, and the keys that menus depend on.
+
+import * as vscode from 'vscode';
+import { formatDollars, formatTokens } from '../conversation/format';
+import type { Host } from '../host/host';
+
+export class StatusBar implements vscode.Disposable {
+  private readonly item = vscode.window.createStatusBarItem('context', vscode.StatusBarAlignment.Right, 50);
+  private readonly keys = new Map<string, unknown>();
+
+  constructor(private readonly host: Host) {
+    this.item.name = 'Squashline Context';
+    this.item.command = 'squashline.timeline.focus';
+    host.on('changed', () => this.update()).on('switched', () => this.update());
+  }
+
+  dispose(): void {
+    this.item.dispose();
+  }
+
+  private update(): void {
+    const { active } = this.host;
+    const conversation = active?.open.conversation;
+    this.setKeys({
+      source: conversation?.start.source,
+      running: active?.open.isRunning,
+      canUndo: conversation?.history.undo !== undefined,
+      canRedo: conversation?.history.redo !== undefined,
+    });
+    if (!active || !conversation) return this.item.hide();
+
+    const { state } = active.runner.activity;
+    const icon = { idle: 'fold', asking: 'bell-dot', working: 'loading~spin', retrying: 'loading~spin' }[state];
+    const tokens = `${conversation.isMeasured ? '' : '~'}${formatTokens(conversation.contextTokens)}`;
+    const cost = formatDollars(active.open.cache.spent().dollars);
+    const text = `$(${icon}) ${state === 'asking' ? 'Approval needed' : `${tokens} · ${cost}`}`;
+    if (text !== this.item.text) {
+      const label = `Squashline: ${tokens} tokens in context, cost ${cost} at API prices`;
+      Object.assign(this.item, { text, tooltip: label, accessibilityInformation: { label } });
+    }
+    this.item.show();
+  }
+
+  private setKeys(keys: Record<string, unknown>): void {
+    for (const [name, value] of Object.entries(keys)) {
+      if (this.keys.get(name) !== value) void vscode.commands.executeCommand('setContext', `squashline.${name}`, value);
+      this.keys.set(name, value);
+    }
+  }
+}

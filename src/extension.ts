@@ -1,0 +1,28 @@
+// Activation only registers names. The rest loads when one of them is first used.
+
+import * as vscode from 'vscode';
+import type { App } from './editor/main';
+
+let app: Promise<App> | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const load = (): Promise<App> => (app ??= import('./editor/main').then(({ App }) => new App(context)));
+  const { commands } = (context.extension.packageJSON as { contributes: { commands: { command: string }[] } })
+    .contributes;
+  context.subscriptions.push(
+    vscode.window.registerWebviewViewProvider('squashline.timeline', {
+      resolveWebviewView: async (view) => (await load()).attach(view),
+    }),
+    ...commands.map(({ command }) =>
+      vscode.commands.registerCommand(command, async (argument?: unknown) => (await load()).run(command, argument)),
+    ),
+  );
+  // Set by `npm start`.
+  if (process.env.SQUASHLINE_OPEN_SAMPLE === '1' && !context.workspaceState.get('active')) {
+    void vscode.commands.executeCommand('squashline.openSample');
+  }
+}
+
+export async function deactivate(): Promise<void> {
+  await (await app)?.close();
+}

@@ -1,0 +1,145 @@
+// Which conversation is active, and what concerns no single one. It knows no editor.
+
+import { createHash } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ApiFailure } from '../agent/failures';
+import type { LogEvent } from '../conversation/events';
+import { messageOf, plural } from '../conversation/format';
+import type { Notice, StreamChannel, ToWebview, ViewState } from '../protocol';
+import type { Journal } from '../storage/journal';
+import { Library } from '../storage/library';
+import { createLog } from '../storage/log-file';
+import { Transcript } from '../transcripts/transcript';
+import { Active } from './active';
+import { follow } from './follow';
+import { openJournal } from './open-journal';
+import { newStart } from './prompts';
+import { sampleEvents } from './sample/sample';
+import { MissingKey, type Services } from './services';
+
+const PROBLEMS_NAMED = 5;
+
+interface Events {
+  switched: [];
+  changed: [];
+  stream: [channel: StreamChannel, text: string];
+  post: [message: ToWebview];
+}
+
+type Status = Pick<ViewState, 'hasKey' | 'transcriptsFound' | 'notice' | 'replay'>;
+
+export class Host extends EventEmitter<Events> {
+  readonly library: Library;
+  active: Active | undefined;
+  status: Status = { hasKey: false, transcriptsFound: 0, notice: null, replay: null };
+  private stopFollowing: (() => void) | undefined;
+  private switching: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly services: Services,
+    /** Private to the user, and shared by their windows. */
+    private readonly storage: string,
+  ) {
+    super();
+    this.library = new Library(join(storage, 'conversations'));
+  }
+
+  get current(): Active {
+    if (!this.active) throw new Error('No conversation is open. Send a prompt, open a transcript or try the sample.');
+    return this.active;
+  }
+
+  update(change: Partial<Status> = {}): void {
+    this.status = { ...this.status, ...change };
+    this.emit('changed');
+  }
+
+  tell(text: string, action?: Notice['action']): void {
+    this.update({ notice: { level: 'info', text, action } });
+  }
+
+  fail(error: unknown, action?: Notice['action']): void {
+    const needsKey = error instanceof MissingKey || (error instanceof ApiFailure && error.kind === 'key');
+    const setKey = { label: 'Set API Key', command: 'setApiKey' } as const;
+    this.update({ notice: { level: 'error', text: messageOf(error), action: needsKey ? setKey : action } });
+  }
+
+  /** One of our logs or a transcript. If it cannot be opened, the active conversation stays. */
+  async openFile(path: string): Promise<void> {
+    await this.show(() => openJournal(path, join(this.storage, 'transcripts')));
+  }
+
+  async openSample(): Promise<void> {
+    const path = join(this.storage, 'sample.jsonl');
+    await this.show(async () => {
+      await Promise.all([path, this.summariesOf(path)].map((each) => rm(each, { force: true })));
+      return createLog(path, sampleEvents(this.services.clock.now()));
+    });
+  }
+
+  /** Stores a new conversation, empty unless events are given, and makes it the active one. */
+  async start(events?: LogEvent[]): Promise<Active> {
+    await this.show(async () => createLog(this.library.newPath(), events ?? [await newStart(this.services)]));
+    return this.current;
+  }
+
+  async remove(path: string): Promise<void> {
+    if (this.active?.open.journal.path === path) await this.close();
+    await this.library.remove(path);
+    await rm(this.summariesOf(path), { force: true });
+  }
+
+  close(): Promise<void> {
+    return this.show(async () => undefined);
+  }
+
+  /** Switches happen one at a time, in the order asked. */
+  show(journal: () => Promise<Journal | undefined>): Promise<void> {
+    const switched = this.switching.then(async () => this.activate(await journal()));
+    this.switching = switched.catch(() => undefined);
+    return switched;
+  }
+
+  private async activate(journal: Journal | undefined): Promise<void> {
+    this.stopFollowing?.();
+    this.stopFollowing = undefined;
+    await this.active?.close();
+    this.active = journal && new Active(journal, this.services, this.summariesOf(journal.path));
+    this.status = { ...this.status, notice: null, replay: null };
+    const open = this.active?.open;
+    open?.on('changed', () => this.emit('changed'));
+    open?.on('failed', (error) => this.fail(error));
+    open?.on('stream', (channel, text) => this.emit('stream', channel, text));
+    open?.on('streamEnd', (channel) => this.emit('post', { type: 'streamEnd', channel }));
+    if (journal instanceof Transcript) this.follow(journal);
+    this.emit('switched');
+  }
+
+  private follow(transcript: Transcript): void {
+    let reported = 0;
+    const reportProblems = (): void => {
+      const { problems } = transcript;
+      if (problems.length === reported) return;
+      reported = problems.length;
+      const named = problems.slice(0, PROBLEMS_NAMED).map(({ line, reason }) => `line ${line}: ${reason}`);
+      this.tell(
+        `Skipped ${plural(reported, 'damaged line')} (${named.join('; ')}${reported > PROBLEMS_NAMED ? '; …' : ''}).`,
+      );
+    };
+    reportProblems();
+    this.stopFollowing = follow(transcript, {
+      grew: () => {
+        reportProblems();
+        this.active?.open.emit('changed');
+      },
+      replaced: () => void this.openFile(transcript.path).catch((error) => this.fail(error)),
+      failed: (error) => this.fail(error),
+    });
+  }
+
+  private summariesOf(path: string): string {
+    return join(this.storage, 'summaries', `${createHash('sha256').update(path).digest('hex').slice(0, 32)}.json`);
+  }
+}

@@ -1,0 +1,58 @@
+// What the host does to the context before each of the agent's requests.
+
+import { noteText } from '../agent/start';
+import { formatTokens } from '../conversation/format';
+import { hintFor } from '../strategy/advisor';
+import { nextOverflowSquash } from '../strategy/overflow';
+import type { Suggestion } from '../strategy/types';
+import type { OpenConversation } from './open-conversation';
+import { canTakeNote } from './prompts';
+import { applyQueuedIfCold } from './rewrites';
+import { squashUnattended } from './summaries';
+
+/** Space that the summarizer's own request needs beyond the context. */
+const SUMMARIZER_ROOM = 16_000;
+
+export class Housekeeping {
+  /** One boundary gets one hint. */
+  private hinted: string | undefined;
+
+  constructor(private readonly open: OpenConversation) {}
+
+  async beforeRequest(signal: AbortSignal): Promise<void> {
+    applyQueuedIfCold(this.open);
+    const { advisorMode } = this.open.services.settings();
+    const suggestion = advisorMode === 'manual' ? undefined : this.open.advise().suggestion;
+    if (suggestion && advisorMode === 'automatic')
+      await squashUnattended(this.open, suggestion, { signal, useModel: true });
+    else if (suggestion?.action === 'squash') this.hint(suggestion);
+    await this.makeRoom(signal, false);
+  }
+
+  /** Squashes until the context fits. Every round shrinks it or is the last, so this cannot loop. */
+  async makeRoom(signal: AbortSignal, refused: boolean): Promise<boolean> {
+    const { open } = this;
+    const { conversation, advisor, window } = open;
+    let madeRoom = false;
+    for (;;) {
+      const range = nextOverflowSquash(conversation, advisor, window, refused && !madeRoom);
+      if (!range) return madeRoom;
+      const useModel = !refused && conversation.contextTokens + SUMMARIZER_ROOM < window;
+      if (!(await squashUnattended(open, range, { signal, useModel }))) break;
+      madeRoom = true;
+    }
+    if (conversation.contextTokens < window || signal.aborted) return madeRoom;
+    const sizes = `${formatTokens(conversation.contextTokens)} tokens, the window is ${formatTokens(window)}`;
+    throw new Error(
+      `The context holds ${sizes}, and squashing frees too little. Unpin something, or use /handoff or /clear.`,
+    );
+  }
+
+  private hint(suggestion: Suggestion): void {
+    const { open } = this;
+    const boundary = `${suggestion.trigger} ${suggestion.from}`;
+    if (boundary === this.hinted || !canTakeNote(open.conversation)) return;
+    this.hinted = boundary;
+    open.append(open.recorder.note(noteText(hintFor(suggestion)), open.now()));
+  }
+}

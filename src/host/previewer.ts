@@ -1,0 +1,264 @@
+// The open preview. It shows the very event that Apply appends.
+
+import { forecastSquash } from '../cache/forecast';
+import { type Draft, shrinkProblem } from '../compaction/draft';
+import { handoffDigest, handoffDocument } from '../compaction/handoff';
+import { promptsOf, sizeWithPrompt } from '../conversation/conclusion';
+import type { LogEvent, Range, SquashEvent } from '../conversation/events';
+import { messageOf } from '../conversation/format';
+import { covers } from '../conversation/history';
+import { rangeProblem, rangeTokens, snapRange } from '../conversation/range';
+import { unansweredCalls } from '../conversation/turn';
+import type { Preview } from '../protocol';
+import type { OpenConversation } from './open-conversation';
+import { summaryPrice, writeSummary } from './summaries';
+import type { Subject, SummaryStore, Wording } from './summary-store';
+
+interface State {
+  subject: Subject;
+  wording: Wording;
+  draft: Draft;
+  /** What the draft was made from. When that changes, it is made again. */
+  basis: string;
+  focus?: string;
+  writing?: AbortController;
+  summarizerProblem?: string;
+  waiting?: boolean;
+  /** The costly part of the view, for this draft and wording. */
+  built?: { squash: SquashEvent; loss: Preview['loss'] };
+}
+
+export class Previewer {
+  private state: State | undefined;
+  private summaryVersion = 0;
+
+  constructor(
+    private readonly open: OpenConversation,
+    private readonly store: SummaryStore,
+  ) {
+    if (store.open && !rangeProblem(open.conversation, store.open)) this.state = this.stateFor(store.open);
+  }
+
+  get subject(): Subject | undefined {
+    return this.state?.subject;
+  }
+
+  get view(): Preview | null {
+    const state = this.state && this.refreshed();
+    if (!state) return null;
+    const { conversation, cache } = this.open;
+    const { subject, wording } = state;
+    const { squash, loss } = (state.built ??= {
+      squash: this.squashOf(state),
+      loss: state.draft.loss(wording.summary, wording.kept),
+    });
+    const now = this.open.now();
+    return {
+      ...subject,
+      ...wording,
+      summaryVersion: this.summaryVersion,
+      prompts: promptsOf(conversation, squash),
+      ledger: squash.body.ledger,
+      rangeTokens: rangeTokens(conversation, subject),
+      conclusionTokens: sizeWithPrompt(conversation, squash),
+      loss,
+      forecast: forecastSquash(cache, subject, squash, now),
+      summarizerDollars: summaryPrice(this.open, subject),
+      focus: state.focus,
+      writing: state.writing !== undefined,
+      problem: this.problemOf(state, squash),
+      summarizerProblem: state.summarizerProblem,
+      waiting: state.waiting,
+    };
+  }
+
+  show(range: Range, options: { action?: Subject['action']; focus?: string; wording?: Wording } = {}): void {
+    const { conversation } = this.open;
+    // A turn whose calls are still running is not yet whole.
+    const isUnfinished = this.open.isRunning && unansweredCalls(conversation.turn(range.to)).length > 0;
+    const subject = { from: range.from, to: range.to - (isUnfinished ? 1 : 0), action: options.action ?? 'squash' };
+    const problem = rangeProblem(conversation, subject);
+    if (problem) throw new Error(problem);
+    this.stopWriting();
+    this.state = { ...this.stateFor(subject, options.wording), focus: options.focus };
+    this.reword({}, 'host');
+  }
+
+  edit(summary: string): void {
+    this.reword({ summary, author: 'user' }, 'user');
+  }
+
+  useDigest(): void {
+    const { draft, subject } = this.current();
+    this.stopWriting();
+    this.reword({ summary: this.digestOf(draft, subject), author: 'digest' }, 'host');
+  }
+
+  keep(text: string, isKept: boolean): void {
+    const others = this.current().wording.kept.filter((each) => each !== text);
+    this.reword({ kept: isKept ? [...others, text] : others }, 'user');
+  }
+
+  /** The text so far stays until a whole summary has come. */
+  async write(steer: string): Promise<void> {
+    const { open } = this;
+    const state = this.current();
+    if (state.writing) return;
+    const { signal } = (state.writing = new AbortController());
+    state.summarizerProblem = undefined;
+    open.emit('changed');
+    try {
+      const summary = await writeSummary(open, state.subject, {
+        action: state.subject.action,
+        steer: steer.trim() || undefined,
+        signal,
+        onText: (text) => open.emit('stream', 'summary', text),
+        onRestart: () => open.emit('streamEnd', 'summary'),
+      });
+      if (!signal.aborted) this.reword({ summary, author: 'summarizer' }, 'host');
+    } catch (error) {
+      if (!signal.aborted)
+        state.summarizerProblem = `${messageOf(error)} You can try again, or keep the summary as it is.`;
+    }
+    state.writing = undefined;
+    open.emit('streamEnd', 'summary');
+    open.emit('changed');
+  }
+
+  stopWriting(): void {
+    this.state?.writing?.abort();
+  }
+
+  cancel(): void {
+    if (this.state) this.close(this.worthKeeping(this.state));
+  }
+
+  apply(when: 'now' | 'cold'): void {
+    const { open } = this;
+    const state = this.applicable();
+    const { subject, wording, basis } = state;
+    if (when === 'cold') {
+      const { from, to } = subject;
+      const body = { summary: wording.summary, kept: wording.kept };
+      const id = open.conversation.nextId;
+      open.append(...this.withdrawals(subject), {
+        type: 'proposal',
+        at: open.now(),
+        id,
+        from,
+        to,
+        author: wording.author,
+        until: 'cold',
+        body,
+      });
+      return this.close(undefined);
+    }
+    state.waiting = true;
+    open.emit('changed');
+    open.betweenTurns(() => {
+      if (this.state !== state || !state.waiting || this.refreshed()?.basis !== basis) return;
+      state.waiting = false;
+      open.append(...this.withdrawals(subject), this.squashOf(state));
+      this.close(undefined);
+    });
+  }
+
+  /** The text of HANDOFF.md. The preview stays open until the file is safely written. */
+  handoff(): string {
+    return handoffDocument(this.open.conversation, this.squashOf(this.applicable()));
+  }
+
+  private applicable(): State {
+    const problem = this.view?.problem;
+    if (problem) throw new Error(problem);
+    return this.current();
+  }
+
+  private current(): State {
+    if (!this.state) throw new Error('No preview is open.');
+    return this.state;
+  }
+
+  private stateFor(subject: Subject, given?: Wording): State {
+    const draft = this.open.draft(subject);
+    const edited = this.open.conversation.conclusions.find(
+      ({ from, to }) => from === subject.from && to === subject.to,
+    )?.event;
+    const wording =
+      this.store.wordingOf(subject) ??
+      given ??
+      (edited && subject.action === 'squash'
+        ? {
+            summary: edited.body.summary,
+            author: edited.author === 'claude-code' ? 'user' : edited.author,
+            kept: edited.body.kept ?? [],
+          }
+        : { summary: this.digestOf(draft, subject), author: 'digest', kept: [] });
+    return { subject, wording, draft, basis: this.basisOf(subject) };
+  }
+
+  /** After another rewrite or a new pin, the preview keeps its text and is worked out again. */
+  private refreshed(): State | undefined {
+    const state = this.current();
+    if (state.basis === this.basisOf(state.subject)) return state;
+    const range = snapRange(this.open.conversation, state.subject);
+    if (!range) return void this.cancel();
+    const subject = { ...state.subject, ...range };
+    Object.assign(state, {
+      subject,
+      draft: this.open.draft(range),
+      basis: this.basisOf(range),
+      built: undefined,
+      waiting: false,
+    });
+    if (state.wording.author === 'digest') {
+      state.wording = { ...state.wording, summary: this.digestOf(state.draft, subject) };
+      this.summaryVersion++;
+    }
+    return state;
+  }
+
+  private basisOf({ to }: Range): string {
+    const { conversation } = this.open;
+    return [conversation.rewrites, unansweredCalls(conversation.turn(to)).length, ...conversation.pins.keys()].join();
+  }
+
+  private reword(change: Partial<Wording>, by: 'host' | 'user'): void {
+    const state = this.current();
+    Object.assign(state, { wording: { ...state.wording, ...change }, built: undefined, waiting: false });
+    if (by === 'host') this.summaryVersion++;
+    this.open.emit('changed');
+    this.store.save(state.subject, this.worthKeeping(state), 'open');
+  }
+
+  private close(wording: Wording | undefined): void {
+    const { subject } = this.current();
+    this.stopWriting();
+    this.state = undefined;
+    this.open.emit('changed');
+    this.store.save(subject, wording, 'closed');
+  }
+
+  private worthKeeping({ wording }: State): Wording | undefined {
+    return wording.author === 'digest' && wording.kept.length === 0 ? undefined : wording;
+  }
+
+  private digestOf(draft: Draft, { action }: Subject): string {
+    return action === 'handoff' ? handoffDigest(this.open.conversation, draft) : draft.digest;
+  }
+
+  private squashOf({ draft, wording }: State): SquashEvent {
+    return draft.squash({ ...wording, at: this.open.now() });
+  }
+
+  private problemOf({ subject, wording, writing }: State, squash: SquashEvent): string | undefined {
+    if (writing) return 'Claude is still writing the summary.';
+    if (!wording.summary.trim()) return 'The summary is empty. Write one, or use the digest.';
+    return subject.action === 'squash' ? shrinkProblem(this.open.conversation, squash) : undefined;
+  }
+
+  private withdrawals(range: Range): LogEvent[] {
+    const settled = [...this.open.conversation.proposals.values()].filter((proposal) => covers(range, proposal));
+    return settled.map(({ id }) => ({ type: 'withdraw', at: this.open.now(), id }));
+  }
+}

@@ -1,0 +1,113 @@
+// Stores a prompt: the user's words as they are, and whatever goes with them as notes.
+
+import { noteText, startEvent, surroundings } from '../agent/start';
+import { attachMention } from '../agent/tools/mentions';
+import { readProjectRules } from '../agent/tools/project-rules';
+import { hashText } from '../agent/tools/text-files';
+import { type ImageBlock, textBlock } from '../conversation/blocks';
+import type { Conversation } from '../conversation/conversation';
+import type { SeenFile, StartEvent } from '../conversation/events';
+import { HANDOFF_FILE } from './handoff-file';
+import type { OpenConversation } from './open-conversation';
+import { requireWorkspace, type Services } from './services';
+
+const MOST_MENTIONS = 20;
+/** Stands in a note's `seen` for the folder and rules that the note announced. */
+const SURROUNDINGS = '<surroundings>';
+const PLAN_MODE = 'Plan mode is on for this prompt. Read and search, change nothing, and answer with a plan.';
+
+export interface Prompt {
+  text: string;
+  images: ImageBlock[];
+}
+
+interface Note {
+  text: string;
+  seen?: SeenFile[];
+}
+
+export async function newStart(services: Services): Promise<StartEvent> {
+  const { model, effort } = services.settings();
+  return startEvent({
+    at: services.clock.now(),
+    cwd: requireWorkspace(services),
+    model,
+    effort,
+    rules: await rulesOf(services),
+  });
+}
+
+export async function recordPrompt(
+  open: OpenConversation,
+  { text, images }: Prompt,
+  remarks: readonly string[],
+): Promise<void> {
+  const notes: Note[] = [
+    ...remarks.map((remark) => ({ text: remark })),
+    ...(await changedSurroundings(open)),
+    ...(await attachments(open, text)),
+    ...(open.services.settings().approvalMode === 'plan' ? [{ text: PLAN_MODE }] : []),
+  ];
+  const { recorder } = open;
+  const prompt = recorder.prompt([...images, ...(text.trim() ? [textBlock(text)] : [])], open.now());
+  open.append(
+    prompt,
+    ...notes.map((note) => ({ ...recorder.note(noteText(note.text), prompt.at, note.seen), turn: prompt.turn })),
+  );
+}
+
+/** A note on a turn that was already sent would change its bytes, and one on a squashed turn is never sent. */
+export function canTakeNote(conversation: Conversation): boolean {
+  return conversation.context.at(-1)?.kind === 'turn' && !conversation.isMeasured;
+}
+
+async function rulesOf(services: Services): Promise<string> {
+  return services.settings().trusted
+    ? services.toolbox().redact(await readProjectRules(requireWorkspace(services)))
+    : '';
+}
+
+/** The system prompt is frozen, so a new folder or new rules are told in a note, and told again if that is squashed. */
+async function changedSurroundings({ conversation, services }: OpenConversation): Promise<Note[]> {
+  const { start, context } = conversation;
+  const cwd = requireWorkspace(services);
+  const now = surroundings(cwd, await rulesOf(services));
+  const hash = hashText(now);
+  const isAnnouncement = ({ seen }: { seen?: SeenFile[] }): boolean => seen?.[0]?.path === SURROUNDINGS;
+  const last = context.findLast((segment) => segment.kind === 'turn' && segment.turn.notes.some(isAnnouncement));
+  const announced = last?.kind === 'turn' ? last.turn.notes.findLast(isAnnouncement)?.seen?.[0]?.hash : undefined;
+  if (announced ? announced === hash : start.body.system.endsWith(now)) return [];
+  return [
+    {
+      text: `This replaces what you were told of the project's folder and rules.\n${now}`,
+      seen: [{ path: SURROUNDINGS, hash }],
+    },
+  ];
+}
+
+async function attachments({ services }: OpenConversation, text: string): Promise<Note[]> {
+  const mentions = [...text.matchAll(/(?<=^|[\s(])@(?:"([^"\n]+)"|(\S*[^\s.,;:!?)]))/g)].map(
+    ([, quoted, bare]) => quoted ?? bare!,
+  );
+  const isHandoff = text.trimStart().startsWith(`> ${HANDOFF_FILE}`);
+  const toolbox = services.toolbox();
+  const notes = await Promise.all(
+    [...new Set(mentions)]
+      .slice(0, MOST_MENTIONS)
+      .map(async (mention) =>
+        mention === 'problems' && services.problems
+          ? { text: toolbox.redact(`The editor's problems:\n${services.problems()}`) }
+          : attachMention(mention, toolbox),
+      ),
+  );
+  if (isHandoff) {
+    const handoff = await attachMention(HANDOFF_FILE, toolbox);
+    const lead = 'An earlier conversation left this handoff. Carry on from its next steps.';
+    notes.push(
+      handoff
+        ? { ...handoff, text: `${lead} ${handoff.text}` }
+        : { text: `There is no ${HANDOFF_FILE} in the project folder. Say so.` },
+    );
+  }
+  return notes.filter((note) => note !== undefined);
+}

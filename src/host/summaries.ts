@@ -1,0 +1,93 @@
+// Summarizer calls, and the squashes that the host makes without a preview.
+
+import { startEvent } from '../agent/start';
+import { summarize, type SummaryListener } from '../agent/summarizer';
+import { summarizerDollars } from '../cache/forecast';
+import { shrinkProblem } from '../compaction/draft';
+import { summaryInstruction } from '../compaction/instructions';
+import { expectConclusion } from '../compaction/size';
+import type { Context } from '../conversation/context';
+import { Conversation } from '../conversation/conversation';
+import type { Range } from '../conversation/events';
+import { rangeProblem, rangeTokens } from '../conversation/range';
+import { unansweredCalls } from '../conversation/turn';
+import { continueAsLog } from '../transcripts/convert';
+import type { Transcript } from '../transcripts/transcript';
+import type { OpenConversation } from './open-conversation';
+import { requireClient } from './services';
+
+/** Our system prompt, tools and instruction. */
+const REQUEST_OVERHEAD = 3_000;
+
+export interface SummaryOptions extends Omit<SummaryListener, 'onBilled'> {
+  action: 'squash' | 'handoff';
+  steer?: string;
+}
+
+export async function writeSummary(open: OpenConversation, range: Range, options: SummaryOptions): Promise<string> {
+  const client = await requireClient(open.services);
+  const { conversation } = open;
+  const instruction = summaryInstruction(conversation, range, options);
+  if (open.isLive) {
+    const context = answeredContext(conversation);
+    const request = { context, markers: open.markers('summary', context), instruction };
+    return summarize(client, conversation, request, { ...options, onBilled: (event) => open.append(event) });
+  }
+  // A transcript's cache is its client's, so there is none to read, and only the range is sent.
+  const { model, effort } = open.services.settings();
+  const start = startEvent({ at: open.now(), cwd: conversation.start.cwd, model, effort, rules: '' });
+  const ours = Conversation.from(continueAsLog(open.journal as Transcript, start));
+  const context = ours.context.filter(({ first }) => first >= range.from && first <= range.to);
+  return summarize(client, ours, { context, markers: [], instruction }, { ...options, onBilled: () => undefined });
+}
+
+export function summaryPrice(open: OpenConversation, range: Range): number | undefined {
+  if (open.isLive) return summarizerDollars(open.cache, range, open.now());
+  const tokens = rangeTokens(open.conversation, range);
+  const usage = {
+    input: tokens + REQUEST_OVERHEAD,
+    cacheRead: 0,
+    cacheWrite5m: 0,
+    cacheWrite1h: 0,
+    output: expectConclusion(open.conversation, range).tokens,
+  };
+  return open.catalog.dollars(open.services.settings().model, usage);
+}
+
+/** The context without a turn whose calls are still running. */
+function answeredContext({ context }: Conversation): Context {
+  const last = context.at(-1);
+  return context.slice(0, last?.kind === 'turn' && unansweredCalls(last.turn).length > 0 ? -1 : undefined);
+}
+
+/**
+ * Squashes with Claude's summary, or with the digest when that cannot be had.
+ * Resolves to false, with nothing changed, if the range no longer fits or would not shrink.
+ */
+export async function squashUnattended(
+  open: OpenConversation,
+  range: Range & { reason: string },
+  { signal, useModel }: { signal: AbortSignal; useModel: boolean },
+): Promise<boolean> {
+  const { conversation } = open;
+  const { rewrites } = conversation;
+  if (rangeProblem(conversation, range)) return false;
+  const draft = open.draft(range);
+  const squashWith = (summary: string | undefined): ReturnType<typeof draft.squash> =>
+    draft.squash({
+      summary: summary ?? draft.digest,
+      author: summary ? 'summarizer' : 'digest',
+      at: open.now(),
+      reason: range.reason,
+    });
+  // Checked first, so that nothing is paid for a range that cannot shrink.
+  if (shrinkProblem(conversation, squashWith(undefined))) return false;
+
+  const summary = useModel
+    ? await writeSummary(open, range, { action: 'squash', signal }).catch(() => undefined)
+    : undefined;
+  if (signal.aborted || conversation.rewrites !== rewrites) return false;
+  const written = squashWith(summary);
+  open.append(shrinkProblem(conversation, written) ? squashWith(undefined) : written);
+  return true;
+}

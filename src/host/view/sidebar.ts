@@ -1,0 +1,169 @@
+// One sidebar: its messages go to the host, and the host's changes come back to it.
+
+import { prepareRecall, searchTurns } from '../../compaction/recall';
+import { messageOf } from '../../conversation/format';
+import type { Command, Mention, Queries, Query, StreamChannel, ToHost, ToWebview } from '../../protocol';
+import type { AdvisorMode } from '../../strategy/types';
+import { Pace } from '../../transcripts/pace';
+import { applyPreview, currentTranscript, submit } from '../actions';
+import type { Question } from '../approvals';
+import type { Host } from '../host';
+import { dismissal, restore } from '../rewrites';
+import { conclusionBody, selectionOf, turnBody } from './bodies';
+import { pictureOf } from './picture';
+import { Publisher } from './publisher';
+
+/** What only the editor can do. */
+export interface Editor {
+  runCommand(command: Command): Promise<void>;
+  showDiff(question: Question): Promise<void>;
+  openFile(path: string, line?: number): Promise<void>;
+  openLink(url: string): Promise<void>;
+  setAdvisorMode(mode: AdvisorMode): Promise<void>;
+  mentions(query: string): Promise<Mention[]>;
+}
+
+export class Sidebar {
+  private readonly publisher: Publisher;
+  private readonly unsubscribe: () => void;
+
+  constructor(
+    private readonly host: Host,
+    private readonly editor: Editor,
+    send: (message: ToWebview) => void,
+  ) {
+    const publisher = (this.publisher = new Publisher(host, send));
+    const switched = (): void => void publisher.reset().catch((error) => host.fail(error));
+    const changed = (): void => publisher.changed();
+    const stream = (channel: StreamChannel, text: string): void => publisher.stream(channel, text);
+    const post = (message: ToWebview): void => publisher.post(message);
+    host.on('switched', switched).on('changed', changed).on('stream', stream).on('post', post);
+    this.unsubscribe = () =>
+      host.off('switched', switched).off('changed', changed).off('stream', stream).off('post', post);
+  }
+
+  /** Never rejects: a failure becomes a notice. */
+  async receive(message: ToHost): Promise<void> {
+    try {
+      await this.handle(message);
+    } catch (error) {
+      this.host.fail(error);
+    }
+  }
+
+  dispose(): void {
+    this.unsubscribe();
+    this.publisher.dispose();
+  }
+
+  private handle(message: ToHost): void | Promise<void> {
+    const { host, editor } = this;
+    switch (message.type) {
+      case 'ready':
+        return this.publisher.reset();
+      case 'query':
+        return this.reply(message.id, message.query);
+      case 'command':
+        return editor.runCommand(message.command);
+      case 'send':
+        return submit(host, message);
+      case 'selected':
+        if (host.active) host.active.selection = message.range ?? undefined;
+        return;
+      case 'apply':
+        return applyPreview(host, message.when);
+      case 'setAdvisorMode':
+        return editor.setAdvisorMode(message.mode);
+      case 'dismissNotice':
+        return host.update({ notice: null });
+      case 'closeReplay':
+        return host.update({ replay: null });
+      case 'openFile':
+        return editor.openFile(message.path, message.line);
+      case 'openLink':
+        return editor.openLink(message.url);
+      default:
+        return this.handleInConversation(message);
+    }
+  }
+
+  private handleInConversation(message: ToHost): void | Promise<void> {
+    const active = this.host.current;
+    const { open, runner, previewer } = active;
+    const { question } = runner.approvals;
+    const at = open.now();
+    switch (message.type) {
+      case 'unqueue':
+        runner.queue.splice(message.index, 1);
+        return this.host.update();
+      case 'decide':
+        return question?.approval.id === message.id ? question.answer(message.decision) : undefined;
+      case 'showDiff':
+        return question?.approval.id === message.id ? this.editor.showDiff(question) : undefined;
+      case 'preview':
+        return previewer.show(message.range);
+      case 'editSummary':
+        return previewer.edit(message.summary);
+      case 'useDigest':
+        return previewer.useDigest();
+      case 'writeSummary':
+        return previewer.write(message.steer);
+      case 'stopSummary':
+        return previewer.stopWriting();
+      case 'keep':
+        return previewer.keep(message.text, message.keep);
+      case 'cancelPreview':
+        return previewer.cancel();
+      case 'restore':
+        return restore(open, message.id);
+      case 'pin':
+        return active.pin({ turn: message.turn });
+      case 'unpin':
+        return open.append({ type: 'unpin', at, id: message.id });
+      case 'dismissSuggestion':
+        return open.append(dismissal(open, message.range));
+      case 'reviewProposal':
+      case 'withdrawProposal': {
+        const proposal = open.conversation.proposals.get(message.id);
+        if (!proposal) return;
+        if (message.type === 'withdrawProposal')
+          return open.append({ type: 'withdraw', at, id: proposal.id }, dismissal(open, proposal));
+        return previewer.show(proposal, { wording: { kept: [], ...proposal.body, author: proposal.author } });
+      }
+      case 'openSubagent': {
+        const turn = open.conversation.turn(message.turn);
+        const call = turn?.kind === 'reply' ? turn.event.calls[message.call] : undefined;
+        const openSubagent = call && currentTranscript(this.host).subagentOf(message.turn, call.id);
+        return openSubagent && this.host.show(openSubagent);
+      }
+      default:
+    }
+  }
+
+  private async reply(id: number, query: Query): Promise<void> {
+    try {
+      this.publisher.post({ type: 'answer', id, answer: await this.answer(query) });
+    } catch (error) {
+      this.publisher.post({ type: 'answer', id, error: messageOf(error) });
+    }
+  }
+
+  private async answer(query: Query): Promise<Queries[keyof Queries]['answer']> {
+    if (query.name === 'mentions') return this.editor.mentions(query.ask.query);
+    const { open } = this.host.current;
+    switch (query.name) {
+      case 'turn':
+        return turnBody(open, query.ask.n);
+      case 'conclusion':
+        return conclusionBody(open, query.ask.id);
+      case 'selection':
+        return selectionOf(open, query.ask);
+      case 'search':
+        // The first search reads every body, a slice at a time so that the editor stays responsive.
+        for (const pace = new Pace(); !prepareRecall(open.conversation, () => pace.isDue);) await pace.rest();
+        return searchTurns(open.conversation, query.ask.query, { limit: 30 });
+      case 'picture':
+        return pictureOf(open);
+    }
+  }
+}

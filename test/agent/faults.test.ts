@@ -1,0 +1,150 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { retry } from '../../src/host/actions';
+import { readLog } from '../../src/storage/log-file';
+import type { Reply } from '../support/api/stand-in';
+import { answer, call, Harness } from '../support/harness';
+
+const PASSING = [
+  'rateLimit',
+  'overloaded',
+  'serverError',
+  'timeout',
+  'reset',
+  'streamError',
+  'drop',
+  'stall',
+  'cleanClose',
+] as const;
+
+test.each(PASSING)('%s is retried after a wait, and leaves no half turn', async (fault) => {
+  const h = await Harness.start({ idleTimeout: fault === 'stall' ? 1_000 : undefined });
+  await h.say('Hello.', { fault }, answer('Hi.'));
+  expect(h.clock.waits).toEqual([1_000]);
+  expect(h.conversation.turns.map(({ event }) => event.title)).toEqual(['Hello.', 'Hi.']);
+  expect(h.state.notice).toBeNull();
+});
+
+test('the wait is what retry-after says, and is shown with its cause', async () => {
+  const h = await Harness.start();
+  const shown: unknown[] = [];
+  h.host.on('changed', () => shown.push(h.state.activity));
+  await h.say('Hello.', { fault: 'rateLimit', retryAfterSeconds: 17 }, answer());
+  expect(shown).toContainEqual({
+    state: 'retrying',
+    cause: 'Rate limit reached',
+    attempt: 1,
+    until: h.clock.now() + 17_000,
+  });
+});
+
+test.each([
+  ['badKey', /rejected the key.*Set a valid API key/, 'setApiKey'],
+  ['billing', /credit.*then retry/, 'retry'],
+  ['spendCap', /usage limits.*spend limit/, 'retry'],
+  ['notFound', /Check the model and the base URL/, 'retry'],
+  ['badRequest', /refused the request.*Nothing is lost/, 'retry'],
+  ['refusal', /declined to go on \(general_harms\)/, 'retry'],
+] as const)('%s is not retried, names the next step and loses nothing', async (fault, text, command) => {
+  const h = await Harness.start();
+  await h.say('Hello.', { fault });
+  expect(h.state.notice).toMatchObject({ level: 'error', text: expect.stringMatching(text), action: { command } });
+  expect(h.requests).toHaveLength(1);
+  await retry(h.host);
+  expect(h.conversation.turns.map(({ event }) => event.title)).toEqual(['Hello.', 'Done.']);
+});
+
+test('without a key the prompt is kept, and is answered once there is one', async () => {
+  const h = await Harness.start();
+  h.key = undefined;
+  await h.say('Hello.');
+  expect(h.state.notice).toMatchObject({
+    text: expect.stringContaining('No API key'),
+    action: { command: 'setApiKey' },
+  });
+  h.key = h.api.key;
+  await retry(h.host);
+  expect(h.conversation.turns).toHaveLength(2);
+});
+
+test('a fault that never passes ends after eight tries', async () => {
+  const h = await Harness.start();
+  h.api.respond(() => ({ fault: 'overloaded' }));
+  await h.say('Hello.');
+  expect(h.clock.waits).toEqual([1_000, 2_000, 4_000, 8_000, 16_000, 30_000, 30_000]);
+  expect(h.state.notice?.text).toContain('overloaded');
+});
+
+test('an error that echoes the key does not show it', async () => {
+  const h = await Harness.start();
+  await h.say('Hello.', { fault: 'badRequest', message: `Bad header: Bearer ${h.api.key}` });
+  expect(h.state.notice?.text).toContain('Bearer [key]');
+});
+
+test('a call cut off by max_tokens is not run', async () => {
+  const h = await Harness.start();
+  await h.say('Write.', call('bash', { command: 'touch ran', timeout_seconds: 5 }, { fault: 'cutCall' }), answer());
+  expect(existsSync(join(h.workspace, 'ran'))).toBe(false);
+  expect(h.lastSent).toContain('Not run: the reply was cut off');
+});
+
+test('an empty reply is asked again, but not for ever', async () => {
+  const h = await Harness.start();
+  h.api.respond(() => ({ fault: 'empty' }));
+  await h.say('Hello.');
+  expect(h.requests).toHaveLength(3);
+  expect(h.state.notice?.text).toContain('empty reply 3 times in a row');
+  expect(h.api.rejected).toEqual([]);
+});
+
+test('thinking that the API refuses is dropped for good', async () => {
+  const h = await Harness.start();
+  await h.say('One.', answer());
+  await h.say(
+    'Two.',
+    { fault: 'badRequest', message: 'messages.1.content.0: Invalid `signature` in `thinking` block' },
+    answer('Second.'),
+  );
+  await h.say('Three.');
+  expect(h.lastSent.match(/"type":"thinking"/g)).toHaveLength(1);
+  expect(h.api.rejected).toEqual([]);
+});
+
+test(
+  '2,000 requests with a fault in one of five: none invalid, no turn lost, no tool run twice',
+  { timeout: 300_000 },
+  async () => {
+    const faults = [...PASSING.filter((fault) => fault !== 'stall'), 'refusal', 'empty', 'cutCall'] as const;
+    const dice = fc.sample(fc.noBias(fc.nat(999)), { seed: 6, numRuns: 6_000 });
+    const h = await Harness.start();
+    const finished: string[] = [];
+    let count = 0;
+    h.api.respond((): Reply => {
+      const id = `step-${++count}`;
+      const roll = dice.pop()!;
+      const mark = call('bash', { command: `echo ${id} >> runs.txt`, timeout_seconds: 60 });
+      if (roll < 200) return { ...mark, fault: faults[roll % faults.length] };
+      finished.push(id);
+      if (roll < 350) return answer(id);
+      return { ...(roll < 450 ? mark : call('glob', { pattern: '*.md' })), text: id };
+    });
+
+    const stored: string[] = [];
+    const commands: string[] = [];
+    while (count < 2_000) {
+      for (let prompt = 0; prompt < 10; prompt++) await h.say('Next.');
+      const { turns } = await readLog(h.host.current.open.journal.path);
+      for (const turn of turns.filter((each) => each.kind === 'reply').filter(({ event }) => event.title)) {
+        stored.push(turn.event.title);
+        if (turn.event.calls[0]?.tool === 'bash') commands.push(turn.event.title);
+      }
+      h.api.requests.length = 0;
+      await h.host.close();
+    }
+    expect(h.api.rejected).toEqual([]);
+    expect(stored).toEqual(finished);
+    expect(readFileSync(join(h.workspace, 'runs.txt'), 'utf8').trim().split('\n')).toEqual(commands);
+  },
+);

@@ -1,0 +1,177 @@
+// Random work, with the stand-in as the judge of every request. See "Promises" in docs/architecture.md.
+
+import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { indexFrom } from '../../src/conversation/context';
+import type { Conversation } from '../../src/conversation/conversation';
+import { messagesOf } from '../../src/conversation/messages';
+import { snapRange } from '../../src/conversation/range';
+import { clear, redo, restore, undo } from '../../src/host/rewrites';
+import type { Reply } from '../support/api/stand-in';
+import { Harness, largeFiles } from '../support/harness';
+
+const fraction = fc.noBias(fc.nat(999)).map((n) => n / 1_000);
+const reply = fc.record({
+  thoughts: fc.nat(2),
+  text: fc.boolean(),
+  reads: fc.nat(3),
+  compactFrom: fc.option(fraction, { freq: 2 }),
+  meanwhile: fc.constantFrom(
+    'nothing',
+    'nothing',
+    'nothing',
+    'nothing',
+    'stop',
+    'stopInTool',
+    'type',
+    'undo',
+    'squash',
+    'error',
+  ),
+});
+const step = fc.oneof(
+  {
+    weight: 5,
+    arbitrary: fc.record({
+      do: fc.constant('prompt'),
+      text: fc.string({ unit: 'binary' }),
+      replies: fc.array(reply, { maxLength: 4 }),
+    }),
+  },
+  { weight: 4, arbitrary: fc.record({ do: fc.constant('squash'), a: fraction, b: fraction }) },
+  {
+    weight: 4,
+    arbitrary: fc.record({
+      do: fc.constantFrom('undo', 'undo', 'redo', 'restore', 'restore', 'restart', 'pin', 'clear'),
+      a: fraction,
+    }),
+  },
+);
+
+/** The blocks on the wire, each with its role, from the segment at `start` up to the one at `end`. */
+function blocks({ context }: Conversation, start = 0, end?: number) {
+  const all = (count?: number) =>
+    messagesOf(context.slice(0, count)).flatMap(({ role, content }) =>
+      content.map((block) => JSON.stringify([role, block])),
+    );
+  return all(end).slice(all(start).length);
+}
+
+const withoutThinking = (sent: string[]) =>
+  sent.filter((block) => !block.startsWith('["assistant",{"type":"thinking"'));
+
+function rangeAt({ turns }: Conversation, a: number, b: number) {
+  const [from, to] = [a, b].map((each) => 1 + Math.floor(each * turns.length)).toSorted((x, y) => x - y);
+  return { from: from!, to: to! };
+}
+
+function scripted(h: Harness, plan: typeof reply extends fc.Arbitrary<infer T> ? T : never) {
+  return (): Reply => {
+    const { open, runner } = h.host.current;
+    const calls: Reply['calls'] = Array.from({ length: plan.reads }, (_, n) => ({
+      name: 'read',
+      input: { path: `src/part${n + 1}.ts` },
+    }));
+    if (plan.compactFrom !== null) {
+      calls.splice(plan.thoughts, 0, {
+        name: 'compact_scope',
+        input: { summary: 'Concluded.', discard_from: rangeAt(open.conversation, plan.compactFrom, 1).from },
+      });
+    }
+    if (plan.meanwhile === 'error') return { fault: 'billing' };
+    if (plan.meanwhile === 'stop') void runner.stop();
+    if (plan.meanwhile === 'type') void h.say('One more thing.');
+    if (plan.meanwhile === 'undo') undo(open);
+    if (plan.meanwhile === 'squash')
+      void h.squash(snapRange(open.conversation, rangeAt(open.conversation, 0.3, 0.7)) ?? { from: 0, to: 0 });
+    if (plan.meanwhile === 'stopInTool') calls.unshift({ name: 'bash', input: { command: 'sleep 60' } });
+    return {
+      thinking: Array.from({ length: plan.thoughts }, () => 'Hm.'),
+      text: plan.text || calls.length === 0 ? 'Noted.' : undefined,
+      calls,
+    };
+  };
+}
+
+async function checkSquash(h: Harness, a: number, b: number) {
+  const { conversation } = h;
+  const range = snapRange(conversation, rangeAt(conversation, a, b));
+  if (!range) return false;
+  await h.post({ type: 'preview', range });
+  const { preview } = h.state;
+  if (!preview || preview.problem) return void (await h.post({ type: 'cancelPreview' }));
+  const before = blocks(conversation);
+  const prefix = blocks(conversation, 0, indexFrom(conversation.context, range.from));
+  const later = blocks(conversation, indexFrom(conversation.context, range.to + 1));
+  await h.post({ type: 'apply', when: 'now' });
+
+  const after = blocks(conversation);
+  expect(after.slice(0, prefix.length), 'only the range changes').toEqual(prefix);
+  expect(blocks(conversation, indexFrom(conversation.context, range.to + 1))).toEqual(withoutThinking(later));
+  const { summary, ledger } = conversation.conclusionAt(range.from)!.event.body;
+  expect({ summary, ledger }, 'what was previewed is applied').toEqual({
+    summary: preview.summary,
+    ledger: preview.ledger,
+  });
+  expect(conversation.contextTokens).toBe(preview.forecast.tokensAfter);
+
+  undo(h.host.current.open);
+  expect(blocks(conversation), 'undo gives back every byte').toEqual(before);
+  redo(h.host.current.open);
+  expect(blocks(conversation)).toEqual(after);
+  return true;
+}
+
+test(
+  'nothing is deleted, only the range changes, every request is valid, and the preview is what is applied',
+  { timeout: 300_000 },
+  async () => {
+    const seen = { squashes: 0, agentSquashes: 0, requests: 0 };
+    const property = fc.asyncProperty(fc.array(step, { minLength: 8, maxLength: 20 }), async (steps) => {
+      const h = await Harness.open({ files: largeFiles(3, 60) });
+      try {
+        // The only command is the one that gets stopped.
+        h.decide = () => {
+          setTimeout(() => void h.host.current.runner.stop(), 5);
+          return { allow: true };
+        };
+        await h.say('Start.');
+        let log = '';
+        for (const each of [...steps, { do: 'prompt', text: 'End.', replies: [] }]) {
+          const { open } = h.host.current;
+          const { conversation } = open;
+          if ('replies' in each) {
+            const queue = each.replies.map((plan) => scripted(h, plan));
+            h.api.respond(() => queue.shift()?.() ?? { thinking: 'Hm.', text: 'Done.' });
+            await h.say(`Task ${each.text}`);
+          } else if ('b' in each) seen.squashes += Number((await checkSquash(h, each.a, each.b)) ?? 0);
+          else if (each.do === 'undo' && conversation.history.undo) undo(open);
+          else if (each.do === 'redo' && conversation.history.redo) redo(open);
+          else if (each.do === 'clear' && conversation.context.length > 0) clear(open);
+          else if (each.do === 'pin') h.host.current.pin({ turn: rangeAt(conversation, each.a, 1).from });
+          else if (each.do === 'restore' && conversation.conclusions[0])
+            restore(open, conversation.conclusions[Math.floor(each.a * conversation.conclusions.length)]!.id);
+          else if (each.do === 'restart') {
+            const before = blocks(conversation);
+            await h.restart();
+            expect(blocks(h.conversation), 'the context is a function of the log').toEqual(before);
+          }
+          const grown = readFileSync(open.journal.path, 'utf8');
+          expect(grown.startsWith(log), 'the log only grows').toBe(true);
+          log = grown;
+        }
+        expect(h.api.rejected.map(({ error }) => error)).toEqual([]);
+        expect(h.conversation.turns.at(-1)!.event.title).toBe('Done.');
+        seen.requests += h.requests.length;
+        seen.agentSquashes += h.conversation.events.filter(
+          (event) => event.type === 'squash' && event.author === 'agent',
+        ).length;
+      } finally {
+        await h.close();
+      }
+    });
+    await fc.assert(property, { seed: 2, numRuns: 60, endOnFailure: true });
+    expect(Math.min(seen.squashes, seen.agentSquashes, seen.requests / 10)).toBeGreaterThan(20);
+  },
+);
