@@ -1,0 +1,42 @@
+import type { VNode } from 'preact';
+import { Composer } from './composer/composer';
+import { Dock } from './dock/dock';
+import { TranscriptActions } from './dock/transcript-actions';
+import { Header } from './panels/header';
+import { Picture } from './panels/picture';
+import { Replay } from './panels/replay';
+import { Search } from './panels/search';
+import { Welcome } from './panels/welcome';
+import { StoreContext, useStore } from './state/hooks';
+import type { Store } from './state/store';
+import { Timeline } from './timeline/timeline';
+
+export function App({ store }: { store: Store }): VNode {
+  return (
+    <StoreContext.Provider value={store}>
+      {store.connected.value && <Sidebar key={store.conversation.value} />}
+    </StoreContext.Provider>
+  );
+}
+
+function Sidebar(): VNode {
+  const { state, panel, isEmpty, isTranscript } = useStore();
+  const replay = state.replay.value;
+  if (replay) return <Replay report={replay} />;
+  return (
+    <main class="sidebar" aria-label="Squashline">
+      {isEmpty.value ? (
+        <Welcome />
+      ) : (
+        <>
+          <Header />
+          {panel.value === 'picture' && <Picture />}
+          {panel.value === 'search' && <Search />}
+          <Timeline />
+        </>
+      )}
+      <Dock />
+      {isTranscript.value ? <TranscriptActions /> : <Composer />}
+    </main>
+  );
+}

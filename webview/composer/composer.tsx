@@ -1,0 +1,173 @@
+import './composer.css';
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ImageBlock } from '../../src/conversation/blocks';
+import { messageOf } from '../../src/conversation/format';
+import type { ApprovalMode } from '../../src/protocol';
+import { Action, Link, Message } from '../controls/parts';
+import { useFocusTarget, useStore } from '../state/hooks';
+import { capitalized, priceOf } from '../wording';
+import { CompletionList, isCommand, useCompletions, wordToComplete, type Completion } from './completions';
+import { dataUrl, readImage, sizeOf } from './images';
+
+const APPROVAL_MODES: Record<ApprovalMode, string> = { ask: 'Ask', acceptEdits: 'Accept edits', plan: 'Plan' };
+/** The saved state is written whole on every keystroke, so larger images are left out of it. */
+const LARGEST_SAVED = 3_000_000;
+
+export function Composer(): VNode {
+  const store = useStore();
+  const field = useFocusTarget<HTMLTextAreaElement>('composer');
+  const [images, setImages] = useState(store.bridge.saved.images ?? []);
+  const [problem, setProblem] = useState<string>();
+  const [lacksKey, setLacksKey] = useState(false);
+  const [word, setWord] = useState<string>();
+  const [chosen, setChosen] = useState(0);
+  const completions = useCompletions(word);
+  const active = Math.min(chosen, completions.length - 1);
+  const draft = store.draft.value;
+  const running = store.isRunning.value;
+  const hasKey = store.state.hasKey.value;
+  const isBlank = !draft.trim() && images.length === 0;
+
+  const attach = (next: ImageBlock[]): void => {
+    setImages(next);
+    store.bridge.save({ images: sizeOf(next) <= LARGEST_SAVED ? next : [] });
+  };
+  const edited = ({ value, selectionStart }: HTMLTextAreaElement): void => {
+    store.setDraft(value);
+    setWord(wordToComplete(value.slice(0, selectionStart)));
+    setChosen(0);
+    setProblem(undefined);
+  };
+  const complete = ({ text }: Completion): void => {
+    const element = field.current!;
+    element.setRangeText(`${text} `, element.selectionStart - word!.length, element.selectionStart, 'end');
+    edited(element);
+  };
+  const send = (): void => {
+    const text = draft.trim();
+    if (isBlank) return;
+    if (!hasKey && !isCommand(text)) return setLacksKey(true);
+    store.post({ type: 'send', text, images });
+    store.setDraft('');
+    attach([]);
+    setWord(undefined);
+    store.timeline.viewport.follow();
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const { key } = event;
+    const completion = completions[active];
+    if (/^(ArrowLeft|ArrowRight|Home|End)$/.test(key)) setWord(undefined);
+    if (event.isComposing || event.shiftKey) return;
+    if (completion && (key === 'ArrowDown' || key === 'ArrowUp')) {
+      setChosen((active + (key === 'ArrowDown' ? 1 : completions.length - 1)) % completions.length);
+    } else if (completion && (key === 'Tab' || (key === 'Enter' && completion.text !== word))) complete(completion);
+    else if (completion && key === 'Escape') setWord(undefined);
+    else if (key === 'Enter') send();
+    else if (key === 'Escape' && running) store.run('stop');
+    else return;
+    event.preventDefault();
+  };
+  const onPaste = async (event: ClipboardEvent): Promise<void> => {
+    // Office programs put a picture of the copied text beside the text itself.
+    if (!event.clipboardData?.files.length || event.clipboardData.types.includes('text/rtf')) return;
+    event.preventDefault();
+    const next = [...images];
+    try {
+      for (const file of Array.from(event.clipboardData.files)) next.push(await readImage(file, next));
+    } catch (error) {
+      setProblem(messageOf(error));
+    }
+    attach(next);
+  };
+
+  return (
+    <section class="composer" aria-label="Composer">
+      {problem && <Message level="error">{problem}</Message>}
+      {lacksKey && !hasKey && (
+        <Message level="error">
+          Sending needs an Anthropic API key. Your message is kept.{' '}
+          <Link onClick={() => store.run('setApiKey')}>Set API Key</Link>
+        </Message>
+      )}
+      <Conditions />
+      <div class="composer-box">
+        {completions.length > 0 && <CompletionList completions={completions} active={active} onPick={complete} />}
+        {images.length > 0 && (
+          <div class="attachments">
+            {images.map((image, index) => (
+              <span class="attachment">
+                <img src={dataUrl(image)} alt={`Image ${index + 1}`} />
+                <Action
+                  icon="close"
+                  label={`Remove Image ${index + 1}`}
+                  onClick={() => attach(images.toSpliced(index, 1))}
+                />
+              </span>
+            ))}
+          </div>
+        )}
+        <textarea
+          ref={field}
+          rows={1}
+          aria-label="Message"
+          aria-autocomplete="list"
+          aria-controls={completions.length > 0 ? 'completions' : undefined}
+          aria-activedescendant={completions.length > 0 ? `completion-${active}` : undefined}
+          placeholder={running ? 'Queue a message' : 'Ask, or / for commands'}
+          value={draft}
+          onInput={(event) => edited(event.currentTarget)}
+          onKeyDown={onKeyDown}
+          onPaste={(event) => void onPaste(event)}
+          onClick={() => setWord(undefined)}
+          onBlur={() => setWord(undefined)}
+        />
+        <div class="composer-tools">
+          <Pickers />
+          {running && <Action icon="debug-stop" label="Stop" onClick={() => store.run('stop')} />}
+          {(!running || !isBlank) && (
+            <Action icon="send" label={running ? 'Queue' : 'Send'} disabled={isBlank} onClick={send} />
+          )}
+        </div>
+      </div>
+    </section>
+  );
+}
+
+/** What the user should know before sending. */
+function Conditions(): VNode {
+  const { state, cacheIsWarm, isRunning, isEmpty } = useStore();
+  const header = state.header.value;
+  const isCold = header && state.hasKey.value && !cacheIsWarm.value && !isRunning.value && !isEmpty.value;
+  return (
+    <>
+      {!state.trusted.value && (
+        <Message level="info">This workspace is not trusted, so the agent runs no tools.</Message>
+      )}
+      {isCold && !state.preview.value && (
+        <Message level="info">Cache is cold. Send: {priceOf(header.coldSendDollars)}</Message>
+      )}
+    </>
+  );
+}
+
+function Pickers(): VNode {
+  const store = useStore();
+  const header = store.state.header.value;
+  const mode = APPROVAL_MODES[store.state.approvalMode.value];
+  return (
+    <div class="pickers">
+      <Action label={`Approval mode: ${mode}`} onClick={() => store.run('chooseApprovalMode')}>
+        {mode}
+      </Action>
+      <Action label={header ? `Model: ${header.model}` : 'Model'} onClick={() => store.run('chooseModel')}>
+        {header?.model.replace(/^claude[- ]/i, '') ?? 'Model'}
+      </Action>
+      {header && (
+        <Action label={`Effort: ${header.effort ?? 'default'}`} onClick={() => store.run('chooseEffort')}>
+          {capitalized(header.effort ?? 'effort')}
+        </Action>
+      )}
+    </div>
+  );
+}

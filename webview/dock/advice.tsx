@@ -1,0 +1,80 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { SuggestionView } from '../../src/protocol';
+import type { AdvisorMode } from '../../src/strategy/types';
+import { Action, classes, Icon } from '../controls/parts';
+import { Button } from '../controls/toolkit';
+import { useStore } from '../state/hooks';
+import { rangeOf } from '../state/ranges';
+import { capitalized, frees, turnsLabel } from '../wording';
+
+const ACTIONS = { squash: 'Preview Squash', clear: 'Clear', handoff: 'Hand Off' };
+const MODES: Record<AdvisorMode, string> = {
+  suggest: 'Nothing to suggest yet.',
+  automatic: 'Concluded work is squashed for you.',
+  manual: 'The advisor makes no suggestions.',
+};
+
+export function Advice(): VNode | null {
+  const store = useStore();
+  const [whole, setWhole] = useState(false);
+  const advice = store.state.advice.value;
+  if (!advice) return null;
+  const { mode, suggestion, holding = MODES[mode] } = advice;
+  if (suggestion) return <SuggestionCard suggestion={suggestion} mode={mode} />;
+  return (
+    <div class="strip advice">
+      <button
+        class={classes('action', whole && 'whole')}
+        title={holding}
+        aria-expanded={whole}
+        onClick={() => setWhole(!whole)}
+      >
+        <Icon name="lightbulb" />
+        <span class="ellipsis">{holding}</span>
+      </button>
+      <Action label={`Advisor mode: ${mode}`} onClick={() => store.run('chooseAdvisorMode')}>
+        {capitalized(mode)}
+      </Action>
+    </div>
+  );
+}
+
+function SuggestionCard({ suggestion, mode }: { suggestion: SuggestionView; mode: AdvisorMode }): VNode {
+  const store = useStore();
+  const { action, reason } = suggestion;
+  const range = rangeOf(suggestion);
+  const preview = (): void => store.post({ type: 'preview', range });
+  return (
+    <section class="bar suggestion" aria-label="Suggestion">
+      <div class="lead">
+        <Icon name="lightbulb" />
+        <div class="spacer">
+          <span class="heading">{capitalized(turnsLabel(range))}:</span> {reason}
+          <div class="muted price">{frees(suggestion)}</div>
+        </div>
+        <Action
+          icon="close"
+          label="Dismiss Suggestion"
+          onClick={() => store.post({ type: 'dismissSuggestion', range })}
+        />
+      </div>
+      <div class="buttons">
+        <Button onClick={action === 'squash' ? preview : () => store.run(action)}>{ACTIONS[action]}</Button>
+        {action !== 'squash' && (
+          <Button secondary onClick={preview}>
+            {ACTIONS.squash}
+          </Button>
+        )}
+        {mode === 'suggest' && !store.isTranscript.value && (
+          <Action
+            title="Apply suggestions from now on without asking. Each can be undone."
+            onClick={() => store.post({ type: 'setAdvisorMode', mode: 'automatic' })}
+          >
+            Make Automatic
+          </Action>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,66 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Approval, Decision } from '../../src/protocol';
+import { Icon, Link, Message, Verbatim } from '../controls/parts';
+import { Button, TextField } from '../controls/toolkit';
+import { useStore } from '../state/hooks';
+
+/** Shows as escapes the characters that could hide or reorder part of a command. */
+function visible(subject: string): string {
+  return subject.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
+}
+
+export function ApprovalCard({ approval }: { approval: Approval }): VNode {
+  const store = useStore();
+  const [reason, setReason] = useState('');
+  const { id, tool, subject, prefix, change } = approval;
+  const decide = (decision: Decision): void => {
+    store.post({ type: 'decide', id, decision });
+    store.wantsFocus.value = 'composer';
+  };
+  const deny = (): void => decide({ allow: false, ...(reason.trim() && { reason: reason.trim() }) });
+  const lines = subject.split('\n').length;
+  return (
+    <section class="bar approval" aria-label="Approval">
+      <div class="line">
+        <Icon name="shield" />
+        <span class="heading ellipsis">
+          {change ? 'Allow this edit?' : tool === 'bash' ? 'Run this command?' : `Allow ${tool}?`}
+        </span>
+        {lines > 1 && <span class="figures">{lines} lines</span>}
+        {change?.added !== undefined && (
+          <span class="figures">
+            <span class="added">+{change.added}</span> <span class="removed">−{change.removed ?? 0}</span>
+          </span>
+        )}
+      </div>
+      <Verbatim label="What would be allowed">{visible(subject)}</Verbatim>
+      {approval.reason && <Message level="warning">{approval.reason}</Message>}
+      <div class="buttons">
+        <Button onClick={() => decide({ allow: true })}>Allow</Button>
+        {change && (
+          <Button secondary onClick={() => store.post({ type: 'showDiff', id })}>
+            Show Diff
+          </Button>
+        )}
+        <Button secondary onClick={deny}>
+          Deny
+        </Button>
+      </div>
+      {prefix && (
+        <div>
+          <Link title="In this workspace, until you revoke it" onClick={() => decide({ allow: true, always: true })}>
+            Always allow <code>{visible(prefix)}</code>
+          </Link>
+        </div>
+      )}
+      <TextField
+        label="Reason for denying"
+        placeholder="Or deny with a reason"
+        value={reason}
+        onInput={setReason}
+        onEnter={() => reason.trim() && deny()}
+      />
+    </section>
+  );
+}

@@ -1,0 +1,75 @@
+import './header.css';
+import type { VNode } from 'preact';
+import { formatDollars, formatTokens } from '../../src/conversation/format';
+import { Action, Countdown, Icon, Tokens } from '../controls/parts';
+import { useStore } from '../state/hooks';
+
+export function Header(): VNode | null {
+  const store = useStore();
+  const header = store.state.header.value;
+  if (!header) return null;
+  const { title, source, contextTokens, cache, dollars, upkeepDollars } = header;
+  const panel = store.panel.value;
+  const warm = store.cacheIsWarm.value;
+  const share = (tokens: number): string => `${Math.min(100, (100 * tokens) / header.window)}%`;
+  const cost = [
+    source === 'agent' ? 'Spent on this conversation' : 'What this conversation costs at API prices',
+    !!upkeepDollars && `of which ${formatDollars(upkeepDollars)} kept the cache warm`,
+  ];
+  return (
+    <header class="header">
+      <div class="line">
+        <h1 class="ellipsis" title={title}>
+          {title}
+        </h1>
+        {source === 'sample' && (
+          <span class="tag" title="A made-up conversation. Its figures and its warm cache are simulated.">
+            Simulated
+          </span>
+        )}
+        {source === 'transcript' && (
+          <span class="tag" title="Recorded by Claude Code. Squashing it here never changes its file.">
+            Transcript
+          </span>
+        )}
+        <span class="spacer" />
+        <Action
+          icon="search"
+          label="Search Turns"
+          pressed={panel === 'search'}
+          onClick={() => store.showPanel(panel === 'search' ? undefined : 'search')}
+        />
+      </div>
+      <button
+        class="gauges"
+        title="Show the context over time"
+        aria-expanded={panel === 'picture'}
+        onClick={() => store.showPanel(panel === 'picture' ? undefined : 'picture')}
+      >
+        <Icon name="graph" />
+        <span class="unseen">Context: </span>
+        <span class="context">
+          <Tokens count={contextTokens} estimated={header.estimated} />{' '}
+          <span class="muted">of {formatTokens(header.window)}</span>
+        </span>
+        <span class="ellipsis" title={cost.filter(Boolean).join(', ')}>
+          {dollars === undefined ? 'cost unknown' : formatDollars(dollars)}
+        </span>
+        <span class={`cache ${warm ? 'cached' : 'expired'}`}>
+          <span class="node" />
+          {warm ? (
+            <span>
+              cached <Countdown until={cache.expiresAt!} />
+            </span>
+          ) : (
+            'cache cold'
+          )}
+        </span>
+      </button>
+      <div class="meter" aria-hidden>
+        <span class={warm ? 'unwritten' : 'expired'} style={{ width: share(contextTokens) }} />
+        {warm && <span class="cached" style={{ width: share(Math.min(cache.cachedTokens, contextTokens)) }} />}
+      </div>
+    </header>
+  );
+}

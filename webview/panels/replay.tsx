@@ -1,0 +1,77 @@
+import './replay.css';
+import type { VNode } from 'preact';
+import { formatDollars, formatTokens, plural } from '../../src/conversation/format';
+import type { PolicyResult, ReplayReport } from '../../src/strategy/types';
+import { Action } from '../controls/parts';
+import { useStore } from '../state/hooks';
+
+const POLICY_NAMES: Record<string, string> = {
+  'as-recorded': 'As recorded',
+  squashline: 'Squashline, automatic',
+  'squashline-suggest': 'Every suggestion taken',
+  'squashline-untouched': 'Cache upkeep alone',
+  never: 'Never compacted',
+};
+
+function change(cost: number, recorded: number): string {
+  const percent = Math.round(100 * Math.abs(1 - cost / recorded));
+  return percent === 0 ? 'the same' : `${percent}% ${cost < recorded ? 'less' : 'more'}`;
+}
+
+export function Replay({ report }: { report: ReplayReport }): VNode {
+  const store = useStore();
+  const { policies, outputCost } = report;
+  const recorded = policies['as-recorded']?.contextCost;
+  const ours = policies.squashline?.contextCost;
+  const longest = Math.max(...Object.values(policies).map((policy) => policy.contextCost)) + outputCost;
+  const width = (dollars: number): string => `${longest > 0 ? (100 * dollars) / longest : 0}%`;
+  const close = (): void => store.post({ type: 'closeReplay' });
+  return (
+    <main class="replay" aria-label="Replay" onKeyDown={(event) => event.key === 'Escape' && close()}>
+      <div class="line">
+        <h1 class="spacer">Replay</h1>
+        <Action icon="close" label="Close Replay" onClick={close} />
+      </div>
+      {!!recorded && ours !== undefined && (
+        <div>
+          <div class="headline">Context costs {change(ours, recorded)}</div>
+          {formatDollars(ours)} with Squashline, against {formatDollars(recorded)} as recorded.
+        </div>
+      )}
+      <div class="muted small">
+        {plural(report.conversations, 'conversation')} · {plural(report.requests, 'request')} · {report.model}
+      </div>
+      <ul class="policies">
+        {Object.entries(policies).map(([name, policy]) => (
+          <li class={name.startsWith('squashline') ? 'ours' : undefined}>
+            <div class="line">
+              <span class="ellipsis">{POLICY_NAMES[name] ?? name}</span>
+              <span class="figures heading">{formatDollars(policy.contextCost)}</span>
+            </div>
+            <div class="bars" aria-hidden>
+              <span class="context-cost" style={{ width: width(policy.contextCost) }} />
+              <span class="output-cost" style={{ width: width(outputCost) }} />
+            </div>
+            <div class="muted small">
+              {!!recorded && name !== 'as-recorded' && `${change(policy.contextCost, recorded)} · `}
+              {factsOf(policy)}
+            </div>
+          </li>
+        ))}
+      </ul>
+      <div class="line small">
+        <span class="swatch output-cost" />
+        <span>Output, the same in each</span>
+        <span class="figures">{formatDollars(outputCost)}</span>
+      </div>
+      <p class="muted small">
+        Dollars are at API prices, not a subscription’s bill. A replay prices the recorded requests; it cannot tell
+        whether each task would still have succeeded.
+      </p>
+    </main>
+  );
+}
+
+function factsOf({ meanContextTokens, squashes, rereads }: PolicyResult): string {
+  return `mean context ${formatTokens(meanContextTokens)} · ${plural(squashes, 'compaction')} · ${plural(rereads, 're-read')}`;
+}

@@ -1,0 +1,61 @@
+import './welcome.css';
+import type { VNode } from 'preact';
+import { plural } from '../../src/conversation/format';
+import type { Command } from '../../src/protocol';
+import { Link } from '../controls/parts';
+import { Button } from '../controls/toolkit';
+import { useStore } from '../state/hooks';
+
+interface Offer {
+  command: Command;
+  label: string;
+  note: string;
+}
+
+export function Welcome(): VNode {
+  const store = useStore();
+  const found = store.state.transcriptsFound.value;
+  const transcript: Offer = {
+    command: 'openTranscript',
+    label: 'Open Transcript',
+    note: `${found > 0 ? `${plural(found, 'Claude Code conversation')} in this workspace` : 'From Claude Code'}. No key needed.`,
+  };
+  const sample: Offer = {
+    command: 'openSample',
+    label: 'Try the Sample',
+    note: 'A simulated bug hunt. No key needed.',
+  };
+  const offers = found > 0 ? [transcript, sample] : [sample, transcript];
+  if (!store.state.hasKey.value)
+    offers.push({ command: 'setApiKey', label: 'Set API Key', note: 'To work with the agent here.' });
+  return (
+    <div class="welcome">
+      <svg viewBox="0 0 72 56" aria-hidden>
+        <path class="trunk" d="M16 4v48M56 4v48" />
+        <path class="arrow" d="M29 28h13m-4-4 4 4-4 4" />
+        {[4, 16, 28, 40, 52].map((y) => (
+          <circle class={y % 48 === 4 ? 'kept' : 'squashed'} cx="16" cy={y} r="3" />
+        ))}
+        <circle class="kept" cx="56" cy="4" r="3" />
+        <rect class="squashed" x="51" y="23" width="10" height="10" rx="2" />
+        <circle class="kept" cx="56" cy="52" r="3" />
+      </svg>
+      <h1>Keep the conclusion, squash the rest</h1>
+      <p class="muted">
+        Select any range of turns. See its summary, its losses and its cache price before you apply it.
+      </p>
+      {offers.map(({ command, label, note }, index) => (
+        <div class="offer" key={command}>
+          <Button secondary={index > 0} onClick={() => store.run(command)}>
+            {label}
+          </Button>
+          <div class="muted small">{note}</div>
+        </div>
+      ))}
+      <div class="links">
+        <Link onClick={() => store.run('openConversation')}>Past Conversations</Link>
+        {found > 0 && <Link onClick={() => store.run('replay')}>Replay Costs</Link>}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,152 @@
+import './preview.css';
+import type { VNode } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
+import { formatTokens } from '../../src/conversation/format';
+import type { Preview } from '../../src/protocol';
+import { Action, Icon, Message, Section, Tokens } from '../controls/parts';
+import { Button, TextField } from '../controls/toolkit';
+import { useFocusTarget, useStore } from '../state/hooks';
+import { AUTHORS, nextRequestDollars, priceOf, turnsLabel } from '../wording';
+import { ForecastTable } from './forecast-table';
+import { Ledger } from './ledger';
+import { Invented, Losses } from './losses';
+
+export function canApply({ problem, writing, waiting }: Preview): boolean {
+  return !problem && !writing && !waiting;
+}
+
+export function previewTitle(preview: Preview): string {
+  return `${preview.action === 'handoff' ? 'Hand off' : 'Squash'} ${turnsLabel(preview)}`;
+}
+
+/** The conclusion as it would be, drawn where its range was. Its buttons are in the dock. */
+export function PreviewRow(): VNode | null {
+  const store = useStore();
+  const preview = store.state.preview.value;
+  if (!preview) return null;
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.isComposing) return;
+    if (event.key === 'Escape') store.post({ type: 'cancelPreview' });
+    else if (event.key === 'Enter' && (event.ctrlKey || event.metaKey) && canApply(preview)) {
+      store.post({ type: 'apply', when: 'now' });
+    }
+  };
+  return (
+    <div
+      id="preview"
+      class="row conclusion preview unwritten"
+      role="treeitem"
+      aria-level={1}
+      aria-label={`Preview: ${previewTitle(preview)}`}
+      onKeyDown={onKeyDown}
+    >
+      <span class="rail">
+        <span class="node" />
+      </span>
+      <div class="line">
+        <span class="heading ellipsis">{previewTitle(preview)}</span>
+        <span class="figures">
+          {formatTokens(preview.rangeTokens)} → <Tokens count={preview.conclusionTokens} estimated />
+        </span>
+      </div>
+      <div class="details">
+        {preview.action === 'handoff' && (
+          <div class="muted small">This goes into HANDOFF.md, and a fresh conversation starts from it.</div>
+        )}
+        <Summary preview={preview} />
+        {preview.summarizerProblem && <Message level="warning">{preview.summarizerProblem}</Message>}
+        <Invented names={preview.loss.invented} />
+        <Summarizer preview={preview} />
+        <div>
+          <Losses loss={preview.loss} kept={preview.kept} />
+          <Ledger prompts={preview.prompts} ledger={preview.ledger} />
+          <Section title="Forecast" note={nextRequestDollars(preview.forecast)} open>
+            <ForecastTable forecast={preview.forecast} />
+          </Section>
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function Summary({ preview: { writing, waiting, author } }: { preview: Preview }): VNode {
+  const store = useStore();
+  const field = useFocusTarget<HTMLTextAreaElement>('summary');
+  const text = writing ? store.streams.summary.value : store.summary.value;
+  useLayoutEffect(() => field.current!.setSelectionRange(0, 0), []);
+  useLayoutEffect(() => {
+    if (writing) field.current!.scrollTop = field.current!.scrollHeight;
+  }, [writing, text]);
+
+  const edit = (summary: string): void => {
+    store.summary.value = summary;
+    store.post({ type: 'editSummary', summary });
+  };
+  return (
+    <div>
+      <textarea
+        ref={field}
+        class="field summary"
+        aria-label="Summary"
+        aria-busy={writing}
+        placeholder={writing ? '' : 'What was found, and what was ruled out'}
+        readOnly={writing || waiting}
+        spellcheck={false}
+        value={text}
+        onInput={(event) => edit(event.currentTarget.value)}
+      />
+      <div class="byline muted small">
+        {writing && <Icon name="loading" />}
+        <span class="ellipsis spacer">{writing ? 'Claude is writing…' : AUTHORS[author]}</span>
+        {author !== 'digest' && !writing && (
+          <Action onClick={() => store.post({ type: 'useDigest' })}>Use Digest</Action>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Summarizer({ preview }: { preview: Preview }): VNode {
+  const store = useStore();
+  const [steer, setSteer] = useState(preview.focus ?? '');
+  const write = (): void => {
+    if (!preview.writing) store.post({ type: 'writeSummary', steer });
+  };
+  const hasKey = store.state.hasKey.value;
+  return (
+    <>
+      {hasKey && (
+        <TextField
+          label="Steer the summary"
+          placeholder="Steer Claude (optional)"
+          value={steer}
+          onInput={setSteer}
+          onEnter={write}
+        />
+      )}
+      <div class="buttons">
+        {preview.writing ? (
+          <Button secondary onClick={() => store.post({ type: 'stopSummary' })}>
+            Stop Writing
+          </Button>
+        ) : (
+          hasKey && (
+            <Button secondary disabled={preview.waiting} onClick={write}>
+              Write with Claude · {priceOf(preview.summarizerDollars)}
+            </Button>
+          )
+        )}
+        {(!hasKey || store.isTranscript.value) && (
+          <Button
+            secondary
+            title="Have your own Claude Code write the summary, then paste it above"
+            onClick={() => store.run('copySummaryPrompt')}
+          >
+            Copy Summary Prompt
+          </Button>
+        )}
+      </div>
+    </>
+  );
+}

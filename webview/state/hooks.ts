@@ -1,0 +1,51 @@
+import { createContext, type RefObject } from 'preact';
+import { useContext, useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { messageOf } from '../../src/conversation/format';
+import type { Store } from './store';
+
+export const StoreContext = createContext<Store | undefined>(undefined);
+
+export function useStore(): Store {
+  return useContext(StoreContext)!;
+}
+
+export interface Loaded<T> {
+  value?: T;
+  error?: string;
+}
+
+/** Loads again when the inputs change, keeping the last value meanwhile. A late answer to old inputs is dropped. */
+export function useLoaded<T>(load: () => Promise<T> | undefined, inputs: unknown[], delay = 0): Loaded<T> {
+  const [loaded, setLoaded] = useState<Loaded<T>>({});
+  useLayoutEffect(() => {
+    let wanted = true;
+    const start = (): void => {
+      const loading = load();
+      if (!loading) return setLoaded((last) => (last.value || last.error ? {} : last));
+      loading.then(
+        (value) => wanted && setLoaded({ value }),
+        (error: unknown) => wanted && setLoaded({ error: messageOf(error) }),
+      );
+    };
+    const timer = delay > 0 ? setTimeout(start, delay) : undefined;
+    if (delay === 0) start();
+    return () => {
+      wanted = false;
+      clearTimeout(timer);
+    };
+  }, inputs);
+  return loaded;
+}
+
+/** A ref for the control that `store.wantsFocus` calls by this name. */
+export function useFocusTarget<T extends HTMLElement>(name: Store['wantsFocus']['value']): RefObject<T | null> {
+  const { wantsFocus } = useStore();
+  const ref = useRef<T | null>(null);
+  const wanted = wantsFocus.value === name;
+  useEffect(() => {
+    if (!wanted) return;
+    ref.current?.focus({ preventScroll: true });
+    wantsFocus.value = undefined;
+  }, [wanted]);
+  return ref;
+}

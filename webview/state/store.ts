@@ -1,0 +1,183 @@
+import { batch, computed, signal, type Signal } from '@preact/signals';
+import type { Activity, Command, Preview, StreamChannel, ToHost, ToWebview, TurnRow, ViewState } from '../../src/protocol';
+import { Bridge, type EditorApi } from './bridge';
+import { turnItem } from './outline';
+import { sameRange } from './ranges';
+import { TimelineState, type StateSignals } from './timeline-state';
+
+type Panel = 'search' | 'picture';
+
+/** Of a running command, only the end is shown; the whole is in its turn afterwards. */
+const OUTPUT_KEPT = 8_000;
+
+/** Everything that the sidebar draws. Each field is its own signal, so a patch redraws only what reads it. */
+export class Store {
+  readonly bridge: Bridge;
+  readonly state: StateSignals = {
+    hasKey: signal(false),
+    trusted: signal(true),
+    transcriptsFound: signal(0),
+    approvalMode: signal('ask'),
+    header: signal(null),
+    conclusions: signal([]),
+    clearedThrough: signal(0),
+    pins: signal([]),
+    proposals: signal([]),
+    advice: signal(null),
+    activity: signal<Activity>({ state: 'idle' }),
+    queued: signal([]),
+    preview: signal(null),
+    notice: signal(null),
+    replay: signal(null),
+  };
+  readonly streams: Record<StreamChannel, Signal<string>> = {
+    reply: signal(''),
+    thinking: signal(''),
+    output: signal(''),
+    summary: signal(''),
+  };
+  readonly connected = signal(false);
+  readonly conversation = signal<string | null>(null);
+  readonly panel = signal<Panel | undefined>(undefined);
+  readonly draft = signal('');
+  /** The preview's summary as typed, which runs ahead of the host's echo. */
+  readonly summary = signal('');
+  /** The control that takes the focus as soon as it is drawn. */
+  readonly wantsFocus = signal<'composer' | 'summary' | 'search' | undefined>(undefined);
+  readonly now = signal(Date.now());
+  private readonly current: Signal<TimelineState>;
+
+  readonly isRunning = computed(() => this.state.activity.value.state !== 'idle');
+  readonly isTranscript = computed(() => this.state.header.value?.source === 'transcript');
+  readonly isEmpty = computed(() => this.timeline.outline.turnCount.value === 0 && !this.isRunning.value);
+  readonly cacheIsWarm = computed(() => {
+    const cache = this.state.header.value?.cache;
+    return cache !== undefined && cache.cachedThrough >= 0 && (cache.expiresAt ?? 0) > this.now.value;
+  });
+
+  constructor(api: EditorApi) {
+    this.bridge = new Bridge(api);
+    this.current = signal(new TimelineState(0, this.state, this.bridge));
+    this.draft.value = this.bridge.saved.draft ?? '';
+    setInterval(() => (this.now.value = Date.now()), 1_000);
+    this.cacheIsWarm.subscribe(() => this.timeline.selection.refresh());
+  }
+
+  get timeline(): TimelineState {
+    return this.current.value;
+  }
+
+  post(message: ToHost): void {
+    this.bridge.post(message);
+  }
+
+  run(command: Command): void {
+    this.post({ type: 'command', command });
+  }
+
+  setDraft(draft: string): void {
+    this.draft.value = draft;
+    this.bridge.save({ draft });
+  }
+
+  showPanel(panel: Panel | undefined): void {
+    this.panel.value = panel;
+    if (panel === 'search') this.wantsFocus.value = 'search';
+    if (!panel) this.timeline.viewport.focus();
+  }
+
+  receive(message: ToWebview): void {
+    batch(() => this.apply(message));
+  }
+
+  private apply(message: ToWebview): void {
+    const { outline, selection, viewport } = this.timeline;
+    switch (message.type) {
+      case 'reset':
+        return this.reset(message.conversation, message.turnCount, message.state);
+      case 'state':
+        return this.patch(message.patch);
+      case 'turns':
+        return this.addRows(message.rows);
+      case 'phases':
+        return outline.setGroups(message.start, message.groups);
+      case 'stream': {
+        const stream = this.streams[message.channel];
+        const text = stream.value + message.text;
+        stream.value = message.channel === 'output' ? text.slice(-OUTPUT_KEPT) : text;
+        return;
+      }
+      case 'streamEnd':
+        this.streams[message.channel].value = '';
+        return;
+      case 'answer':
+        return this.bridge.answered(message);
+      case 'select':
+        selection.set(message.range);
+        if (message.range) viewport.reveal(turnItem(message.range.from), 'nearest');
+        return;
+      case 'reveal':
+        return this.timeline.jumpTo(message.turn);
+      case 'show':
+        return this.showPanel(message.panel);
+      case 'insert':
+        this.setDraft(this.draft.value + (/\S$/.test(this.draft.value) && message.text ? ' ' : '') + message.text);
+        this.wantsFocus.value = 'composer';
+    }
+  }
+
+  private reset(conversation: string | null, turnCount: number, state: ViewState): void {
+    const { saved } = this.bridge;
+    const timeline = new TimelineState(turnCount, this.state, this.bridge);
+    this.current.value = timeline;
+    this.conversation.value = conversation;
+    this.connected.value = true;
+    this.panel.value = undefined;
+    this.state.preview.value = null;
+    for (const stream of Object.values(this.streams)) stream.value = '';
+    if (saved.conversation === conversation) {
+      timeline.viewport.position.value = saved.position ?? 'end';
+      timeline.selection.set(saved.selection ?? null);
+    } else {
+      this.bridge.save({ conversation, position: 'end', selection: null });
+    }
+    this.patch(state);
+    // Coming back into view must not take the focus from the editor.
+    this.wantsFocus.value = undefined;
+  }
+
+  private addRows(rows: TurnRow[]): void {
+    const { outline } = this.timeline;
+    const newest = rows.find((row) => row.n >= outline.turnCount.value && !outline.row(row.n));
+    outline.setRows(rows);
+    // The newest answer is the one being read, so it is shown whole.
+    if (newest?.kind === 'reply' && !newest.calls && newest.more) outline.setOpen(turnItem(newest.n), true);
+  }
+
+  private patch(patch: Partial<ViewState>): void {
+    const { state, timeline } = this;
+    const before = state.preview.value;
+    for (const [key, value] of Object.entries(patch)) (state[key as keyof ViewState] as Signal<unknown>).value = value;
+    this.now.value = Date.now();
+    const preview = state.preview.value;
+    const moved = !sameRange(before, preview);
+    if (preview && (moved || preview.summaryVersion !== before?.summaryVersion)) this.summary.value = preview.summary;
+    if (moved || 'conclusions' in patch || 'clearedThrough' in patch) {
+      const { conclusions, clearedThrough } = state;
+      timeline.outline.setCovers({ conclusions: conclusions.value, clearedThrough: clearedThrough.value, preview });
+    }
+    if (moved) this.previewMoved(before, preview);
+    if (patch.header) timeline.selection.refresh();
+  }
+
+  private previewMoved(before: Preview | null, preview: Preview | null): void {
+    const { outline, selection, viewport } = this.timeline;
+    const from = Math.min((preview ?? before)!.from, outline.turnCount.value);
+    const item = outline.coverAt(from) ?? turnItem(from);
+    selection.set(null);
+    selection.moveTo(item);
+    viewport.reveal(item, 'top');
+    if (preview) this.wantsFocus.value = 'summary';
+    else if (document.activeElement?.closest('.preview, .preview-bar')) viewport.focus();
+  }
+}

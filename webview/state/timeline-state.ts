@@ -1,0 +1,90 @@
+import { computed, type ReadonlySignal } from '@preact/signals';
+import type { Forecast } from '../../src/cache/types';
+import type { PinRow, ProposalRow, SuggestionView, TurnBody, TurnRow, ViewState } from '../../src/protocol';
+import type { Bridge } from './bridge';
+import { Outline, turnItem, type Item } from './outline';
+import { Selection } from './selection';
+import { Viewport } from './viewport';
+
+export type StateSignals = { readonly [K in keyof ViewState]: { value: ViewState[K] } };
+
+const BODIES_KEPT = 100;
+
+/** The timeline of one conversation. It is replaced whole when another one opens. */
+export class TimelineState {
+  readonly outline: Outline;
+  readonly viewport: Viewport;
+  readonly selection: Selection;
+  readonly pins: ReadonlySignal<Map<number, PinRow[]>>;
+  readonly proposals: ReadonlySignal<Map<number, ProposalRow[]>>;
+  readonly quietMarks: ReadonlySignal<Map<number, SuggestionView[]>>;
+  /** Of the preview, or else of the selection. */
+  readonly forecast: ReadonlySignal<Forecast | undefined>;
+  /** The mouse button went down on a row and has not come up. */
+  dragging = false;
+  /** So that a row which scrolls back into view has its height at once. A changed row is a new key. */
+  private readonly bodies = new Map<TurnRow, TurnBody>();
+
+  constructor(
+    turnCount: number,
+    state: StateSignals,
+    private readonly bridge: Bridge,
+  ) {
+    this.outline = new Outline(turnCount);
+    this.viewport = new Viewport(this.outline);
+    this.selection = new Selection(this.outline, bridge);
+    this.pins = computed(() => this.bySlot(state.pins.value, (pin) => pin.turn));
+    this.proposals = computed(() => this.bySlot(state.proposals.value, (proposal) => proposal.to));
+    this.quietMarks = computed(() => this.bySlot(state.advice.value?.marks ?? [], (mark) => mark.to));
+    this.forecast = computed(() => {
+      const view = state.preview.value ?? this.selection.view.value;
+      return view && 'forecast' in view ? view.forecast : undefined;
+    });
+  }
+
+  setOpen(item: Item, open: boolean): void {
+    this.viewport.hold();
+    this.outline.setOpen(item, open);
+  }
+
+  toggle(item: Item): void {
+    this.setOpen(item, !this.outline.isOpen(item));
+  }
+
+  jumpTo(turn: number): void {
+    const item = turnItem(Math.max(1, Math.min(turn, this.outline.turnCount.value)));
+    this.outline.uncover(item.from);
+    this.selection.moveTo(item);
+    this.viewport.reveal(item, 'top');
+  }
+
+  /** The turn's pin, as opposed to a note that was pinned at it. */
+  pinOf(turn: number): PinRow | undefined {
+    return this.pins.value.get(turn)?.find((pin) => pin.turn === turn && pin.text === undefined);
+  }
+
+  togglePin(turn: number): void {
+    const pin = this.pinOf(turn);
+    this.bridge.post(pin ? { type: 'unpin', id: pin.id } : { type: 'pin', turn });
+  }
+
+  knownBody(row: TurnRow): TurnBody | undefined {
+    return this.bodies.get(row);
+  }
+
+  async loadBody(row: TurnRow): Promise<TurnBody> {
+    const body = this.bodies.get(row) ?? (await this.bridge.ask('turn', { n: row.n }));
+    this.bodies.set(row, body);
+    if (this.bodies.size > BODIES_KEPT) this.bodies.delete(this.bodies.keys().next().value!);
+    return body;
+  }
+
+  private bySlot<T>(entries: readonly T[], turnOf: (entry: T) => number): Map<number, T[]> {
+    const slots = new Map<number, T[]>();
+    for (const entry of entries) {
+      const slot = this.outline.ownerOf(turnOf(entry));
+      if (!slots.get(slot)?.push(entry)) slots.set(slot, [entry]);
+    }
+    return slots;
+  }
+}

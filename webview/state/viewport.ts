@@ -1,0 +1,131 @@
+import { signal } from '@preact/signals';
+import type { Item, Outline } from './outline';
+
+/** The top edge of the view, as pixels below the top of a slot; or the end, which the view then follows. */
+export type Position = { slot: number; below: number } | 'end';
+
+const OVERSCAN = 200;
+/** Scroll offsets are fractional on a zoomed screen. */
+const SLACK = 2;
+
+/** Which slots are drawn, and a scroll position that holds still while the heights above it change. */
+export class Viewport {
+  readonly position = signal<Position>('end');
+  private readonly height = signal(window.innerHeight);
+  private element: HTMLElement | undefined;
+  private knownScrollTop = 0;
+  private wanted: { id: string; align: 'nearest' | 'top' } | undefined;
+
+  constructor(private readonly outline: Outline) {}
+
+  attach(element: HTMLElement | undefined): void {
+    this.element = element;
+    this.knownScrollTop = element?.scrollTop ?? 0;
+  }
+
+  focus(): void {
+    this.element?.focus({ preventScroll: true });
+  }
+
+  /** The slots to draw, and the space that the others take above and below. */
+  window(): { slots: number[]; above: number; below: number } {
+    const { heights } = this.outline;
+    this.outline.track();
+    const top = this.top();
+    const first = heights.slotAt(top - OVERSCAN);
+    const last = heights.slotAt(top + this.height.value + OVERSCAN);
+    const slots: number[] = [];
+    for (let slot: number | undefined = first; slot !== undefined && slot <= last; slot = heights.after(slot)) {
+      slots.push(slot);
+    }
+    return { slots, above: heights.offsetOf(first), below: heights.total - heights.offsetOf(last + 1) };
+  }
+
+  /** The slot one screen up or down from this one. */
+  pageFrom(slot: number, direction: 1 | -1): number {
+    const { heights } = this.outline;
+    return heights.slotAt(heights.offsetOf(slot) + direction * this.height.value);
+  }
+
+  /** Takes in the user's scrolling. A move that only shrinking content caused is not the user's. */
+  scrolled(): void {
+    if (!this.element) return;
+    const { scrollTop } = this.element;
+    const moved = scrollTop - this.knownScrollTop;
+    if (moved === 0) return;
+    const from = this.position.value === 'end' ? this.knownScrollTop : this.top();
+    this.knownScrollTop = scrollTop;
+    if (!this.isAtEnd()) this.moveTo(from + moved);
+    else if (moved > 0) this.follow();
+  }
+
+  follow(): void {
+    this.position.value = 'end';
+  }
+
+  /** Keeps the rows where they are through a change that the user is about to make. */
+  hold(): void {
+    if (this.position.value === 'end') this.moveTo(this.element?.scrollTop ?? this.top());
+  }
+
+  reveal(item: Item, align: 'nearest' | 'top'): void {
+    this.hold();
+    const slot = this.outline.ownerOf(item.from);
+    if (!this.window().slots.includes(slot)) this.position.value = { slot, below: -this.height.value / 3 };
+    this.wanted = { id: item.id, align };
+    this.outline.touch();
+  }
+
+  /** After drawing or resizing: records the real heights, then scrolls to where the position now lies. */
+  settle(): void {
+    const { element } = this;
+    if (!element || element.clientHeight === 0) return;
+    this.scrolled();
+    this.height.value = element.clientHeight;
+    let changed = false;
+    for (const slot of element.querySelectorAll<HTMLElement>('[data-slot]')) {
+      if (this.outline.heights.measure(Number(slot.dataset.slot), slot.offsetHeight)) changed = true;
+    }
+    this.scrollTo(element, this.position.value === 'end' ? element.scrollHeight : this.top());
+    if (changed) return this.outline.touch();
+    this.showWanted(element);
+    if (this.isAtEnd()) this.follow();
+  }
+
+  private showWanted(element: HTMLElement): void {
+    const row = this.wanted && document.getElementById(this.wanted.id);
+    const align = this.wanted?.align;
+    this.wanted = undefined;
+    if (!row) return;
+    const view = element.getBoundingClientRect();
+    const { top, bottom } = row.getBoundingClientRect();
+    const toTop = top - view.top - (align === 'top' ? 44 : 0);
+    const move = align === 'top' ? toTop : Math.min(toTop, Math.max(0, bottom - view.bottom));
+    this.scrollTo(element, element.scrollTop + move);
+    this.moveTo(element.scrollTop);
+  }
+
+  private scrollTo(element: HTMLElement, top: number): void {
+    // Setting it needlessly would stop a smooth scroll.
+    if (Math.abs(element.scrollTop - top) >= 1) element.scrollTop = top;
+    this.knownScrollTop = element.scrollTop;
+  }
+
+  private moveTo(top: number): void {
+    const slot = this.outline.heights.slotAt(top);
+    this.position.value = { slot, below: top - this.outline.heights.offsetOf(slot) };
+  }
+
+  private top(): number {
+    const position = this.position.value;
+    const { heights } = this.outline;
+    const top =
+      position === 'end' ? heights.total - this.height.value : heights.offsetOf(position.slot) + position.below;
+    return Math.max(0, top);
+  }
+
+  private isAtEnd(): boolean {
+    const { scrollHeight, scrollTop, clientHeight } = this.element!;
+    return scrollHeight - scrollTop - clientHeight <= SLACK;
+  }
+}

@@ -1,0 +1,137 @@
+import './conclusion.css';
+import type { VNode } from 'preact';
+import type { Receipt } from '../../src/cache/types';
+import { formatDollars, formatTokens, plural } from '../../src/conversation/format';
+import type { ConclusionRow as Conclusion } from '../../src/protocol';
+import { Icon, Message, Pending, Section, Tokens } from '../controls/parts';
+import { Button } from '../controls/toolkit';
+import { OpenLink } from '../markdown/links';
+import { Markdown } from '../markdown/markdown';
+import { ForecastTable } from '../squash/forecast-table';
+import { Ledger } from '../squash/ledger';
+import { Losses } from '../squash/losses';
+import { useLoaded, useStore } from '../state/hooks';
+import type { Item } from '../state/outline';
+import { rangeOf } from '../state/ranges';
+import { aboutDollars, AUTHORS, capitalized, nextRequestDollars, turnsLabel } from '../wording';
+import { railState } from './rail';
+import { Row } from './row';
+
+export function ConclusionRow({ item, conclusion }: { item: Item; conclusion: Conclusion }): VNode {
+  const store = useStore();
+  const open = store.timeline.outline.isOpen(item);
+  const { id, title, tokens, replacedTokens, receipt, stale, rereads } = conclusion;
+  const sizes = `${formatTokens(replacedTokens)} tokens squashed to ${formatTokens(tokens)}`;
+  return (
+    <Row
+      item={item}
+      class="conclusion"
+      rail={railState(store, conclusion.to)}
+      label={`Conclusion of ${turnsLabel(conclusion)}, ${title}, ${sizes}${stale?.length ? ', stale' : ''}`}
+      open={open}
+      menu={{ webviewSection: 'conclusion', conclusion: id }}
+      details={open && <ConclusionDetails conclusion={conclusion} />}
+    >
+      <div class="conclusion-head">
+        <div class="line">
+          <span class="heading ellipsis">{capitalized(turnsLabel(conclusion))}</span>
+          <span class="figures" title={sizes}>
+            {formatTokens(replacedTokens)} → <Tokens count={tokens} estimated={conclusion.estimated} />
+          </span>
+        </div>
+        {!open && <div class="conclusion-title">{title}</div>}
+        {!open && receipt && (
+          <div class="flag">
+            <Icon name="credit-card" />
+            Billed {formatDollars(receipt.billed.dollars)}, forecast {aboutDollars(receipt.expected.dollars)}
+          </div>
+        )}
+        {!open && !!stale?.length && (
+          <div class="flag warning" title={stale.join('\n')}>
+            <Icon name="warning" />
+            Stale: {plural(stale.length, 'file')} changed
+          </div>
+        )}
+        {rereads && (
+          <div class="flag">
+            <Icon name="history" />
+            Re-read {plural(rereads.files, 'file')}, {formatTokens(rereads.tokens)}
+            {rereads.dollars !== undefined && `, ${aboutDollars(rereads.dollars)}`}
+          </div>
+        )}
+      </div>
+    </Row>
+  );
+}
+
+function ConclusionDetails({ conclusion }: { conclusion: Conclusion }): VNode {
+  const store = useStore();
+  const { id, author, reason, receipt, stale } = conclusion;
+  // The price of restoring moves with the context and the cache.
+  const inputs = [id, store.state.header.value?.contextTokens, store.cacheIsWarm.value];
+  const { value: body, error } = useLoaded(() => store.bridge.ask('conclusion', { id }), inputs);
+  if (!body) return <Pending error={error} />;
+  return (
+    <>
+      <div class="muted small">
+        {AUTHORS[author]}
+        {reason && ` · ${reason}`}
+      </div>
+      {!!stale?.length && (
+        <Message level="warning">
+          Changed since this was written:{' '}
+          {stale.map((path, index) => [
+            index > 0 && ', ',
+            <OpenLink opening={{ type: 'openFile', path }}>{path}</OpenLink>,
+          ])}
+        </Message>
+      )}
+      <Markdown text={body.summary} />
+      <div>
+        <Ledger prompts={body.prompts} ledger={body.ledger} />
+        <Losses loss={body.loss} />
+        {receipt && <ReceiptTable receipt={receipt} />}
+        <Section title="Forecast for restoring" note={nextRequestDollars(body.restore)}>
+          <ForecastTable forecast={body.restore} />
+        </Section>
+      </div>
+      <div class="buttons">
+        <Button secondary onClick={() => store.post({ type: 'preview', range: rangeOf(conclusion) })}>
+          Edit
+        </Button>
+        <Button secondary title="Put the original turns back" onClick={() => store.post({ type: 'restore', id })}>
+          Restore · {nextRequestDollars(body.restore)}
+        </Button>
+      </div>
+      <div class="muted small">Original turns</div>
+    </>
+  );
+}
+
+function ReceiptTable({ receipt: { expected, billed } }: { receipt: Receipt }): VNode {
+  const lines = [
+    ['Cache read', `~${formatTokens(expected.cacheRead)}`, formatTokens(billed.cacheRead)],
+    ['Cache write', `~${formatTokens(expected.cacheWrite)}`, formatTokens(billed.cacheWrite)],
+    ['Cost', aboutDollars(expected.dollars), formatDollars(billed.dollars)],
+  ];
+  return (
+    <Section title="Receipt" note={formatDollars(billed.dollars)}>
+      <table class="facts">
+        <tbody>
+          <tr>
+            <td />
+            <th scope="col">Forecast</th>
+            <th scope="col">Billed</th>
+          </tr>
+          {lines.map(([name, forecast, bill]) => (
+            <tr>
+              <th scope="row">{name}</th>
+              <td class="estimate">{forecast}</td>
+              <td>{bill}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Section>
+  );
+}

@@ -1,0 +1,107 @@
+import './marks.css';
+import type { VNode } from 'preact';
+import { formatRange } from '../../src/conversation/range';
+import type { PinRow, ProposalRow, SuggestionView } from '../../src/protocol';
+import { Action, Link } from '../controls/parts';
+import { useStore } from '../state/hooks';
+import { capitalized, frees, nextRequest, nextRequestDollars, turnsLabel } from '../wording';
+import { railState, slotAbove, type RailState } from './rail';
+import { Aside } from './row';
+
+/** What is drawn under the rows of a slot. */
+export function Marks({ slot }: { slot: number }): VNode {
+  const store = useStore();
+  const { outline, pins, proposals, quietMarks } = store.timeline;
+  const cover = outline.coverAt(slot);
+  const last = outline.itemsAt(slot).at(-1)?.to ?? 0;
+  const rail = cover && outline.isOpen(cover) ? 'out' : railState(store, last);
+  // A pinned turn that is in sight carries its own pin.
+  const shownPins = pins.value.get(slot)?.filter((pin) => pin.text !== undefined || last > slot);
+  return (
+    <>
+      {shownPins?.map((pin) => (
+        <PinMark pin={pin} rail={rail} />
+      ))}
+      {!cover && quietMarks.value.get(slot)?.map((mark) => <QuietMark mark={mark} rail={rail} />)}
+      {cover?.kind !== 'preview' &&
+        proposals.value.get(slot)?.map((proposal) => <ProposalMark proposal={proposal} rail={rail} />)}
+      <CacheMark slot={slot} />
+      <BreakMark slot={slot} />
+    </>
+  );
+}
+
+function PinMark({ pin, rail }: { pin: PinRow; rail: RailState }): VNode {
+  const store = useStore();
+  return (
+    <Aside class="pin" rail={rail} icon="pinned" label={`Pinned: ${pin.text ?? `turn ${pin.turn}`}`}>
+      <span class="plain spacer">
+        {pin.text ?? <Link onClick={() => store.timeline.jumpTo(pin.turn)}>Turn {pin.turn} is pinned</Link>}
+      </span>
+      <Action icon="close" label="Unpin" onClick={() => store.post({ type: 'unpin', id: pin.id })} />
+    </Aside>
+  );
+}
+
+function QuietMark({ mark, rail }: { mark: SuggestionView; rail: RailState }): VNode {
+  const { selection, viewport } = useStore().timeline;
+  const label = `${capitalized(turnsLabel(mark))}: ${mark.reason}. ${frees(mark)}. ${nextRequest(mark.forecast)}.`;
+  const select = (): void => {
+    viewport.hold();
+    selection.set(mark);
+  };
+  return (
+    <Aside class="quiet" rail={rail} icon="fold" label={label}>
+      <Link label={`Select ${turnsLabel(mark)}`} title={label} onClick={select}>
+        {formatRange(mark)} · {mark.reason}
+      </Link>
+      <span class="figures estimate">{nextRequestDollars(mark.forecast)}</span>
+    </Aside>
+  );
+}
+
+function ProposalMark({ proposal, rail }: { proposal: ProposalRow; rail: RailState }): VNode {
+  const store = useStore();
+  const { id, until, title } = proposal;
+  const heading = `${until === 'cold' ? 'Queued' : 'Proposed'} squash of ${turnsLabel(proposal)}`;
+  return (
+    <Aside class="proposal" rail={rail} icon={until === 'cold' ? 'watch' : 'git-pull-request'} label={heading}>
+      <div class="heading">{heading}</div>
+      <div class="conclusion-title">{title}</div>
+      {until === 'cold' && <div class="muted small">Applies once the cache is cold.</div>}
+      <div class="links">
+        <Link onClick={() => store.post({ type: 'reviewProposal', id })}>Review</Link>
+        <Link onClick={() => store.post({ type: 'withdrawProposal', id })}>
+          {until === 'cold' ? 'Withdraw' : 'Dismiss'}
+        </Link>
+      </div>
+    </Aside>
+  );
+}
+
+function CacheMark({ slot }: { slot: number }): VNode | null {
+  const store = useStore();
+  const through = store.state.header.value?.cache.cachedThrough ?? -1;
+  if (through < 0 || slotAbove(store, through) !== slot) return null;
+  const text = store.cacheIsWarm.value ? 'cache holds to here' : 'cache held to here, now expired';
+  return (
+    <div class={`cache-mark ${railState(store, through)}`} data-cache-mark={through}>
+      <span class="rail" />
+      <span class="ellipsis">{text}</span>
+    </div>
+  );
+}
+
+/** It takes no room, so that rows do not move under the mouse while a range is dragged. */
+function BreakMark({ slot }: { slot: number }): VNode | null {
+  const store = useStore();
+  const forecast = store.timeline.forecast.value;
+  if (!forecast || forecast.cold) return null;
+  const index = forecast.readings.findIndex((reading) => slotAbove(store, reading.cachedThrough) === slot);
+  if (index < 0) return null;
+  return (
+    <div class="break-mark" data-break-mark={forecast.readings[index]!.cachedThrough}>
+      <span>{index === 0 ? 'cache would break here' : 'or here, if old entries expire'}</span>
+    </div>
+  );
+}

@@ -1,0 +1,122 @@
+import './row.css';
+import type { ComponentChildren, VNode } from 'preact';
+import { covers } from '../../src/conversation/history';
+import type { RowMenuContext } from '../../src/protocol';
+import { classes, Icon } from '../controls/parts';
+import { useStore } from '../state/hooks';
+import type { Item } from '../state/outline';
+import { RAIL_LABELS, type RailState } from './rail';
+
+interface RowProps {
+  item: Item;
+  class: string;
+  rail: RailState;
+  label: string;
+  /** Undefined when there is nothing to open. */
+  open?: boolean;
+  nested?: boolean;
+  menu?: Omit<RowMenuContext, 'preventDefaultContextMenuItems'>;
+  /** Drawn under the line. Clicks on it do not select. */
+  details?: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+/** Clicks on these belong to them, not to the row. */
+const CONTROLS = 'button, [role=link], .twistie, .details, .code, .table';
+
+/** The frame of every row that can be selected: its piece of the rail, its number, and the mouse. */
+export function Row({ item, class: kind, rail, label, open, nested, menu, details, children }: RowProps): VNode {
+  const { timeline } = useStore();
+  const { selection, viewport } = timeline;
+  const range = selection.range.value;
+  const selected = range !== null && covers(range, item);
+
+  const onMouseDown = (event: MouseEvent): void => {
+    const target = event.target as Element;
+    if (event.button !== 0 || target.closest(CONTROLS)) return;
+    const inText = target.closest('.prose') !== null;
+    if (inText && !event.shiftKey) return;
+    // Stops the browser from selecting text, so the focus has to be moved by hand.
+    event.preventDefault();
+    viewport.focus();
+    viewport.hold();
+    timeline.dragging = true;
+    if (event.shiftKey) selection.extendTo(item);
+    else if (event.detail === 2 && open !== undefined && item.kind !== 'conclusion') timeline.toggle(item);
+    else if (item.kind === 'turn' && rail === 'out') {
+      selection.moveTo(item);
+      timeline.toggle(item);
+    } else if (item.kind === 'turn' || item.kind === 'group') selection.select(item);
+    else {
+      selection.moveTo(item);
+      timeline.toggle(item);
+    }
+  };
+  // Text is for reading and copying, so a click on it only marks where Shift+click starts from.
+  const onClick = (event: MouseEvent): void => {
+    const target = event.target as Element;
+    if (!event.shiftKey && target.closest('.prose') && !target.closest(CONTROLS)) selection.moveTo(item);
+  };
+  const onMouseMove = (event: MouseEvent): void => {
+    if (event.buttons !== 1) timeline.dragging = false;
+    const isHeading = item.kind === 'group' && open;
+    const moved = event.movementY !== 0 && selection.cursor.value?.id !== item.id;
+    if (timeline.dragging && moved && !isHeading) selection.extendTo(item);
+  };
+
+  return (
+    <div
+      id={item.id}
+      class={classes('row', kind, rail, selected && 'selected', selection.cursor.value?.id === item.id && 'cursor')}
+      role="treeitem"
+      aria-label={`${label}, ${RAIL_LABELS[rail]}`}
+      aria-level={nested ? 2 : 1}
+      aria-selected={selected}
+      aria-expanded={open}
+      data-turn={menu?.turn}
+      data-conclusion={menu?.conclusion}
+      data-group={item.kind === 'group' ? item.from : undefined}
+      data-cache={rail}
+      data-vscode-context={menu && JSON.stringify({ ...menu, preventDefaultContextMenuItems: true })}
+      onMouseDown={onMouseDown}
+      onMouseMove={onMouseMove}
+      onClick={onClick}
+    >
+      <span class="rail" title={`${RAIL_LABELS[rail]}`}>
+        <span class="node" />
+      </span>
+      {item.kind === 'turn' ? <span class="number">{item.from}</span> : <Twistie item={item} />}
+      {children}
+      {details && <div class="details">{details}</div>}
+    </div>
+  );
+}
+
+/** For the mouse; the keyboard opens a row with Enter or the arrows. With `icon`, it shows only on hover. */
+export function Twistie({ item, icon }: { item: Item; icon?: string }): VNode {
+  const { timeline } = useStore();
+  const open = timeline.outline.isOpen(item);
+  return (
+    <span class="twistie" title={open ? 'Collapse' : 'Expand'} onClick={() => timeline.toggle(item)}>
+      {icon && !open && <Icon name={icon} />}
+      <Icon name={open ? 'chevron-down' : 'chevron-right'} />
+    </span>
+  );
+}
+
+/** A line on the rail that is not a row: a mark, a pin, the reply under way. */
+export function Aside(props: {
+  class: string;
+  rail: RailState;
+  icon?: string;
+  label?: string;
+  children: ComponentChildren;
+}): VNode {
+  return (
+    <div class={`aside ${props.class} ${props.rail}`} role="treeitem" aria-label={props.label} aria-level={1}>
+      <span class="rail" />
+      <span class="badge">{props.icon && <Icon name={props.icon} />}</span>
+      <div class="line">{props.children}</div>
+    </div>
+  );
+}

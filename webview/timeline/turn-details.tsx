@@ -1,0 +1,102 @@
+import type { VNode } from 'preact';
+import type { CallBody, CallRow, TurnBody, TurnRow } from '../../src/protocol';
+import { Action, Icon, Section, Verbatim } from '../controls/parts';
+import { withFileLinks } from '../markdown/links';
+import { Markdown } from '../markdown/markdown';
+import { useStore } from '../state/hooks';
+
+const CHECKS = new Set(['test', 'build', 'lint']);
+const OUTCOME_ICONS = { ok: 'check', failed: 'close', denied: 'circle-slash', unknown: 'question' };
+
+/** Success is worth a mark only on a check. */
+export function CallOutcome({ call }: { call: CallRow }): VNode | null {
+  const running = useStore().isRunning.value;
+  const { outcome, detail } = call;
+  if (!outcome) return running ? <Icon name="loading" /> : null;
+  const marked = outcome !== 'ok' || CHECKS.has(call.kind);
+  if (!marked && !detail) return null;
+  return (
+    <span class={`outcome ${marked ? outcome : ''}`} title={detail ?? `Outcome: ${outcome}`}>
+      {marked && <Icon name={OUTCOME_ICONS[outcome]} />}
+      {detail && <span class="ellipsis">{detail}</span>}
+    </span>
+  );
+}
+
+export function TurnDetails({ row, body, showText }: { row: TurnRow; body: TurnBody; showText: boolean }): VNode {
+  return (
+    <>
+      {body.thinking && (
+        <Section title="Thinking" open={!showText && !row.more}>
+          <div class="muted">
+            <Markdown text={body.thinking} />
+          </div>
+        </Section>
+      )}
+      {row.thinking && !body.thinking && <div class="muted small">The text of its thinking was not recorded.</div>}
+      {showText && body.text && <Markdown text={body.text} />}
+      {body.images.map(
+        (url, index) => url.startsWith('data:image/') && <img class="image" src={url} alt={`Image ${index + 1}`} />,
+      )}
+      {body.calls.map((call, index) => (
+        <CallDetails turn={row.n} index={index} call={call} head={row.calls?.[index]} />
+      ))}
+      {body.notes.length > 0 && (
+        <Section title="Notes sent with this turn" note={body.notes.length}>
+          {body.notes.map((note) => (
+            <Verbatim label="Note">{note}</Verbatim>
+          ))}
+        </Section>
+      )}
+    </>
+  );
+}
+
+function CallDetails({
+  turn,
+  index,
+  call,
+  head,
+}: {
+  turn: number;
+  index: number;
+  call: CallBody;
+  head?: CallRow;
+}): VNode {
+  const store = useStore();
+  const { path } = call;
+  return (
+    <div class="call">
+      <div class="call-title">
+        <span class="ellipsis">{call.tool}</span>
+        {head && <CallOutcome call={head} />}
+        <span class="spacer" />
+        {call.hasSubagent && (
+          <Action icon="hubot" onClick={() => store.post({ type: 'openSubagent', turn, call: index })}>
+            Open Subagent
+          </Action>
+        )}
+        {path && (
+          <Action icon="go-to-file" label={`Open ${path}`} onClick={() => store.post({ type: 'openFile', path })} />
+        )}
+      </div>
+      <Verbatim label={`Input of ${call.tool}`}>{call.input}</Verbatim>
+      {call.output && <Output tool={call.tool} text={call.output} />}
+    </div>
+  );
+}
+
+/** Links in longer output would be thousands of nodes. */
+const LONGEST_LINKED = 20_000;
+
+function Output({ tool, text }: { tool: string; text: string }): VNode {
+  const plain = withoutColours(text);
+  return (
+    <Verbatim label={`Output of ${tool}`}>{plain.length > LONGEST_LINKED ? plain : withFileLinks(plain)}</Verbatim>
+  );
+}
+
+export function withoutColours(output: string): string {
+  // oxlint-disable-next-line no-control-regex
+  return output.replace(/\u001b\[[\d;?]*[A-Za-z]/g, '');
+}

@@ -1,0 +1,62 @@
+// The sentences that more than one part of the sidebar says.
+
+import type { Forecast, ReadingForecast } from '../src/cache/types';
+import type { Author, Range } from '../src/conversation/events';
+import { formatDollars, formatTokens, plural } from '../src/conversation/format';
+import { formatRange } from '../src/conversation/range';
+import type { SuggestionView } from '../src/protocol';
+
+export const AUTHORS: Record<Author, string> = {
+  digest: 'Digest, made without a model',
+  user: 'Written by you',
+  summarizer: 'Written by Claude',
+  agent: 'Written by the agent',
+  'claude-code': 'Compacted by Claude Code',
+};
+
+export function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function turnsLabel(range: Range): string {
+  return `${range.from === range.to ? 'turn' : 'turns'} ${formatRange(range)}`;
+}
+
+export function aboutDollars(dollars: number | undefined): string {
+  return formatDollars(dollars).replace(/^\$/, '~$');
+}
+
+export function priceOf(dollars: number | undefined): string {
+  return dollars === undefined ? 'price unknown' : aboutDollars(dollars);
+}
+
+/** What the request after a rewrite costs, from the cheaper reading to the dearer. */
+export function nextRequestDollars({ readings }: Forecast): string {
+  const [low, high] = [readings[0]?.dollars, readings.at(-1)?.dollars];
+  if (low === undefined || high === undefined) return 'price unknown';
+  const same = formatDollars(low) === formatDollars(high);
+  return same ? aboutDollars(low) : `${aboutDollars(low)}–${formatDollars(high).replace('$', '')}`;
+}
+
+export function nextRequest(forecast: Forecast): string {
+  if (forecast.unchangedDollars === undefined) return `Next request: ${nextRequestDollars(forecast)}`;
+  return `Next request ${nextRequestDollars(forecast)} instead of ${aboutDollars(forecast.unchangedDollars)}`;
+}
+
+export function paybackOf({ dollars, paybackRequests }: ReadingForecast): string {
+  if (paybackRequests === undefined) return dollars === undefined ? 'unknown' : 'never';
+  return paybackRequests <= 1 ? 'at once' : `in ${plural(paybackRequests, 'request')}`;
+}
+
+export function payback({ readings }: Forecast): string {
+  const [best, worst] = [readings[0], readings.at(-1)];
+  if (!best || !worst || paybackOf(best) === 'unknown') return 'payback unknown';
+  if (best.paybackRequests === undefined) return 'never pays back';
+  if (worst.paybackRequests === undefined) return `pays back ${paybackOf(best)} at best`;
+  if (paybackOf(best) === paybackOf(worst)) return `pays back ${paybackOf(best)}`;
+  return `pays back in ${Math.max(1, best.paybackRequests)}–${plural(worst.paybackRequests, 'request')}`;
+}
+
+export function frees({ forecast }: SuggestionView): string {
+  return `Frees ~${formatTokens(Math.max(0, forecast.tokensBefore - forecast.tokensAfter))}, ${payback(forecast)}`;
+}
