@@ -1,22 +1,23 @@
 // What a rewrite of the context will cost and save, before it is made.
 
-import { type Context, indexFrom, ORIGIN, totalsOf } from '../conversation/context';
+import { type Context, indexFrom, ORIGIN, type Totals, totalsOf } from '../conversation/context';
 import type { ExpectedBill, Range, Rewrite, SquashEvent } from '../conversation/events';
 import { rangeTokens } from '../conversation/range';
 import { usageOf } from './bills';
 import { type CacheModel, lastTurnOf } from './cache-model';
 import { lastKept } from './markers';
-import { cheaperLifetime } from './pauses';
+import { cheaperLifetime, CUT_CHANCES } from './pauses';
 import type { Forecast, Reading, ReadingForecast } from './types';
 
 /** The instruction that follows the context in a request for a summary. */
 const INSTRUCTION_TOKENS = 400;
-/** A summary is taken to be this share of its range, within these bounds. */
 const SUMMARY = { share: 0.04, least: 1_000, most: 8_000 };
 
 /** A request of `tokens` that sends `context` unchanged up to the segment `through`. */
 interface Next {
   tokens: number;
+  /** How many of them lie up to the end of its last conclusion, where the next squash is likeliest to start. */
+  concluded: number;
   context: Context;
   through?: number;
 }
@@ -29,13 +30,15 @@ export function forecastSquash(
   now: number,
   summaryDollars?: number,
 ): Forecast {
-  const { context, contextTokens } = cache.conversation;
+  const { context, baseTokens, conclusions } = cache.conversation;
   const through = lastKept(context, range.from, conclusion.keepsPrompt);
-  const rangeEnd = context[indexFrom(context, range.to + 1) - 1] ?? ORIGIN;
-  const thinkingDropped = totalsOf(context).thinkingEnd - rangeEnd.thinkingEnd;
-  const tokens =
-    contextTokens - (rangeEnd.end - (context[through] ?? ORIGIN).end) - thinkingDropped + conclusion.tokens;
-  return forecast(cache, { tokens, context, through }, thinkingDropped, now, summaryDollars);
+  const rangeEnd = totalsThrough(context, range.to);
+  const conclusionEnd = baseTokens + (context[through] ?? ORIGIN).end + conclusion.tokens;
+  const sizeAt = ({ end, thinkingEnd }: Totals): number =>
+    conclusionEnd + end - rangeEnd.end - (thinkingEnd - rangeEnd.thinkingEnd);
+  const concluded = sizeAt(totalsThrough(context, Math.max(range.to, conclusions.at(-1)?.to ?? 0)));
+  const next = { tokens: sizeAt(totalsOf(context)), concluded, context, through };
+  return forecast(cache, next, totalsOf(context).thinkingEnd - rangeEnd.thinkingEnd, now, summaryDollars);
 }
 
 /** For an undo, a redo, a restore, a clear, or several squashes at once. */
@@ -59,8 +62,13 @@ export function summarizerDollars(cache: CacheModel, range: Range, now: number):
   const { conversation } = cache;
   const bill = request(cache, unchanged(cache), cache.habits.readings[0]!, now);
   const input = INSTRUCTION_TOKENS + conversation.contextTokens - bill.cacheRead - bill.cacheWrite;
-  const output = Math.min(Math.max(rangeTokens(conversation, range) * SUMMARY.share, SUMMARY.least), SUMMARY.most);
+  const output = summaryTokens(rangeTokens(conversation, range));
   return cache.catalog.dollars(conversation.model, usageOf(bill, '5m', input, output));
+}
+
+/** The size assumed for a model-written summary. */
+export function summaryTokens(range: number): number {
+  return Math.round(Math.min(Math.max(range * SUMMARY.share, SUMMARY.least), SUMMARY.most));
 }
 
 /** The input of a request that finds nothing in the cache. */
@@ -103,19 +111,15 @@ function forecast(
 }
 
 /** The markers always bring the longest live entry within reach, and the last one ends the request. */
-function request(
-  cache: CacheModel,
-  { tokens, context, through }: Next,
-  reading: Reading,
-  now: number,
-): ReadingForecast {
+function request(cache: CacheModel, next: Next, reading: Reading, now: number): ReadingForecast {
   const { model } = cache.conversation;
+  const { tokens, context, through } = next;
   const hit = cache.longest(now, { context, through, reading });
   const cacheRead = Math.min(hit?.tokens ?? 0, tokens);
   const cacheWrite = hit || tokens >= cache.catalog.info(model).minCached ? tokens - cacheRead : 0;
-  const lifetime =
-    cache.habits.hour === 'used' ? cheaperLifetime(cache, now, tokens, cacheWrite, { context, through }) : '5m';
-  const usage = usageOf({ cacheRead, cacheWrite }, lifetime, tokens - cacheRead - cacheWrite);
+  const cacheWrite1h = Math.min(writtenForAnHour(cache, next, cacheRead, now), cacheWrite);
+  const input = tokens - cacheRead - cacheWrite;
+  const usage = { input, cacheRead, cacheWrite5m: cacheWrite - cacheWrite1h, cacheWrite1h, output: 0 };
   return {
     cacheRead,
     cacheWrite,
@@ -124,18 +128,40 @@ function request(
   };
 }
 
+/** As `placeMarkers` will choose, if it has been allowed the hour so far. */
+function writtenForAnHour(cache: CacheModel, next: Next, cacheRead: number, now: number): number {
+  if (cache.habits.hour !== 'used') return 0;
+  const { context, through, concluded } = next;
+  const lasting = [next.tokens, concluded].find((tokens) => {
+    const cutChance = tokens === concluded ? CUT_CHANCES.likeliest : 0;
+    const entry = { tokens, written: tokens - cacheRead, isEnd: tokens === next.tokens, cutChance, context, through };
+    return entry.written > 0 && cheaperLifetime(cache, now, entry) === '1h';
+  });
+  return (lasting ?? cacheRead) - cacheRead;
+}
+
 function payback(extra: number, saving: number): number | undefined {
   if (saving <= 0) return undefined;
   return 1 + Math.ceil(Math.max(extra, 0) / saving);
 }
 
 function unchanged({ conversation }: CacheModel): Next {
-  return { tokens: conversation.contextTokens, context: conversation.context };
+  const { context, contextTokens, baseTokens, conclusions } = conversation;
+  return {
+    tokens: contextTokens,
+    concluded: baseTokens + totalsThrough(context, conclusions.at(-1)?.to ?? 0).end,
+    context,
+  };
 }
 
 function nextAfter({ conversation }: CacheModel, events: Rewrite[]): Next {
   const context = conversation.contextAfter(...events);
-  return { tokens: conversation.baseTokens + totalsOf(context).end, context };
+  const concluded = conversation.baseTokens + (context.findLast(({ kind }) => kind === 'conclusion')?.end ?? 0);
+  return { tokens: conversation.baseTokens + totalsOf(context).end, concluded, context };
+}
+
+function totalsThrough(context: Context, turn: number): Totals {
+  return context[indexFrom(context, turn + 1) - 1] ?? ORIGIN;
 }
 
 /** Thinking that is sent now, of turns that stay in the context without it. */

@@ -1,9 +1,10 @@
 // How people pause, and what that makes a warm cache worth. bench/cache.ts sets these figures beside recorded pauses.
 
+import type { Context } from '../conversation/context';
 import type { Lifetime } from '../conversation/events';
 import type { CacheModel } from './cache-model';
 import type { Prices } from './catalog';
-import { LIFETIMES, type Search } from './entries';
+import { LIFETIMES } from './entries';
 
 /** The share of requests that are followed by more than five minutes of silence. */
 const PAUSE_CHANCE = 0.05;
@@ -11,6 +12,9 @@ const PAUSE_CHANCE = 0.05;
 const TAIL_EXPONENT = 0.5;
 /** A one-hour entry protects the pauses after this many requests, before a later one takes over. */
 const HOUR_HORIZON = 3;
+
+/** The chance that a squash starts at the likeliest cut, and at any other prompt. */
+export const CUT_CHANCES = { likeliest: 0.7, prompt: 0.2 };
 
 /** A request is sent this long before an entry dies, to allow for a slow timer or network. */
 export const LEAD_TIME = 30_000;
@@ -52,20 +56,33 @@ function costOfSilence(prices: Prices, size: number, exposed: number): number {
   return warming + lateReturn * exposed * (prices.cacheWrite5m - prices.cacheRead);
 }
 
+/** An entry that a request is about to write. */
+export interface NewEntry {
+  tokens: number;
+  /** How many of them are not read from the cache. */
+  written: number;
+  /** It ends the request, so a pause would put it at risk. */
+  isEnd: boolean;
+  /** The chance that a squash keeps the context up to here and no further. */
+  cutChance: number;
+  /** Where it stands. */
+  context: Context;
+  through?: number;
+}
+
 /**
- * The lifetime for a request of `size` tokens that writes `written` of them. The hour's premium is paid on those alone,
- * and the entry then holds the whole prefix, so it pays best on a small step of a large context.
+ * The hour's premium is paid on the written tokens alone, and the entry then holds the whole prefix.
+ * So it pays best on a small step of a large context.
  */
-export function cheaperLifetime(
-  cache: CacheModel,
-  now: number,
-  size: number,
-  written: number,
-  within: Partial<Search>,
-): Lifetime {
-  const prices = cache.catalog.prices(cache.conversation.model, size);
-  if (!prices || cache.habits.hour === 'failed') return '5m';
-  const exposed = size - (cache.longest(now + LIFETIMES['1h'] / 2, { ...within, lifetime: '1h' })?.tokens ?? 0);
-  const premium = written * (prices.cacheWrite1h - prices.cacheWrite5m);
-  return premium < HOUR_HORIZON * costOfSilence(prices, size, exposed) ? '1h' : '5m';
+export function cheaperLifetime(cache: CacheModel, now: number, entry: NewEntry): Lifetime {
+  const { tokens, context, through } = entry;
+  const { hour, readings } = cache.habits;
+  const prices = cache.catalog.prices(cache.conversation.model, tokens);
+  if (!prices || hour === 'failed') return '5m';
+  const lasting = cache.longest(now, { context, through, lifetime: '1h' });
+  const exposed = tokens - (lasting?.tokens ?? 0);
+  const inPauses = entry.isEnd ? HOUR_HORIZON * costOfSilence(prices, tokens, exposed) : 0;
+  // Unless old entries stay warm, a five-minute one is dead by the time that a squash wants it.
+  const atCut = readings.includes('expire') ? entry.cutChance * exposed * (prices.cacheWrite5m - prices.cacheRead) : 0;
+  return entry.written * (prices.cacheWrite1h - prices.cacheWrite5m) < inPauses + atCut ? '1h' : '5m';
 }
