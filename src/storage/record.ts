@@ -6,11 +6,15 @@ import { isObject } from './shape';
 
 export type Fields = Record<string, unknown>;
 
-export interface Frame {
+interface Frame {
   /** Which append wrote the line, from 1. */
   seq: number;
   /** Another line of the same append follows. */
   more: boolean;
+}
+
+interface Decoded extends Frame {
+  record: Fields;
 }
 
 export interface Source {
@@ -19,6 +23,7 @@ export interface Source {
   bodyProblem?: (head: Fields, body: unknown) => string | undefined;
 }
 
+const FRAME = /^\{"seq":([1-9]\d*),("more":true,)?/;
 /** Quotes inside a JSON string are escaped, so these bytes can only be a key. */
 const BODY_KEY = Buffer.from(',"body":');
 const LINE_END = Buffer.from('}\n');
@@ -28,18 +33,24 @@ class StoredBody {
   private value: unknown;
 
   constructor(
-    /** Dropped once parsed, so that the chunk that it lies in can be freed. */
-    public bytes: Buffer | undefined,
-    private readonly line: number,
+    /** The whole line. Dropped once parsed, so that the chunk that it lies in can be freed. */
+    private line: Buffer | undefined,
+    private readonly start: number,
+    private readonly number: number,
     private readonly source: Source,
   ) {}
 
+  get bytes(): Buffer | undefined {
+    return this.line?.subarray(this.start, -1);
+  }
+
   read(head: Fields): unknown {
-    if (!this.bytes) return this.value;
-    const value = parse(this.bytes.toString());
-    const problem = value === undefined ? 'its body is not valid JSON' : this.source.bodyProblem?.(head, value);
-    if (problem) throw damage(this.source.path, this.line, problem);
-    this.bytes = undefined;
+    const { bytes } = this;
+    if (!bytes) return this.value;
+    const value = parse(bytes.toString());
+    if (value === undefined) throw damage(this.source.path, this.number, 'its body is not valid JSON');
+    checkBody(head, value, this.number, this.source);
+    this.line = undefined;
     return (this.value = value);
   }
 }
@@ -69,27 +80,39 @@ export function encode(record: object, { seq, more }: Frame): Buffer {
 }
 
 /** Gives undefined for a line that is not JSON. An unterminated line is parsed whole, as it may be torn anywhere. */
-export function decode(line: Line, source: Source): (Frame & { record: Fields }) | undefined {
-  const { bytes, number, terminated } = line;
-  const split = terminated && bytes[bytes.length - 1] === CLOSING_BRACE ? bytes.indexOf(BODY_KEY) : -1;
-  const before = split < 0 ? undefined : parse(`${bytes.toString('utf8', 0, split)}}`);
-  // A program that sorts keys puts the body ahead of the frame. Such a line is parsed whole.
-  const head = isObject(before) && 'seq' in before ? before : undefined;
-  const fields = head ?? parse(bytes.toString());
+export function decode(line: Line, source: Source): Decoded | undefined {
+  return (line.terminated ? decodeHead(line, source) : undefined) ?? decodeWhole(line, source);
+}
+
+/** The quick way, for a line that is laid out as `encode` left it. */
+function decodeHead({ bytes, number }: Line, source: Source): Decoded | undefined {
+  if (bytes[bytes.length - 1] !== CLOSING_BRACE) return undefined;
+  const split = bytes.indexOf(BODY_KEY);
+  const head = bytes.toString('utf8', 0, split < 0 ? bytes.length - 1 : split);
+  const frame = FRAME.exec(head);
+  const record = frame && (parse(`{${head.slice(frame[0].length)}}`) as Fields | undefined);
+  if (!record) return undefined;
+  if (split < 0) checkBody(record, record.body, number, source);
+  else {
+    Object.defineProperty(record, STORED, { value: new StoredBody(bytes, split + BODY_KEY.length, number, source) });
+    Object.defineProperty(record, 'body', LAZY_BODY);
+  }
+  return { seq: Number(frame[1]), more: frame[2] !== undefined, record };
+}
+
+function decodeWhole({ bytes, number }: Line, source: Source): Decoded | undefined {
+  const fields = parse(bytes.toString());
   if (fields === undefined) return undefined;
   if (!isObject(fields)) throw damage(source.path, number, 'it is not a JSON object');
-
   const { seq, more, ...record } = fields;
   if (!Number.isInteger(seq) || (seq as number) < 1) throw damage(source.path, number, '"seq" is missing or wrong');
-  if (head) {
-    const value = new StoredBody(bytes.subarray(split + BODY_KEY.length, -1), number, source);
-    Object.defineProperty(record, STORED, { value });
-    Object.defineProperty(record, 'body', LAZY_BODY);
-  } else {
-    const problem = source.bodyProblem?.(record, record.body);
-    if (problem) throw damage(source.path, number, problem);
-  }
+  checkBody(record, record.body, number, source);
   return { seq: seq as number, more: more === true, record };
+}
+
+function checkBody(head: Fields, body: unknown, line: number, source: Source): void {
+  const problem = source.bodyProblem?.(head, body);
+  if (problem) throw damage(source.path, line, problem);
 }
 
 function parse(text: string): unknown {
