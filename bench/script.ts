@@ -64,7 +64,7 @@ export class Script {
   }
 
   private read(path: string): SimulatedCall {
-    const length = this.between(0, 9) === 0 ? this.between(300, 560) : this.between(30, 230);
+    const length = this.between(0, 9) === 0 ? this.between(260, 500) : this.between(20, 195);
     return { name: 'read', input: { path }, output: this.lines(length, length, (n) => `${n + 1}\t${this.code()}`) };
   }
 

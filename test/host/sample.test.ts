@@ -53,6 +53,6 @@ it('shows several phases and a suggestion', () => {
 it('has dead ends whose digest keeps what was ruled out', () => {
   const { estimator } = new Recorder(conversation);
   const { digest } = new Draft(conversation, { from: 2, to: 23 }, { window: 1_000_000, estimator });
-  expect(digest).toMatch(/clock skew/);
+  expect(digest).toMatch(/212 ms/);
   expect(digest).toMatch(/nginx/);
 });

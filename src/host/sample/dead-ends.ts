@@ -22,16 +22,16 @@ export function chaseClockSkew(chat: Simulation, tools: Workspace): void {
     'They pass, and none covers a refresh. What changed lately?',
     tools.bash('git log --oneline -7', output.history()),
   );
-  chat.reply('', tools.bash('grep WARN logs/api.log | head -200', output.warnings(200)));
+  chat.reply('', tools.bash('grep WARN logs/api.log | head -260', output.warnings(260)));
   chat.reply(
     'Each sign-out is `ERR_JWT_EXPIRED` and then `invalid_grant`, often on different hosts. ' +
       'With only 5 seconds of tolerance, a drifting clock could do that.',
     tools.grep('CLOCK_TOLERANCE|ACCESS_TTL'),
   );
-  chat.reply('', tools.bash('head -270 logs/ntp.log', output.clockOffsets(270)));
+  chat.reply('', tools.bash('head -330 logs/ntp.log', output.clockOffsets(330)));
   chat.reply(
     'The clocks look close. If skew were the cause, the rejected tokens would be just seconds from their expiry.',
-    tools.bash('grep past_expiry logs/token-audit.log | head -160', output.tokenAges(160)),
+    tools.bash('grep past_expiry logs/token-audit.log | head -240', output.tokenAges(240)),
   );
   chat.reply(
     '',

@@ -33,7 +33,7 @@ export function fixRace(chat: Simulation, tools: Workspace): void {
   chat.reply(
     'The dashboard sends three requests at once, and a refresh token works only once. ' +
       'I filtered the log to warnings earlier, which would hide a refresh that succeeded.',
-    tools.bash('grep -B4 invalid_grant logs/api.log | head -168', output.incidents(24)),
+    tools.bash('grep -B4 invalid_grant logs/api.log | head -252', output.incidents(36)),
   );
   chat.reply(
     'There it is: three 401s, then three refreshes within 11 ms. The first wins and the second revokes the session. Is that every sign-out?',
