@@ -32,10 +32,10 @@ export async function prepareBash(
     access: 'command',
     subject: input.command,
     parallel: false,
-    concern: await concernOfCommands(workspace, commands),
+    concern: await concernOfCommands(workspace, input.command, commands),
     commands: plain && workspace.shell.parsed ? commands.map(({ words }) => words) : undefined,
     async run(signal, onOutput) {
-      const findChanges = await tracker.watch();
+      const findChanges = await tracker.watch(input.command);
       signal.throwIfAborted();
       const printed = new BoundedText();
       const failure = await runCommand(workspace, input, signal, (text) => {

@@ -12,7 +12,7 @@ import type { Workspace } from './types';
 
 const MAX_FILES = 50_000;
 const LISTING_TIMEOUT_MS = 5_000;
-/** Line counts need the earlier content, which is held for the most recently changed files. */
+/** Line counts need the earlier content, which is held for the files that a command names, then the newest. */
 const MAX_HELD_BYTES = 32_000_000;
 const MAX_FILE_BYTES = 1_000_000;
 const COUNTING_MS = 2_000;
@@ -37,16 +37,17 @@ export class ChangeTracker {
   constructor(private readonly workspace: Workspace) {}
 
   /** Call it before a command, and its result after. That gives undefined when the workspace is too large to tell. */
-  async watch(): Promise<() => Promise<FileChange[] | undefined>> {
-    const before = await this.scan();
+  async watch(command: string): Promise<() => Promise<FileChange[] | undefined>> {
+    const named = new Set(command.split(/[^\w./@-]+/).map((word) => word.replace(/^\.\//, '')));
+    const before = await this.scan(named);
     const startedAt = Date.now();
     return async () => {
-      const after = before && (await this.scan());
+      const after = before && (await this.scan(named));
       return after && this.compare(before, after, startedAt);
     };
   }
 
-  private async scan(): Promise<Scan | undefined> {
+  private async scan(named: Set<string>): Promise<Scan | undefined> {
     if (this.gaveUp) return undefined;
     const { workspace } = this;
     const signal = AbortSignal.timeout(LISTING_TIMEOUT_MS);
@@ -64,7 +65,9 @@ export class ChangeTracker {
     });
     let room = MAX_HELD_BYTES;
     await inSlices(
-      [...scan].sort(([, a], [, b]) => b.modified - a.modified),
+      [...scan].sort(
+        ([pathA, a], [pathB, b]) => Number(named.has(pathB)) - Number(named.has(pathA)) || b.modified - a.modified,
+      ),
       ([path, state]) => {
         const fits = state.size <= Math.min(room, MAX_FILE_BYTES);
         state.content = fits ? (state.content ?? this.contentOf(path)) : undefined;

@@ -29,8 +29,13 @@ const MAX_NAMES = 2_000;
 const LONGEST_PATH = 1_024;
 const WALK_TIMEOUT_MS = 2_000;
 
-export async function concernOfCommands(workspace: Workspace, commands: Command[]): Promise<string | undefined> {
-  // A `cd` can fail or sit in a subshell, so the folders before it still count, as doubtful.
+export async function concernOfCommands(
+  workspace: Workspace,
+  line: string,
+  commands: Command[],
+): Promise<string | undefined> {
+  // Except in a chain of `&&`, a command can run though a `cd` did not reach it, so earlier folders count as doubtful.
+  const isChain = !/[;|&(`\n]/.test(line.replaceAll('&&', ''));
   const folders = [workspace.cwd];
   const checked = new Set<string>();
   for (const command of commands) {
@@ -49,7 +54,7 @@ export async function concernOfCommands(workspace: Workspace, commands: Command[
     if (program !== 'cd' && program !== 'pushd') continue;
     const target = rest.find((word) => !word.startsWith('-'));
     if (target === undefined) return `${program} with no folder can leave the workspace.`;
-    folders.unshift(resolve(folders[0]!, target));
+    folders.splice(0, isChain ? 1 : 0, resolve(folders[0]!, target));
   }
   return undefined;
 }
@@ -65,7 +70,7 @@ function* namesIn(workspace: Workspace, { words, redirects }: Command): Generato
     yield { text: word, access, doubtful: doubtful && !(word.startsWith('.') && holdsSecrets(word)) };
     // As in --out=FILE, -oFILE, @FILE and HEAD:FILE.
     const value = /^(?:[\w.-]+=@?|-[a-zA-Z]+(?=[/~.])|-[a-zA-Z]|@|[\w~^]*:(?!\/\/))(\S+)$/.exec(word)?.[1];
-    if (value) yield { text: value, access, doubtful };
+    if (value && value !== '/') yield { text: value, access, doubtful };
     // As in a script given to `sh -c` or `node -e`.
     for (const piece of word.split(/[\s'"`()[\],;:=<>|&]+/)) {
       if (piece !== word && /\w/.test(piece)) yield { text: piece, access, doubtful: true };

@@ -13,7 +13,7 @@ const IGNORE_FILES = ['.git/info/exclude', '.gitignore', '.ignore'];
 type Rules = { folder: string; matcher: Ignore }[];
 
 /** Batches of paths relative to the folder, with forward slashes, in no order. */
-export async function* filesUnder(workspace: Workspace, folder: string, signal: AbortSignal): AsyncGenerator<string[]> {
+async function* filesUnder(workspace: Workspace, folder: string, signal: AbortSignal): AsyncGenerator<string[]> {
   if (workspace.ripgrep) {
     yield* runRipgrep(workspace, { folder, args: ['--files'], separator: '\0', signal });
     return;
@@ -72,7 +72,9 @@ async function rulesAbove(folder: string): Promise<Rules> {
 }
 
 async function rulesIn(folder: string): Promise<Rules> {
-  const texts = await Promise.all(IGNORE_FILES.map((name) => readFile(join(folder, name), 'utf8').catch(() => '')));
+  const textOf = async (path: string): Promise<string> =>
+    (await statOf(path))?.isFile() ? readFile(path, 'utf8') : '';
+  const texts = await Promise.all(IGNORE_FILES.map((name) => textOf(join(folder, name)).catch(() => '')));
   const matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(texts.join('\n'));
   return texts.some(Boolean) ? [{ folder, matcher }] : [];
 }

@@ -7,7 +7,7 @@ import type { ToolOutput } from '../../recording';
 /** Characters that are sent to the model. */
 const SENT_LENGTH = 24_000;
 /** Characters that are kept for recall. */
-export const WHOLE_LENGTH = 1_000_000;
+const WHOLE_LENGTH = 1_000_000;
 const LONGEST_LINE = 100_000;
 
 export function textOutput(text: string, isError = false): ToolOutput {

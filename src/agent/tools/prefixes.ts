@@ -17,7 +17,7 @@ const NEVER = setOf(`
 
 /** Too broad alone: the prefix goes on to the script, module or subcommand. */
 const NEEDS_MORE = setOf(`
-  git node nodejs deno bun tsx ts-node python py pypy ipython ruby perl php lua luajit rscript r julia java groovy swift
+  git node nodejs deno bun tsx ts-node python pythonw py pypy ipython ruby perl php lua luajit rscript r julia java groovy swift
   npm npx pnpm pnpx yarn bunx uv uvx pip pipx poetry pipenv conda bundle cargo go dotnet gh make just mvn gradle
 `);
 const GOES_ON = setOf('run run-script exec x dlx tool -m');

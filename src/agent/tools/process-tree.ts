@@ -9,13 +9,12 @@ import { findProgram, windowsProgram } from './shell';
 const GRACE_MS = 1_000;
 const POLL_MS = 20;
 
-/** `root` leads its own process group. */
+/** `root` leads its own process group and session, and may have exited. */
 export async function endProcessTree(root: number, env: NodeJS.ProcessEnv): Promise<void> {
   if (process.platform === 'win32') {
     await run(windowsProgram('taskkill.exe', env), ['/pid', String(root), '/T', '/F'], env);
     return;
   }
-  if (!signalGroup(root, 0)) return;
   let groups = (await groupsUnder(root, env)).filter((group) => signalGroup(group, 'SIGTERM'));
   for (let waited = 0; groups.length > 0 && waited < GRACE_MS; waited += POLL_MS) {
     await sleep(POLL_MS);
@@ -35,13 +34,16 @@ export function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean 
 
 /** Test runners and `timeout` put their children in groups of their own, which a signal to the root's would miss. */
 async function groupsUnder(root: number, env: NodeJS.ProcessEnv): Promise<number[]> {
-  const table = await run(findProgram('ps', env) ?? '/bin/ps', ['-A', '-o', 'pid=', '-o', 'ppid=', '-o', 'pgid='], env);
-  const rows = [...table.matchAll(/(\d+) +(\d+) +(\d+)/g)].map((row) => ({
-    pid: Number(row[1]),
-    parent: Number(row[2]),
-    group: Number(row[3]),
-  }));
-  const members = new Set(rows.filter(({ group }) => group === root));
+  const columns = ['pid', 'ppid', 'pgid', 'sess'].flatMap((column) => ['-o', `${column}=`]);
+  const table = await run(findProgram('ps', env) ?? '/bin/ps', ['-A', ...columns], env);
+  const rows = table
+    .trim()
+    .split('\n')
+    .map((row) => {
+      const [pid, parent, group = root, session] = row.trim().split(/\s+/).map(Number);
+      return { pid, parent, group, session };
+    });
+  const members = new Set(rows.filter(({ group, session }) => group === root || session === root));
   for (const { pid } of members) for (const row of rows) if (row.parent === pid) members.add(row);
   return [...new Set([root, ...[...members].map(({ group }) => group)])];
 }

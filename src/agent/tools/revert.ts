@@ -11,7 +11,7 @@ import { readEditable, type TextFiles } from './text-files';
 const MAX_LISTED = 30;
 
 /** A text of null is a file that does not exist. */
-export interface FileRevert {
+interface FileRevert {
   path: string;
   absolute: string;
   current: string | null;
@@ -125,7 +125,7 @@ function undoAll(snapshots: FileSnapshot[], current: string | null): string | nu
   for (let last = snapshots.length - 1; last >= 0;) {
     // The file is as it was before some edit, perhaps by an earlier revert: that edit and all after it are gone.
     let first = snapshots.findIndex(({ before }, index) => index <= last && before === text);
-    if (first < 0) {
+    if (first < 0 || text === snapshots[last]!.after) {
       // Edits with nothing between them are taken out as one, so that a line that came and went cannot collide.
       for (first = last; first > 0 && snapshots[first - 1]!.after === snapshots[first]!.before;) first--;
       const { before } = snapshots[first]!;
@@ -134,8 +134,6 @@ function undoAll(snapshots: FileSnapshot[], current: string | null): string | nu
         text === after ? before : text === null || before === null ? undefined : merge(after, text, before);
       if (merged === undefined) return undefined;
       text = merged;
-      const start = snapshots.findIndex((snapshot) => snapshot.before === before);
-      first = Math.min(first, start);
     }
     last = first - 1;
   }

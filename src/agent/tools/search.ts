@@ -1,13 +1,13 @@
 // The grep and glob tools.
 
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join, posix } from 'node:path';
-import { createContext, Script } from 'node:vm';
+import { createContext, runInContext } from 'node:vm';
 import { Minimatch } from 'minimatch';
 import { clip, plural } from '../../conversation/format';
 import type { ToolOutput } from '../../recording';
 import type { ToolInput } from './definitions';
-import { collectFiles, filesUnder } from './listing';
+import { collectFiles } from './listing';
 import { cutOutput, textOutput } from './output';
 import { holdsSecrets, type Place } from './places';
 import { runRipgrep } from './ripgrep';
@@ -18,8 +18,9 @@ import type { Workspace } from './types';
 const MAX_MATCHES = 2_000;
 const MAX_PATHS = 5_000;
 const LINE_LENGTH = 300;
-const MAX_SEARCHED_BYTES = 50_000_000;
-const MATCH_TIMEOUT_MS = 2_000;
+const MAX_SEARCHED_BYTES = 10_000_000;
+const BATCH_FILES = 32;
+const MATCH_TIMEOUT_MS = 3_000;
 
 interface Match {
   /** Relative to the folder searched. */
@@ -121,24 +122,36 @@ async function* ripgrepMatches(workspace: Workspace, search: Search): AsyncGener
   }
 }
 
-/** For a machine with no ripgrep. The pattern runs as a script, the only way to stop one that backtracks for ever. */
+/** For a machine with no ripgrep. */
 async function* ownMatches(workspace: Workspace, search: Search): AsyncGenerator<Match> {
   const { folder, file, keep, signal } = search;
-  const scope = createContext({ pattern: new RegExp(search.pattern, search.ignore_case ? 'i' : '') });
-  const matching = new Script(
-    '((pattern) => lines.flatMap((line, index) => (pattern.test(line) ? index : [])))(pattern)',
-  );
-  for await (const paths of file ? [[file]] : filesUnder(workspace, folder, signal)) {
-    for (const path of paths.filter(keep)) {
-      if (((await statOf(join(folder, path)))?.size ?? 0) > MAX_SEARCHED_BYTES) continue;
-      const text = await readFile(join(folder, path), { encoding: 'utf8', signal }).catch(() => '');
-      signal.throwIfAborted();
-      if (!text || text.includes('\0')) continue;
-      const lines = withoutBom(text)
-        .replace(/\r?\n$/, '')
-        .split(/\r?\n/);
-      const found: number[] = matching.runInContext(Object.assign(scope, { lines }), { timeout: MATCH_TIMEOUT_MS });
-      for (const index of found) yield { path, line: index + 1, text: lines[index]! };
-    }
+  const pattern = new RegExp(search.pattern, search.ignore_case ? 'i' : '');
+  const paths = file ? [file] : await collectFiles(workspace, folder, { limit: Infinity, signal, keep });
+  const textOf = async (path: string): Promise<string> => {
+    if ((await stat(path)).size <= MAX_SEARCHED_BYTES) return readFile(path, 'utf8');
+    throw new Error(
+      `The file is over ${MAX_SEARCHED_BYTES / 1e6} MB and ripgrep is missing. Search it with a command.`,
+    );
+  };
+  const scope = createContext();
+  for (let start = 0; start < paths.length; start += BATCH_FILES) {
+    signal.throwIfAborted();
+    const batch = paths.slice(start, start + BATCH_FILES);
+    const reads = batch.map((path) => textOf(join(folder, path)));
+    const texts = await Promise.all(file ? reads : reads.map((read) => read.catch(() => '')));
+    scope.match = (): Match[] => batch.flatMap((path, index) => matchesIn(path, texts[index]!, pattern));
+    // A script's timeout is the only way to stop a pattern that backtracks for ever.
+    yield* runInContext('match()', scope, { timeout: MATCH_TIMEOUT_MS }) as Match[];
   }
+}
+
+function matchesIn(path: string, content: string, pattern: RegExp): Match[] {
+  if (!content || content.includes('\0')) return [];
+  const matches: Match[] = [];
+  const lines = withoutBom(content).replaceAll('\r\n', '\n').split('\n');
+  if (lines.at(-1) === '') lines.pop();
+  for (let index = 0; index < lines.length && matches.length <= MAX_MATCHES; index++) {
+    if (pattern.test(lines[index]!)) matches.push({ path, line: index + 1, text: lines[index]! });
+  }
+  return matches;
 }

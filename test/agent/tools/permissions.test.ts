@@ -1,0 +1,176 @@
+import { expect, test } from 'vitest';
+import { Project } from './project';
+
+function project() {
+  const made = new Project({
+    '.env': 'A=1',
+    'src/a.ts': '',
+    'certs/tls.key': '',
+    '.git/HEAD': '',
+    '.vscode/tasks.json': '',
+  });
+  made.link('out', '../home');
+  made.link('dangling', '../not-yet');
+  made.link('innocent.txt', '.env');
+  made.link('hooks', '.git/hooks');
+  return made;
+}
+
+const CALLS = [
+  ['read', { path: 'src/a.ts' }],
+  ['write', { path: 'new.ts', content: '' }],
+  ['bash', { command: 'npm test' }],
+  ['bash', { command: 'npm publish' }],
+] as const;
+
+test.each([
+  [{ mode: 'ask' }, ['allow', 'ask', 'allow', 'ask']],
+  [{ mode: 'acceptEdits' }, ['allow', 'allow', 'allow', 'ask']],
+  [{ mode: 'plan' }, ['allow', 'deny', 'deny', 'deny']],
+  [{ mode: 'acceptEdits', trusted: false }, ['deny', 'deny', 'deny', 'deny']],
+] as const)('with %j', async (rules, verdicts) => {
+  const made = project();
+  const rulings = await Promise.all(
+    CALLS.map(([name, input]) => made.judge(name, input, { ...rules, prefixes: ['npm test'] })),
+  );
+  expect(rulings.map(({ verdict }) => verdict)).toEqual(verdicts);
+});
+
+test.each([
+  ['read', '../outside.txt', 'outside'],
+  ['read', '../project-two/a', 'outside'],
+  ['read', '~/notes.txt', 'outside'],
+  ['read', 'out/notes.txt', 'outside'],
+  ['read', '.env', 'secrets'],
+  ['read', 'src/.ENV.local', 'secrets'],
+  ['read', 'innocent.txt', 'secrets'],
+  ['grep', 'certs/tls.key', 'secrets'],
+  ['glob', '..', 'outside'],
+  ['write', 'dangling', 'outside'],
+  ['write', 'out/new/file', 'outside'],
+  ['write', '.git/hooks/pre-commit', 'run code'],
+  ['write', 'hooks/pre-commit', 'run code'],
+  ['write', 'src/.VSCode/settings.json', 'run code'],
+])('%s of %s always asks', async (name, path, reason) => {
+  const input = { path, ...(name === 'write' && { content: '' }), ...(name.startsWith('g') && { pattern: 'a' }) };
+  expect(await project().judge(name, input, { mode: 'acceptEdits' })).toMatchObject({
+    verdict: 'ask',
+    always: true,
+    approval: { reason: expect.stringContaining(reason) },
+  });
+});
+
+test.each(['.env.example', '.vscode/tasks.json', '..notes', 'src/env.ts', 'src/secrets.ts', 'id_rsa.pub'])(
+  '%s is read without asking',
+  async (path) => {
+    expect(await project().judge('read', { path })).toEqual({ verdict: 'allow' });
+  },
+);
+
+const prefixes = ['npm test', 'cat', 'git diff', 'git show', 'ls', 'cd src', 'touch'];
+
+test.each([
+  'npm test -- --run "a b"',
+  'npm test && git diff HEAD~1..HEAD | cat',
+  'cat src/../src/a.ts .git/HEAD',
+  'cd src && ls ..',
+  'npm test -- process.env',
+])('%s is allowed', async (command) => {
+  expect(await project().judge('bash', { command }, { prefixes })).toEqual({ verdict: 'allow' });
+});
+
+test.each([
+  'npm test; rm a',
+  'npm test\nrm a',
+  'npm test | sh',
+  'npm test "$(rm a)"',
+  'npm test `rm a`',
+  'npm test > a',
+  'npm test &',
+  'npm test "',
+  'npm testing',
+  'A=1 npm test',
+  'npm test --script-shell=./a',
+  'git diff --output=src/a.ts',
+  'cat $FILE',
+  'ls > /dev/null 2>&1',
+  'grep -rn /api/users src',
+  'cut -d/ -f1 src/a.ts',
+  'git commit -m "Use a / b"',
+  '# nothing',
+])('%s asks, as an ordinary command', async (command) => {
+  expect(await project().judge('bash', { command }, { prefixes })).toMatchObject({ verdict: 'ask', always: false });
+});
+
+test.each([
+  'cat .env',
+  'cat .e""nv',
+  'cat .en*',
+  'cat .{env,x}',
+  'cat < .env',
+  'cat innocent.txt',
+  'cat certs/*',
+  'cat ../outside.txt',
+  'cat out/../outside.txt',
+  'cat ~/notes.txt',
+  'cat "$HOME/notes.txt"',
+  'ls $(cat .env)',
+  'ls ..',
+  'git show HEAD:.env',
+  'npm test --prefix=..',
+  'npm test -C../home',
+  'touch .git/hooks/pre-commit',
+  'cat src/a.ts > .vscode/tasks.json',
+  'cd src && cat ../../outside.txt',
+  'cd src | cat ../outside.txt',
+  'cd && ls',
+  '../tool',
+  `sh -c 'cat .env'`,
+  'grep -rn A .',
+  'grep -R A',
+])('%s always asks, and offers no prefix', async (command) => {
+  expect(await project().judge('bash', { command }, { prefixes })).toEqual({
+    verdict: 'ask',
+    always: true,
+    approval: { tool: 'bash', subject: command, reason: expect.any(String) },
+  });
+});
+
+test.each([
+  ['npm run build -- --watch', 'npm run build'],
+  ['npx vitest run', 'npx vitest'],
+  ['git status -s', 'git status'],
+  ['python3 -m pytest -q', 'python3 -m pytest'],
+  ['node scripts/build.js', 'node scripts/build.js'],
+  ['pytest -q', 'pytest'],
+  ['ls && cargo test', 'cargo test'],
+  ...[
+    'node',
+    'node -e 1',
+    'python3.12 -c 1',
+    'bash run.sh',
+    'git',
+    'git push',
+    'git -c a=b status',
+    'rm a',
+    'RM.exe a',
+    'sudo ls',
+    'env ls',
+    'xargs ls',
+    'timeout 5 ls',
+    'npx',
+    'npm exec -- sh',
+    'uv run python',
+    'find . -delete',
+    'cargo test && cargo fmt',
+    'cargo test > a',
+  ].map((command) => [command, undefined]),
+])('%s offers %s', async (command, prefix) => {
+  const ruling = await project().judge('bash', { command }, { prefixes });
+  expect(ruling).toEqual({ verdict: 'ask', always: false, approval: { tool: 'bash', subject: command, prefix } });
+});
+
+test('in a shell that the parser does not know, every command asks', async () => {
+  const ruling = await new Project({}, { shell: 'pwsh' }).judge('bash', { command: 'npm test' }, { prefixes });
+  expect(ruling).toEqual({ verdict: 'ask', always: false, approval: { tool: 'bash', subject: 'npm test' } });
+});
