@@ -27,6 +27,7 @@ export function Composer(): VNode {
   const draft = store.draft.value;
   const running = store.isRunning.value;
   const hasKey = store.state.hasKey.value;
+  const isSample = store.state.header.value?.source === 'sample';
   const isBlank = !draft.trim() && images.length === 0;
 
   const attach = (next: ImageBlock[]): void => {
@@ -82,7 +83,7 @@ export function Composer(): VNode {
   };
 
   return (
-    <section class="composer" aria-label="Composer">
+    <section class="composer" aria-label="Composer" hidden={!running && store.state.preview.value !== null}>
       {problem && <Message level="error">{problem}</Message>}
       {lacksKey && !hasKey && (
         <Message level="error">
@@ -114,7 +115,9 @@ export function Composer(): VNode {
           aria-autocomplete="list"
           aria-controls={completions.length > 0 ? 'completions' : undefined}
           aria-activedescendant={completions.length > 0 ? `completion-${active}` : undefined}
-          placeholder={running ? 'Queue a message' : 'Ask, or / for commands'}
+          placeholder={
+            running ? 'Queue a message' : isSample ? 'Start your own, or / for commands' : 'Ask, or / for commands'
+          }
           value={draft}
           onInput={(event) => edited(event.currentTarget)}
           onKeyDown={onKeyDown}
@@ -138,15 +141,14 @@ export function Composer(): VNode {
 function Conditions(): VNode {
   const { state, cacheIsWarm, isRunning, isEmpty } = useStore();
   const header = state.header.value;
-  const isCold = header && state.hasKey.value && !cacheIsWarm.value && !isRunning.value && !isEmpty.value;
+  const isCold =
+    header?.source === 'agent' && state.hasKey.value && !cacheIsWarm.value && !isRunning.value && !isEmpty.value;
   return (
     <>
       {!state.trusted.value && (
         <Message level="info">This workspace is not trusted, so the agent runs no tools.</Message>
       )}
-      {isCold && !state.preview.value && (
-        <Message level="info">Cache is cold. Send: {priceOf(header.coldSendDollars)}</Message>
-      )}
+      {isCold && <Message level="info">Cache is cold. Send: {priceOf(header.coldSendDollars)}</Message>}
     </>
   );
 }

@@ -18,22 +18,14 @@ interface ActionProps {
   /** The accessible name and tooltip, where the content alone is not one. */
   label?: string;
   title?: string;
-  pressed?: boolean;
   disabled?: boolean;
   children?: ComponentChildren;
 }
 
 /** A flat button, as in the editor's toolbars. */
-export function Action({ onClick, icon, label, title = label, pressed, disabled, children }: ActionProps): VNode {
+export function Action({ onClick, icon, label, title = label, disabled, children }: ActionProps): VNode {
   return (
-    <button
-      class="action"
-      aria-label={label}
-      title={title}
-      aria-pressed={pressed}
-      disabled={disabled}
-      onClick={onClick}
-    >
+    <button class="action" aria-label={label} title={title} disabled={disabled} onClick={onClick}>
       {icon && <Icon name={icon} />}
       {children && <span class="ellipsis">{children}</span>}
     </button>
@@ -48,6 +40,20 @@ export function Link({ onClick, label, title, children }: ActionProps): VNode {
   );
 }
 
+/** Words for screen readers alone. */
+export function Unseen({ children }: { children: string }): VNode {
+  return <span class="unseen"> {children} </span>;
+}
+
+export function TurnNumber({ n }: { n: number }): VNode {
+  return (
+    <span class="number">
+      <Unseen>Turn</Unseen>
+      {n}
+    </span>
+  );
+}
+
 /** An estimate is italic and has a tilde; a measurement has neither. */
 export function Tokens({ count, estimated }: { count: number; estimated?: boolean }): VNode {
   return (
@@ -57,6 +63,7 @@ export function Tokens({ count, estimated }: { count: number; estimated?: boolea
     >
       {estimated && '~'}
       {formatTokens(count)}
+      <Unseen>tokens</Unseen>
     </span>
   );
 }

@@ -5,6 +5,8 @@ import { Icon, Link, Message, Verbatim } from '../controls/parts';
 import { Button, TextField } from '../controls/toolkit';
 import { useStore } from '../state/hooks';
 
+const QUESTIONS: Record<string, string> = { bash: 'Run this command?', spend: 'Keep spending?' };
+
 /** Shows as escapes the characters that could hide or reorder part of a command. */
 function visible(subject: string): string {
   return subject.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
@@ -24,9 +26,7 @@ export function ApprovalCard({ approval }: { approval: Approval }): VNode {
     <section class="bar approval" aria-label="Approval">
       <div class="line">
         <Icon name="shield" />
-        <span class="heading ellipsis">
-          {change ? 'Allow this edit?' : tool === 'bash' ? 'Run this command?' : `Allow ${tool}?`}
-        </span>
+        <span class="heading ellipsis">{change ? 'Allow this edit?' : (QUESTIONS[tool] ?? `Allow ${tool}?`)}</span>
         {lines > 1 && <span class="figures">{lines} lines</span>}
         {change?.added !== undefined && (
           <span class="figures">

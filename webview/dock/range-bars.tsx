@@ -79,7 +79,7 @@ export function PreviewBar({ preview }: { preview: Preview }): VNode {
     <section class="bar preview-bar" aria-label="Preview">
       <Title text={previewTitle(preview)} before={preview.rangeTokens} after={preview.conclusionTokens} />
       <div class="price" aria-live="polite">
-        {problem ? (
+        {problem && !preview.writing ? (
           <Message level="warning">{problem}</Message>
         ) : waiting ? (
           <Message level="info">This lands when the agent’s turn ends.</Message>

@@ -1,7 +1,7 @@
 import './header.css';
 import type { VNode } from 'preact';
 import { formatDollars, formatTokens } from '../../src/conversation/format';
-import { Action, Countdown, Icon, Tokens } from '../controls/parts';
+import { Countdown, Icon, Tokens, Unseen } from '../controls/parts';
 import { useStore } from '../state/hooks';
 
 export function Header(): VNode | null {
@@ -19,7 +19,7 @@ export function Header(): VNode | null {
   return (
     <header class="header">
       <div class="line">
-        <h1 class="ellipsis" title={title}>
+        <h1 class="ellipsis spacer" title={title}>
           {title}
         </h1>
         {source === 'sample' && (
@@ -32,13 +32,6 @@ export function Header(): VNode | null {
             Transcript
           </span>
         )}
-        <span class="spacer" />
-        <Action
-          icon="search"
-          label="Search Turns"
-          pressed={panel === 'search'}
-          onClick={() => store.showPanel(panel === 'search' ? undefined : 'search')}
-        />
       </div>
       <button
         class="gauges"
@@ -47,7 +40,7 @@ export function Header(): VNode | null {
         onClick={() => store.showPanel(panel === 'picture' ? undefined : 'picture')}
       >
         <Icon name="graph" />
-        <span class="unseen">Context: </span>
+        <Unseen>Context:</Unseen>
         <span class="context">
           <Tokens count={contextTokens} estimated={header.estimated} />{' '}
           <span class="muted">of {formatTokens(header.window)}</span>

@@ -2,7 +2,7 @@ import './search.css';
 import type { ComponentChild, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { plural } from '../../src/conversation/format';
-import { Action, Message } from '../controls/parts';
+import { Action, Message, TurnNumber } from '../controls/parts';
 import { TextField } from '../controls/toolkit';
 import { useFocusTarget, useLoaded, useStore } from '../state/hooks';
 
@@ -56,8 +56,7 @@ export function Search(): VNode {
       <div class="hits">
         {hits?.map(({ n, excerpt }, index) => (
           <button id={`hit-${index}`} class="hit" aria-current={index === visited} onClick={() => visit(index)}>
-            <span class="unseen">Turn </span>
-            <span class="number">{n}</span> <span class="excerpt">{marked(excerpt, query)}</span>
+            <TurnNumber n={n} /> <span class="excerpt">{marked(excerpt, query)}</span>
           </button>
         ))}
       </div>

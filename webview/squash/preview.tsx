@@ -6,6 +6,7 @@ import type { Preview } from '../../src/protocol';
 import { Action, Icon, Message, Section, Tokens } from '../controls/parts';
 import { Button, TextField } from '../controls/toolkit';
 import { useFocusTarget, useStore } from '../state/hooks';
+import { Rail } from '../timeline/row';
 import { AUTHORS, nextRequestDollars, priceOf, turnsLabel } from '../wording';
 import { ForecastTable } from './forecast-table';
 import { Ledger } from './ledger';
@@ -38,12 +39,10 @@ export function PreviewRow(): VNode | null {
       class="row conclusion preview unwritten"
       role="treeitem"
       aria-level={1}
-      aria-label={`Preview: ${previewTitle(preview)}`}
+      aria-description="preview"
       onKeyDown={onKeyDown}
     >
-      <span class="rail">
-        <span class="node" />
-      </span>
+      <Rail state="unwritten" />
       <div class="line">
         <span class="heading ellipsis">{previewTitle(preview)}</span>
         <span class="figures">

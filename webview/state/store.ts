@@ -1,5 +1,14 @@
 import { batch, computed, signal, type Signal } from '@preact/signals';
-import type { Activity, Command, Preview, StreamChannel, ToHost, ToWebview, TurnRow, ViewState } from '../../src/protocol';
+import type {
+  Activity,
+  Command,
+  Preview,
+  StreamChannel,
+  ToHost,
+  ToWebview,
+  TurnRow,
+  ViewState,
+} from '../../src/protocol';
 import { Bridge, type EditorApi } from './bridge';
 import { turnItem } from './outline';
 import { sameRange } from './ranges';
@@ -148,10 +157,10 @@ export class Store {
 
   private addRows(rows: TurnRow[]): void {
     const { outline } = this.timeline;
-    const newest = rows.find((row) => row.n >= outline.turnCount.value && !outline.row(row.n));
+    const added = rows.findLast((row) => row.n > outline.turnCount.value);
     outline.setRows(rows);
-    // The newest answer is the one being read, so it is shown whole.
-    if (newest?.kind === 'reply' && !newest.calls && newest.more) outline.setOpen(turnItem(newest.n), true);
+    // An answer that has just streamed in is being read, so it stays whole.
+    if (added?.kind === 'reply' && !added.calls && added.more) outline.setOpen(turnItem(added.n), true);
   }
 
   private patch(patch: Partial<ViewState>): void {

@@ -5,6 +5,8 @@ import type { Item, Outline } from './outline';
 export type Position = { slot: number; below: number } | 'end';
 
 const OVERSCAN = 200;
+/** What stays in sight above a row that was jumped to. */
+const LEAD_IN = 54;
 /** Scroll offsets are fractional on a zoomed screen. */
 const SLACK = 2;
 
@@ -99,7 +101,7 @@ export class Viewport {
     if (!row) return;
     const view = element.getBoundingClientRect();
     const { top, bottom } = row.getBoundingClientRect();
-    const toTop = top - view.top - (align === 'top' ? 44 : 0);
+    const toTop = top - view.top - (align === 'top' ? LEAD_IN : 0);
     const move = align === 'top' ? toTop : Math.min(toTop, Math.max(0, bottom - view.bottom));
     this.scrollTo(element, element.scrollTop + move);
     this.moveTo(element.scrollTop);

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import type { Receipt } from '../../src/cache/types';
 import { formatDollars, formatTokens, plural } from '../../src/conversation/format';
 import type { ConclusionRow as Conclusion } from '../../src/protocol';
-import { Icon, Message, Pending, Section, Tokens } from '../controls/parts';
+import { Icon, Message, Pending, Section, Tokens, Unseen } from '../controls/parts';
 import { Button } from '../controls/toolkit';
 import { OpenLink } from '../markdown/links';
 import { Markdown } from '../markdown/markdown';
@@ -27,13 +27,13 @@ export function ConclusionRow({ item, conclusion }: { item: Item; conclusion: Co
       item={item}
       class="conclusion"
       rail={railState(store, conclusion.to)}
-      label={`Conclusion of ${turnsLabel(conclusion)}, ${title}, ${sizes}${stale?.length ? ', stale' : ''}`}
       open={open}
       menu={{ webviewSection: 'conclusion', conclusion: id }}
       details={open && <ConclusionDetails conclusion={conclusion} />}
     >
       <div class="conclusion-head">
         <div class="line">
+          <Unseen>Conclusion of</Unseen>
           <span class="heading ellipsis">{capitalized(turnsLabel(conclusion))}</span>
           <span class="figures" title={sizes}>
             {formatTokens(replacedTokens)} → <Tokens count={tokens} estimated={conclusion.estimated} />

@@ -4,7 +4,7 @@ import { formatRange } from '../../src/conversation/range';
 import type { PhaseGroup } from '../../src/strategy/types';
 import { useStore } from '../state/hooks';
 import type { Item } from '../state/outline';
-import { capitalized, turnsLabel } from '../wording';
+import { capitalized } from '../wording';
 import { railState } from './rail';
 import { Row } from './row';
 
@@ -15,13 +15,7 @@ export function GroupRow({ item, group }: { item: Item; group: PhaseGroup }): VN
   const phase = capitalized(group.phase);
   const tokens = formatTokens(outline.tokensIn(group));
   return (
-    <Row
-      item={item}
-      class="group"
-      rail={railState(store, open ? group.from : group.to)}
-      label={`${phase}, ${turnsLabel(group)}, ${tokens} tokens`}
-      open={open}
-    >
+    <Row item={item} class="group" rail={railState(store, open ? group.from : group.to)} open={open}>
       <div class="line">
         <span class="heading">{phase}</span>
         <span class="muted small ellipsis">
@@ -37,7 +31,7 @@ export function GroupRow({ item, group }: { item: Item; group: PhaseGroup }): VN
 export function ClearedRow({ item }: { item: Item }): VNode {
   const open = useStore().timeline.outline.isOpen(item);
   return (
-    <Row item={item} class="group" rail="out" label={`Cleared, ${turnsLabel(item)}`} open={open}>
+    <Row item={item} class="group" rail="out" open={open}>
       <div class="line">
         <span class="heading">Cleared</span>
         <span class="muted small ellipsis">{formatRange(item)}</span>

@@ -16,7 +16,7 @@ export function Live(): VNode {
   return (
     <>
       {(thinking || reply || output) && (
-        <Aside class="live" rail="unwritten" label="Turn under way">
+        <Aside class="live" rail="unwritten">
           {thinking && (
             <Section title="Thinking">
               <div class="muted plain">{thinking}</div>

@@ -2,7 +2,7 @@ import './marks.css';
 import type { VNode } from 'preact';
 import { formatRange } from '../../src/conversation/range';
 import type { PinRow, ProposalRow, SuggestionView } from '../../src/protocol';
-import { Action, Link } from '../controls/parts';
+import { Action, Link, Unseen } from '../controls/parts';
 import { useStore } from '../state/hooks';
 import { capitalized, frees, nextRequest, nextRequestDollars, turnsLabel } from '../wording';
 import { railState, slotAbove, type RailState } from './rail';
@@ -34,7 +34,8 @@ export function Marks({ slot }: { slot: number }): VNode {
 function PinMark({ pin, rail }: { pin: PinRow; rail: RailState }): VNode {
   const store = useStore();
   return (
-    <Aside class="pin" rail={rail} icon="pinned" label={`Pinned: ${pin.text ?? `turn ${pin.turn}`}`}>
+    <Aside class="pin" rail={rail} icon="pinned">
+      <Unseen>Pinned:</Unseen>
       <span class="plain spacer">
         {pin.text ?? <Link onClick={() => store.timeline.jumpTo(pin.turn)}>Turn {pin.turn} is pinned</Link>}
       </span>
@@ -51,8 +52,8 @@ function QuietMark({ mark, rail }: { mark: SuggestionView; rail: RailState }): V
     selection.set(mark);
   };
   return (
-    <Aside class="quiet" rail={rail} icon="fold" label={label}>
-      <Link label={`Select ${turnsLabel(mark)}`} title={label} onClick={select}>
+    <Aside class="quiet" rail={rail} icon="fold">
+      <Link title={label} onClick={select}>
         {formatRange(mark)} · {mark.reason}
       </Link>
       <span class="figures estimate">{nextRequestDollars(mark.forecast)}</span>
@@ -65,7 +66,7 @@ function ProposalMark({ proposal, rail }: { proposal: ProposalRow; rail: RailSta
   const { id, until, title } = proposal;
   const heading = `${until === 'cold' ? 'Queued' : 'Proposed'} squash of ${turnsLabel(proposal)}`;
   return (
-    <Aside class="proposal" rail={rail} icon={until === 'cold' ? 'watch' : 'git-pull-request'} label={heading}>
+    <Aside class="proposal" rail={rail} icon={until === 'cold' ? 'watch' : 'git-pull-request'}>
       <div class="heading">{heading}</div>
       <div class="conclusion-title">{title}</div>
       {until === 'cold' && <div class="muted small">Applies once the cache is cold.</div>}

@@ -2,7 +2,7 @@ import './row.css';
 import type { ComponentChildren, VNode } from 'preact';
 import { covers } from '../../src/conversation/history';
 import type { RowMenuContext } from '../../src/protocol';
-import { classes, Icon } from '../controls/parts';
+import { classes, Icon, TurnNumber } from '../controls/parts';
 import { useStore } from '../state/hooks';
 import type { Item } from '../state/outline';
 import { RAIL_LABELS, type RailState } from './rail';
@@ -11,7 +11,8 @@ interface RowProps {
   item: Item;
   class: string;
   rail: RailState;
-  label: string;
+  /** For screen readers: what only an icon or a style shows. The row's name is its content. */
+  note?: string;
   /** Undefined when there is nothing to open. */
   open?: boolean;
   nested?: boolean;
@@ -25,11 +26,14 @@ interface RowProps {
 const CONTROLS = 'button, [role=link], .twistie, .details, .code, .table';
 
 /** The frame of every row that can be selected: its piece of the rail, its number, and the mouse. */
-export function Row({ item, class: kind, rail, label, open, nested, menu, details, children }: RowProps): VNode {
+export function Row({ item, class: kind, rail, note, open, nested, menu, details, children }: RowProps): VNode {
   const { timeline } = useStore();
   const { selection, viewport } = timeline;
   const range = selection.range.value;
-  const selected = range !== null && covers(range, item);
+  const isHeading = item.kind === 'group' && open;
+  // A heading inside the range is shown with it, even where its group runs on.
+  const selected =
+    range !== null && (covers(range, item) || (!!isHeading && range.from < item.from && item.from <= range.to));
 
   const onMouseDown = (event: MouseEvent): void => {
     const target = event.target as Element;
@@ -59,7 +63,6 @@ export function Row({ item, class: kind, rail, label, open, nested, menu, detail
   };
   const onMouseMove = (event: MouseEvent): void => {
     if (event.buttons !== 1) timeline.dragging = false;
-    const isHeading = item.kind === 'group' && open;
     const moved = event.movementY !== 0 && selection.cursor.value?.id !== item.id;
     if (timeline.dragging && moved && !isHeading) selection.extendTo(item);
   };
@@ -69,7 +72,7 @@ export function Row({ item, class: kind, rail, label, open, nested, menu, detail
       id={item.id}
       class={classes('row', kind, rail, selected && 'selected', selection.cursor.value?.id === item.id && 'cursor')}
       role="treeitem"
-      aria-label={`${label}, ${RAIL_LABELS[rail]}`}
+      aria-description={[note, RAIL_LABELS[rail]].filter(Boolean).join(', ')}
       aria-level={nested ? 2 : 1}
       aria-selected={selected}
       aria-expanded={open}
@@ -82,13 +85,19 @@ export function Row({ item, class: kind, rail, label, open, nested, menu, detail
       onMouseMove={onMouseMove}
       onClick={onClick}
     >
-      <span class="rail" title={`${RAIL_LABELS[rail]}`}>
-        <span class="node" />
-      </span>
-      {item.kind === 'turn' ? <span class="number">{item.from}</span> : <Twistie item={item} />}
+      <Rail state={rail} />
+      {item.kind === 'turn' ? <TurnNumber n={item.from} /> : <Twistie item={item} />}
       {children}
       {details && <div class="details">{details}</div>}
     </div>
+  );
+}
+
+export function Rail({ state }: { state: RailState }): VNode {
+  return (
+    <span class="rail" aria-hidden title={RAIL_LABELS[state]}>
+      <span class="node" />
+    </span>
   );
 }
 
@@ -97,7 +106,7 @@ export function Twistie({ item, icon }: { item: Item; icon?: string }): VNode {
   const { timeline } = useStore();
   const open = timeline.outline.isOpen(item);
   return (
-    <span class="twistie" title={open ? 'Collapse' : 'Expand'} onClick={() => timeline.toggle(item)}>
+    <span class="twistie" aria-hidden title={open ? 'Collapse' : 'Expand'} onClick={() => timeline.toggle(item)}>
       {icon && !open && <Icon name={icon} />}
       <Icon name={open ? 'chevron-down' : 'chevron-right'} />
     </span>
@@ -105,15 +114,9 @@ export function Twistie({ item, icon }: { item: Item; icon?: string }): VNode {
 }
 
 /** A line on the rail that is not a row: a mark, a pin, the reply under way. */
-export function Aside(props: {
-  class: string;
-  rail: RailState;
-  icon?: string;
-  label?: string;
-  children: ComponentChildren;
-}): VNode {
+export function Aside(props: { class: string; rail: RailState; icon?: string; children: ComponentChildren }): VNode {
   return (
-    <div class={`aside ${props.class} ${props.rail}`} role="treeitem" aria-label={props.label} aria-level={1}>
+    <div class={`aside ${props.class} ${props.rail}`} role="treeitem" aria-level={1}>
       <span class="rail" />
       <span class="badge">{props.icon && <Icon name={props.icon} />}</span>
       <div class="line">{props.children}</div>

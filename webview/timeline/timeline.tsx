@@ -2,7 +2,6 @@ import './timeline.css';
 import { useSignalEffect } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { formatTokens } from '../../src/conversation/format';
 import { Action, Tokens } from '../controls/parts';
 import { PreviewRow } from '../squash/preview';
 import { useStore } from '../state/hooks';
@@ -13,6 +12,7 @@ import { cursorOf, handleKey, KEYS_HELP } from './keys';
 import { Live } from './live';
 import { Marks } from './marks';
 import { RAIL_LABELS, railState } from './rail';
+import { Rail } from './row';
 import { TurnRow } from './turn-row';
 
 const SAVE_DELAY = 150;
@@ -110,12 +110,9 @@ function BaseRow(): VNode {
   const store = useStore();
   const tokens = store.state.header.value?.baseTokens ?? 0;
   const rail = railState(store, 0);
-  const label = `System and tools, about ${formatTokens(tokens)} tokens, ${RAIL_LABELS[rail]}`;
   return (
-    <div class={`row base ${rail}`} role="treeitem" aria-level={1} aria-label={label}>
-      <span class="rail" title={RAIL_LABELS[rail]}>
-        <span class="node" />
-      </span>
+    <div class={`row base ${rail}`} role="treeitem" aria-level={1} aria-description={RAIL_LABELS[rail]}>
+      <Rail state={rail} />
       <span />
       <div class="line muted">
         <span class="ellipsis">System and tools</span>

@@ -4,11 +4,10 @@ import type { Miss } from '../../src/cache/types';
 import type { CallKind } from '../../src/conversation/events';
 import { formatDollars, formatTokens, oneLine, plural } from '../../src/conversation/format';
 import type { CallRow, TurnRow as TurnData } from '../../src/protocol';
-import { classes, Icon, Link, Pending, Tokens } from '../controls/parts';
-import { withFileLinks } from '../markdown/links';
-import { Markdown } from '../markdown/markdown';
+import { classes, Icon, Pending, Tokens, Unseen } from '../controls/parts';
 import { useLoaded, useStore } from '../state/hooks';
 import { isToolTurn, turnItem, type Item } from '../state/outline';
+import { Prose } from './prose';
 import { railState, type RailState } from './rail';
 import { Aside, Row, Twistie } from './row';
 import { CallOutcome, TurnDetails } from './turn-details';
@@ -35,6 +34,9 @@ const MISS_CAUSES: Record<Miss['cause'], string> = {
   unknown: 'cause unknown',
 };
 
+/** A row that scrolls past within this many milliseconds asks for nothing. */
+const PASSING = 30;
+
 export function TurnRow({ n }: { n: number }): VNode {
   const store = useStore();
   const { timeline } = store;
@@ -42,20 +44,22 @@ export function TurnRow({ n }: { n: number }): VNode {
   const item = turnItem(n);
   const row = outline.row(n);
   const open = outline.isOpen(item);
-  const loaded = useLoaded(() => (row && open ? timeline.loadBody(row) : undefined), [row, open]);
+  const isProse = row !== undefined && !isToolTurn(row) && !row.abandoned;
+  // Images are heavy, so a row that has some waits to be opened.
+  const wantsBody = row !== undefined && (open || (isProse && row.more && !row.images));
+  const loaded = useLoaded(() => (wantsBody ? timeline.loadBody(row) : undefined), [row, open], open ? 0 : PASSING);
   const cover = outline.coverAt(n);
   const rail = cover || row?.abandoned ? 'out' : railState(store, n);
   if (!row) {
     return (
-      <Row item={item} class="gap" rail={rail} label={`Turn ${n}, loading`}>
+      <Row item={item} class="gap" rail={rail} note="loading">
         <div class="line" />
       </Row>
     );
   }
 
-  const body = open ? (timeline.knownBody(row) ?? loaded.value) : undefined;
+  const body = wantsBody ? (timeline.knownBody(row) ?? loaded.value) : undefined;
   const pinned = timeline.pinOf(n) !== undefined;
-  const isProse = !isToolTurn(row) && !row.abandoned;
   const extras = body && <TurnDetails row={row} body={body} showText={!isProse} />;
   const figures = (
     <span class="figures">
@@ -70,7 +74,7 @@ export function TurnRow({ n }: { n: number }): VNode {
         item={item}
         class={classes(isProse ? (row.kind === 'prompt' ? 'prompt' : 'answer') : 'tool', row.abandoned && 'abandoned')}
         rail={rail}
-        label={labelOf(row, pinned)}
+        note={noteOf(row, pinned)}
         open={open}
         nested={(cover ?? outline.groupAt(n)) !== undefined}
         menu={{ webviewSection: 'turn', turn: n, pinned, squashed: cover !== undefined }}
@@ -79,8 +83,8 @@ export function TurnRow({ n }: { n: number }): VNode {
         {isProse ? (
           <div class="prose">
             {figures}
-            <ProseText row={row} whole={body?.text} />
-            <ProseToggle row={row} item={item} open={open} />
+            <Unseen>{row.kind === 'prompt' ? 'You:' : 'Claude:'}</Unseen>
+            <Prose row={row} whole={body?.text} open={open} />
           </div>
         ) : (
           <div class="line">
@@ -93,24 +97,6 @@ export function TurnRow({ n }: { n: number }): VNode {
   );
 }
 
-/** A prompt is shown as it was typed. */
-function ProseText({ row, whole }: { row: TurnData; whole?: string }): VNode {
-  const text = whole ?? row.title;
-  if (!text.trim()) return <div class="muted">No text</div>;
-  return row.kind === 'prompt' ? <div class="plain">{withFileLinks(text)}</div> : <Markdown text={text} />;
-}
-
-function ProseToggle({ row, item, open }: { row: TurnData; item: Item; open: boolean }): VNode | null {
-  const { timeline } = useStore();
-  const hidden = row.more ? 'more' : row.images ? plural(row.images, 'image') : row.thinking && 'thinking';
-  if (!hidden) return null;
-  return (
-    <div class="more">
-      <Link onClick={() => timeline.toggle(item)}>{open ? 'Show less' : `Show ${hidden}`}</Link>
-    </div>
-  );
-}
-
 /** Of several calls, the one that the row names: trouble first, then one that is still running. */
 function leadingCall(calls: CallRow[] = []): CallRow | undefined {
   return calls.find((call) => call.outcome && call.outcome !== 'ok') ?? calls.find((call) => !call.outcome) ?? calls[0];
@@ -120,18 +106,18 @@ function ToolLine({ row, item }: { row: TurnData; item: Item }): VNode {
   const call = leadingCall(row.calls);
   const others = (row.calls?.length ?? 0) - 1;
   const target = call ? call.target || call.tool : oneLine(row.title, 200);
-  // Of a path, the folder gives way before the name does.
+  // A file's name comes before its folder, as in the editor's lists.
   const nameAt = call && /^(read|edit)$/.test(call.kind) && !/\s/.test(target) ? target.lastIndexOf('/') + 1 : 0;
   return (
     <>
       <Twistie item={item} icon={row.abandoned ? 'discard' : CALL_ICONS[call!.kind]} />
       {call?.target && <span class="tool-name ellipsis">{call.tool}</span>}
       <span
-        class="target"
+        class="target ellipsis"
         title={[row.abandoned && 'Abandoned by a rewind:', call?.tool, target].filter(Boolean).join(' ')}
       >
-        {nameAt > 0 && <span class="folder ellipsis">{target.slice(0, nameAt)}</span>}
-        <span class="ellipsis">{target.slice(nameAt)}</span>
+        {target.slice(nameAt)}
+        {nameAt > 1 && <span class="folder"> {target.slice(0, nameAt - 1)}</span>}
       </span>
       {others > 0 && (
         <span class="count" title={`And ${plural(others, 'more call')}`}>
@@ -147,7 +133,7 @@ function MissMark({ miss, rail }: { miss: Miss; rail: RailState }): VNode {
   const cost = miss.dollars === undefined ? 'an unknown price' : formatDollars(miss.dollars);
   const label = `Cache miss, ${MISS_CAUSES[miss.cause]}: ${formatTokens(miss.tokens)} tokens written again for ${cost}`;
   return (
-    <Aside class="miss" rail={rail} icon="zap" label={label}>
+    <Aside class="miss" rail={rail} icon="zap">
       <span class="ellipsis" title={label}>
         Cache miss · {MISS_CAUSES[miss.cause]}
       </span>
@@ -156,11 +142,7 @@ function MissMark({ miss, rail }: { miss: Miss; rail: RailState }): VNode {
   );
 }
 
-function labelOf(row: TurnData, pinned: boolean): string {
-  const calls = row.calls?.map((call) =>
-    [call.tool, call.target, call.outcome !== 'ok' && call.outcome, call.detail].filter(Boolean).join(' '),
-  );
-  const what = calls?.join('; ') || `${row.kind === 'prompt' ? 'You' : 'Claude'}: ${oneLine(row.title, 200)}`;
-  const size = `${row.estimated ? 'about ' : ''}${formatTokens(row.tokens)} tokens`;
-  return [`Turn ${row.n}`, what, size, pinned && 'pinned', row.abandoned && 'abandoned'].filter(Boolean).join(', ');
+function noteOf({ calls = [], abandoned }: TurnData, pinned: boolean): string {
+  const outcomes = calls.map(({ tool, outcome }) => `${tool} ${outcome ?? 'has no result'}`);
+  return [...outcomes, pinned && 'pinned', abandoned && 'abandoned'].filter(Boolean).join(', ');
 }
