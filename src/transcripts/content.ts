@@ -2,10 +2,11 @@
 
 import { stripVTControlCharacters } from 'node:util';
 
-import { type ImageBlock, type ReplyBlock, textBlock, type UserBlock } from '../conversation/blocks';
+import { type ImageBlock, type ReplyBlock, textBlock, type TextBlock, type UserBlock } from '../conversation/blocks';
 import { type Entry, listOf, objectOf, stringOf } from './entry';
 
 const IMAGE_TYPES = new Set<unknown>(['image/png', 'image/jpeg', 'image/gif', 'image/webp']);
+const REMINDER = 'system-reminder';
 const CLIENT_TAG =
   /^\s*<(system-reminder|ide_\w+|local-command-\w+|bash-std(?:out|err)|[\w-]+-(?:notification|hook)|teammate-message)[\s>]/;
 const CLIENT_SENTENCE = /^(?:\[Request interrupted by user[^\]\n]*\]\s*$|Caveat: The messages below were generated)/;
@@ -101,12 +102,14 @@ function attachmentText(attachment: Entry): string | undefined {
 function splitText(whole: string, parts: UserContent): void {
   let text = whole;
   for (let tag = CLIENT_TAG.exec(text); tag; tag = CLIENT_TAG.exec(text)) {
-    const closing = `</${tag[1]}>`;
-    // Output can hold its own closing tag, so only a reminder or an editor's block is ever followed by the user's words.
-    const at = /^(?:system-reminder|ide_)/.test(tag[1]!) ? text.lastIndexOf(closing) : -1;
-    const end = at === -1 ? text.length : at + closing.length;
+    const end = endOfElement(text, tag[1]!);
     parts.notes.push(stripVTControlCharacters(text.slice(0, end)).trim());
     text = text.slice(end).trimStart();
+  }
+  const reminder = text.trimEnd().endsWith(`</${REMINDER}>`) ? text.indexOf(`\n<${REMINDER}>`) : -1;
+  if (reminder !== -1) {
+    parts.notes.push(text.slice(reminder).trim());
+    text = text.slice(0, reminder).trimEnd();
   }
   if (CLIENT_SENTENCE.test(text)) {
     parts.notes.push(text);
@@ -115,6 +118,14 @@ function splitText(whole: string, parts: UserContent): void {
   const command = typedCommand(text);
   parts.isCommand ||= command !== undefined;
   parts.own.push(...nonBlank(command ?? text));
+}
+
+/** Output and files can hold a closing tag, so text after one is taken for the user's only where the client puts it. */
+function endOfElement(text: string, tag: string): number {
+  const closing = `</${tag}>`;
+  if (tag !== REMINDER && !tag.startsWith('ide_')) return text.length;
+  const at = tag === REMINDER ? text.indexOf(closing) : text.lastIndexOf(closing);
+  return at === -1 ? text.length : at + closing.length;
 }
 
 /** A command as the user typed it. */
@@ -130,7 +141,7 @@ function inside(text: string, tag: string): string {
   return start === -1 ? '' : text.slice(start + tag.length + 2, end === -1 ? undefined : end);
 }
 
-function nonBlank(text: unknown): { type: 'text'; text: string }[] {
+function nonBlank(text: unknown): TextBlock[] {
   return typeof text === 'string' && /\S/.test(text) ? [textBlock(text)] : [];
 }
 

@@ -4,7 +4,7 @@ import { DEFAULT_MODEL } from '../cache/catalog';
 import { isThinking, type ReplyBlock, textBlock } from '../conversation/blocks';
 import { totalsOf } from '../conversation/context';
 import { Conversation } from '../conversation/conversation';
-import { FORMAT_VERSION, type Lifetime, type LogEvent, type Usage } from '../conversation/events';
+import { FORMAT_VERSION, type Lifetime, type LogEvent, type Range, type Usage } from '../conversation/events';
 import { Recorder, type ToolOutput } from '../recording';
 import type { CompactionStep, Fact, NoteFact, RecordedRequest, ReplyStep, ResultFact, Step } from './facts';
 import { compactionSquash, writtenSquash } from './recorded-squash';
@@ -28,6 +28,7 @@ export class Fold {
   count = 0;
   private readonly recorder: Recorder;
   private readonly turnsById = new Map<string, number>();
+  private readonly compactedFrom = new Map<Step, number>();
   private tip: Step | undefined;
   private waitingNotes: NoteFact[] = [];
   private lifetime: Lifetime = '5m';
@@ -144,13 +145,18 @@ export class Fold {
   }
 
   private compact(compaction: CompactionStep): void {
-    const replaced: number[] = [];
+    let range: Range | undefined;
     for (let step: Step | undefined = compaction; step; step = step.parent) {
-      const turn = this.turnOf(step.id);
-      if (turn && !compaction.preserved.has(step)) replaced.push(turn);
+      const turn = compaction.preserved.has(step) ? undefined : this.turnOf(step.id);
+      if (turn) range = { from: turn, to: range?.to ?? turn };
+      const earlier = range && step !== compaction ? this.compactedFrom.get(step) : undefined;
+      if (earlier) {
+        range!.from = earlier;
+        break;
+      }
     }
-    if (replaced.length === 0) return;
-    const range = { from: replaced.at(-1)!, to: replaced[0]! };
+    if (!range) return;
+    this.compactedFrom.set(compaction, range.from);
     this.squash(compaction, compactionSquash(this.conversation, range, compaction, this.recorder.estimator));
   }
 
@@ -173,12 +179,15 @@ export class Fold {
     }
     const { conversation } = this;
     const turnsOf = (steps: Step[]): number[] => steps.flatMap(({ id }) => this.turnOf(id) ?? []).toReversed();
+    const conclusions = conversation.conclusions.length;
     conversation.apply({ type: 'rewind', at, abandoned: turnsOf(left), revived: turnsOf(entered) });
     this.tip = to;
     this.waitingNotes = [];
-    if (![...left, ...entered].some(({ kind }) => kind === 'compaction')) return;
+    const crossesCompaction = [...left, ...entered].some(({ kind }) => kind === 'compaction');
+    // A conclusion of ours that the rewind undid may have covered the compaction.
+    const uncovers = conclusions > 0 && conversation.conclusions.length === 0;
+    if (!crossesCompaction && !uncovers) return;
 
-    // The other branch has another last compaction, or none.
     for (const { id } of conversation.conclusions) {
       if (this.recorded.get(id)?.kind === 'compaction') conversation.apply({ type: 'restore', at, conclusion: id });
     }

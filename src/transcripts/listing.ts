@@ -7,14 +7,13 @@ import { userContent } from './content';
 import { countOf, type Entry, objectOf, stringOf, usageOf } from './entry';
 import { readRange } from './entry-reader';
 import { parseLine } from './line';
+import { mayLieIn } from './projects';
 import { Title } from './title';
 
 const NEWLINE = 0x0a;
 /** An end is read in these sizes, until it shows what is wanted. */
 const WINDOWS = [2 ** 15, 2 ** 18, 2 ** 22];
 const FILES_AT_ONCE = 8;
-/** The client cuts a long folder name short, so only this much is compared. */
-const FOLDER_NAME_LENGTH = 60;
 
 export interface ListedTranscript {
   path: string;
@@ -39,8 +38,7 @@ export async function listTranscripts(
   const projects = join(folder, 'projects');
   const files: { path: string; mayBeInside: boolean }[] = [];
   for (const project of await namesIn(projects)) {
-    // Different paths can give one folder name, so the name only rules transcripts out.
-    const mayBeInside = roots.some((root) => folderName(project).startsWith(folderName(root)));
+    const mayBeInside = roots.some((root) => mayLieIn(project, root));
     if (scope === 'workspace' && !mayBeInside) continue;
     for (const name of await namesIn(join(projects, project))) {
       if (name.endsWith('.jsonl') && !name.startsWith('agent-'))
@@ -65,15 +63,6 @@ function namesIn(folder: string): Promise<string[]> {
   return readdir(folder).catch(() => []);
 }
 
-function folderName(path: string): string {
-  return path
-    .replace(/[^a-z\d]/gi, '-')
-    .replace(/-+/g, '-')
-    .replace(/-$/, '')
-    .slice(0, FOLDER_NAME_LENGTH)
-    .toLowerCase();
-}
-
 function contains(root: string, path: string): boolean {
   const way = relative(root.normalize(), path.normalize());
   return path !== '' && !isAbsolute(way) && way.split(sep)[0] !== '..';
@@ -94,6 +83,7 @@ async function describe(path: string): Promise<ListedTranscript | undefined> {
 /** Gives the folder in which the conversation began, or undefined if the file shows no conversation. */
 async function readHead(path: string, size: number, title: Title): Promise<string | undefined> {
   let cwd: string | undefined;
+  let hasReply = false;
   for (const window of WINDOWS) {
     for (const line of linesOf(await readRange(path, 0, Math.min(window, size)))) {
       for (const entry of parseLine(line, false).entries) {
@@ -102,10 +92,11 @@ async function readHead(path: string, size: number, title: Title): Promise<strin
         cwd ??= stringOf(entry.cwd);
         const content = userContent(entry);
         if (content.own.length > 0) title.takePrompt(content);
-        if (title.isTelling || entry.type === 'assistant') return cwd ?? '';
+        if (title.isTelling) return cwd ?? '';
+        hasReply ||= entry.type === 'assistant';
       }
     }
-    if (window >= size) break;
+    if (window >= size || (hasReply && window > WINDOWS[0]!)) break;
   }
   return cwd;
 }

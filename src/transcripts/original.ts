@@ -39,6 +39,7 @@ export async function readOriginal(
     }
     const place = thread.places.get(uuid);
     if (!place || original.parents.has(uuid)) return;
+    // A line with no link at all is given itself, which ends a walk as a missing parent does.
     original.parents.set(uuid, entry.parentUuid === null ? null : (stringOf(entry.parentUuid) ?? uuid));
     original.last = entry;
     const line = entry as Line;

@@ -1,7 +1,7 @@
 // The lines from which Claude Code builds a transcript's context as it stands after our squashes.
 
 import { randomUUID } from 'node:crypto';
-import type { Context, ConclusionSegment, Segment } from '../conversation/context';
+import { type ConclusionSegment, type Context, type Segment, totalsOf } from '../conversation/context';
 import type { SquashEvent } from '../conversation/events';
 import { conclusionMessages } from '../conversation/messages';
 import { Chain, type Line } from './chain';
@@ -29,6 +29,7 @@ export class SquashedLines {
   private previous: Step | undefined;
   /** A compaction whose closing lines wait for the turns that it preserved. */
   private compaction: CompactionStep | undefined;
+  private readonly leftOut = new Set<unknown>();
   private isAfterCut = false;
   /** The size of the context before the segment at hand. */
   private tokens: number;
@@ -40,7 +41,7 @@ export class SquashedLines {
     private readonly squashes: ReadonlyMap<number, SquashEvent>,
   ) {
     this.chain = new Chain(original.parents);
-    this.tokens = fold.conversation.baseTokens;
+    this.tokens = fold.conversation.contextTokens - totalsOf(fold.conversation.context).end;
   }
 
   build(context: Context): Line[] {
@@ -62,17 +63,17 @@ export class SquashedLines {
 
   private keep(step: Step): void {
     this.closeCompaction(step.depth);
-    this.arriveAt(step);
-    const lines = this.linesOf(step);
-    const kept = this.isAfterCut ? lines.flatMap(withoutThinking) : lines;
+    // A link to a line of thinking that was left out would lead past the reply that the line was part of.
+    if (step.parent !== this.previous || this.leftOut.has(step.parentUuid)) this.chain.cut();
+    this.previous = step;
+    const kept = this.linesOf(step).flatMap((line) => {
+      const rest = this.isAfterCut ? withoutThinking(line) : line;
+      if (!rest) this.leftOut.add(line.uuid);
+      return rest ?? [];
+    });
     // The client sizes its context by the last usage, and would compact at once on a figure from before the cut.
     const isResized = this.isAfterCut || this.compaction !== undefined;
     this.chain.keep(isResized ? kept.map((line) => resized(line, this.tokens)) : kept);
-  }
-
-  private arriveAt(step: Step): void {
-    if (step.parent !== this.previous) this.chain.cut();
-    this.previous = step;
   }
 
   /** Preserved turns are written where the client would move them to: between the summary and the lines after it. */
@@ -175,11 +176,11 @@ function isBoundary(line: Line): boolean {
 }
 
 /** Thinking is bound to all that preceded it, so after a cut the API would refuse it. */
-function withoutThinking(line: Line): Line[] {
-  if (line.type !== 'assistant') return [line];
+function withoutThinking(line: Line): Line | undefined {
+  if (line.type !== 'assistant') return line;
   const message = objectOf(line.message);
   const content = blocksOf(message.content).filter(({ type }) => type !== 'thinking' && type !== 'redacted_thinking');
-  return content.length > 0 ? [{ ...line, message: { ...message, content } }] : [];
+  return content.length > 0 ? { ...line, message: { ...message, content } } : undefined;
 }
 
 function resized(line: Line, tokens: number): Line {
@@ -189,5 +190,10 @@ function resized(line: Line, tokens: number): Line {
 }
 
 function estimatedUsage(input: number, output: number): Entry {
-  return { input_tokens: input, cache_creation_input_tokens: 0, cache_read_input_tokens: 0, output_tokens: output };
+  return {
+    input_tokens: Math.max(input, 0),
+    cache_creation_input_tokens: 0,
+    cache_read_input_tokens: 0,
+    output_tokens: output,
+  };
 }

@@ -192,11 +192,15 @@ export class Thread {
 
   private preservedBy(metadata: Entry): Set<Step> {
     const stepOf = (uuid: unknown): Step | undefined => this.places.get(stringOf(uuid) ?? '')?.step;
-    const listed = listOf(objectOf(metadata.preservedMessages).uuids).flatMap((uuid) => stepOf(uuid) ?? []);
-    const segment = objectOf(metadata.preservedSegment);
-    const head = listed.length > 0 ? undefined : stepOf(segment.headUuid);
+    // A step is preserved with its first line; a preserved attachment alone does not hold the step above it.
+    const begunBy = (uuid: unknown): Step[] =>
+      [stepOf(uuid)].filter((step): step is Step => step !== undefined && step.id === uuid);
+    const listed = listOf(objectOf(metadata.preservedMessages).uuids).flatMap(begunBy);
+    const { headUuid, tailUuid } = objectOf(metadata.preservedSegment);
+    const head = listed.length > 0 ? undefined : stepOf(headUuid);
     if (head) {
-      for (let step = stepOf(segment.tailUuid); step && step.depth >= head.depth; step = step.parent) listed.push(step);
+      for (let step = stepOf(tailUuid); step && step.depth > head.depth; step = step.parent) listed.push(step);
+      listed.push(...begunBy(headUuid));
     }
     return new Set(listed);
   }

@@ -12,6 +12,7 @@ import { explain } from '../storage/errors';
 import type { Entry } from './entry';
 import { readOriginal } from './original';
 import { Pace } from './pace';
+import { startFolder } from './projects';
 import { SquashedLines, stepsOf } from './squashed-lines';
 import type { Transcript } from './transcript';
 
@@ -65,7 +66,7 @@ export async function writeSquashed(transcript: Transcript, out?: string): Promi
     rmSync(turnsFile);
     throw error;
   }
-  return { path, sessionId, cwd: conversation.start.cwd, turnsFile, squashes };
+  return { path, sessionId, cwd: startFolder(transcript.path, conversation.start.cwd), turnsFile, squashes };
 }
 
 function destination(original: string, out: string | undefined): Pick<Written, 'path' | 'sessionId' | 'turnsFile'> {

@@ -2,7 +2,11 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { estimatorFor } from '../../src/cache/estimate';
+import { Draft } from '../../src/compaction/draft';
 import type { Conversation } from '../../src/conversation/conversation';
+import type { Range } from '../../src/conversation/events';
+import type { Journal } from '../../src/storage/journal';
 
 type Fields = Record<string, unknown>;
 
@@ -146,4 +150,12 @@ export function callsInContext({ context }: Conversation) {
   return context.flatMap((segment) =>
     segment.kind === 'turn' && segment.turn.kind === 'reply' ? segment.turn.event.calls.map(({ id }) => id) : [],
   );
+}
+
+export function squash(journal: Journal, range: Range, summary = 'The summary.') {
+  const { conversation } = journal;
+  const draft = new Draft(conversation, range, { window: 1_000_000, estimator: estimatorFor(conversation.model) });
+  const event = draft.squash({ summary, author: 'user', at: Date.UTC(2027, 0, 2) });
+  journal.append(event);
+  return event;
 }

@@ -1,0 +1,130 @@
+import { appendFileSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { snapRange } from '../../src/conversation/range';
+import { Transcript } from '../../src/transcripts/transcript';
+import { scratchFolder, squash, TranscriptBuilder } from '../support/transcript-builder';
+import { transcripts } from './arbitraries';
+
+const chat = () => new TranscriptBuilder().user('Why?').read('a.ts').read('b.ts').answer('Because.');
+const ranges = ({ conversation }: Transcript) => conversation.conclusions.map(({ from, to }) => [from, to]);
+
+describe('following a file', () => {
+  it('gives what a fresh opening gives, wherever the writes end and whatever was squashed between them', async () => {
+    const folder = scratchFolder();
+    const write = fc.record({ bytes: fc.integer({ min: 1, max: 2_500 }), from: fc.nat(20), act: fc.nat(5) });
+    let run = 0;
+    const property = fc.asyncProperty(
+      transcripts,
+      fc.array(write, { minLength: 4, maxLength: 12 }),
+      async (builder, writes) => {
+        const whole = Buffer.from(builder.text);
+        const path = join(folder, `${++run}.jsonl`);
+        const options = { overlayFolder: join(folder, `overlay-${run}`) };
+        let offset = whole.indexOf('\n');
+        writeFileSync(path, whole.subarray(0, offset));
+        const followed = await Transcript.open(path, options);
+        for (const { bytes, from, act } of [...writes, { bytes: whole.length, from: 0, act: 5 }]) {
+          const range = snapRange(followed.conversation, { from, to: from + 3 });
+          if (act < 2 && range) squash(followed, range);
+          if (act === 2) followed.append({ type: 'undo', at: 0 });
+          const { conversation } = followed;
+          const count = conversation.events.length;
+          appendFileSync(path, whole.subarray(offset, (offset += bytes)));
+          const change = await followed.readMore();
+
+          const fresh = await Transcript.open(path, options);
+          expect(followed.conversation.events).toEqual(fresh.conversation.events);
+          expect(followed.conversation.contextTokens).toBe(fresh.conversation.contextTokens);
+          expect(followed.problems).toEqual([]);
+          expect(followed.conversation === conversation).toBe(change !== 'replaced');
+          if (change !== 'replaced') expect(conversation.events.length > count).toBe(change === 'grew');
+        }
+      },
+    );
+    await fc.assert(property, { seed: 7, numRuns: 80 });
+  });
+
+  it('reads nothing that it has read before', async () => {
+    const builder = chat();
+    const transcript = await Transcript.open(builder.write());
+    expect(await transcript.readMore()).toBe('same');
+    writeFileSync(transcript.path, builder.user('More').text.replace('Why?', 'How?'));
+    expect(await Promise.all([transcript.readMore(), transcript.readMore()])).toEqual(['grew', 'same']);
+    expect(transcript.conversation.turn(1)!.event.title).toBe('Why?');
+    expect(transcript.conversation.turns).toHaveLength(5);
+  });
+
+  it('waits for a reply that has only thought so far', async () => {
+    const builder = chat().user('More').answer('Yes.', { thinking: '' });
+    const last = builder.entries.pop()!;
+    const transcript = await Transcript.open(builder.write());
+    appendFileSync(transcript.path, `${JSON.stringify(last)}\n`);
+    expect(await transcript.readMore()).toBe('grew');
+  });
+
+  it.each([1, 30])('starts again when the file is rewritten with %i prompts', async (count) => {
+    const transcript = await Transcript.open(chat().write());
+    const other = new TranscriptBuilder('other');
+    for (let n = 0; n < count; n++) other.user('Else');
+    other.write(transcript.path);
+    expect(await transcript.readMore()).toBe('replaced');
+    expect(transcript.conversation.turns).toHaveLength(count);
+  });
+});
+
+describe('our own events', () => {
+  it('last across openings, in a private file, and leave the transcript alone', async () => {
+    const builder = chat();
+    const options = { overlayFolder: join(scratchFolder(), 'overlays') };
+    const first = await Transcript.open(builder.write(), options);
+    squash(first, { from: 2, to: 3 });
+    first.append(
+      { type: 'pin', at: 1, id: 2, turn: 4 },
+      { type: 'dismiss', at: 1, from: 1, to: 2 },
+      { type: 'undo', at: 1 },
+    );
+    const second = await Transcript.open(first.path, options);
+    expect(second.conversation.events).toEqual(first.conversation.events);
+    second.append({ type: 'redo', at: 2 });
+    expect(ranges(second)).toEqual([[2, 3]]);
+    expect(readFileSync(first.path, 'utf8')).toBe(builder.text);
+    expect(statSync(join(options.overlayFolder, readdirSync(options.overlayFolder)[0]!)).mode & 0o777).toBe(0o600);
+    expect(ranges(await Transcript.open(first.path))).toEqual([]);
+  });
+
+  it('follow their turns when the file moves and loses an earlier one', async () => {
+    const builder = chat().user('More').read('c.ts').answer('Done.');
+    const options = { overlayFolder: scratchFolder() };
+    squash(await Transcript.open(builder.write(), options), { from: 6, to: 7 });
+    builder.entries.splice(1, 2);
+    expect(ranges(await Transcript.open(builder.write(), options))).toEqual([[5, 6]]);
+  });
+
+  it('reach a second window, which cannot write over them', async () => {
+    const options = { overlayFolder: scratchFolder() };
+    const first = await Transcript.open(chat().write(), options);
+    first.append({ type: 'pin', at: 1, id: 1, turn: 1 });
+    const second = await Transcript.open(first.path, options);
+    squash(first, { from: 2, to: 3 });
+    expect(() => squash(second, { from: 3, to: 4 })).toThrow('another window');
+    expect(await second.readMore()).toBe('replaced');
+    expect(ranges(second)).toEqual([[2, 3]]);
+  });
+
+  it('never share an id with a later compaction', async () => {
+    const builder = chat().compact('First').user('On').read('c.ts');
+    const transcript = await Transcript.open(builder.write());
+    squash(transcript, { from: 5, to: 6 });
+    builder.compact('Second').write(transcript.path);
+    await transcript.readMore();
+    const ids = transcript.conversation.events.flatMap((event) => (event.type === 'squash' ? [event.id] : []));
+    expect(new Set(ids).size).toBe(3);
+  });
+
+  it('cannot add turns', async () => {
+    const transcript = await Transcript.open(chat().write());
+    expect(() => transcript.append({ type: 'clear', at: 1 })).toThrow('Continue Here');
+  });
+});
