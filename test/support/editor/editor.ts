@@ -1,4 +1,5 @@
 // The packaged extension in a real VS Code, driven as a user would: by clicks and keys.
+import { equal } from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import type { Frame, FrameLocator, Locator, Page } from 'playwright-core';
 import { VSIX } from '../../../scripts/project';
@@ -7,6 +8,7 @@ import { type Theme, THEMES, Workbench, type WorkbenchOptions } from './workbenc
 
 const EXTENSION_ID = 'squashline.squashline';
 const WEBVIEW = `iframe.webview[src*="extensionId=${EXTENSION_ID}"][src*="purpose=webviewView"]`;
+const WORKBENCH_SCRIPT = /\/static\/(node_modules|extensions|out\/vs\/code)\//;
 const PATIENCE_MS = 60_000;
 
 export class Editor {
@@ -14,12 +16,11 @@ export class Editor {
   readonly quickInput: QuickInput;
   readonly folder: string;
   readonly home: string;
-  readonly errors: string[];
   readonly statusBar: Locator;
   private readonly sidebarPart: Locator;
 
   private constructor(private readonly workbench: Workbench) {
-    ({ page: this.page, folder: this.folder, errors: this.errors } = workbench);
+    ({ page: this.page, folder: this.folder } = workbench);
     this.home = workbench.sandbox.home;
     this.quickInput = new QuickInput(this.page);
     this.statusBar = this.page.locator('.part.statusbar');
@@ -100,18 +101,21 @@ export class Editor {
     });
   }
 
-  /** Changes user settings on disk. The editor notices a moment later. */
-  updateSettings(changes: Record<string, unknown>, scope: 'User' | 'Machine' = 'User'): void {
-    const { server } = this.workbench;
-    server.writeSettings(scope, { ...JSON.parse(readFileSync(server.settingsFile(scope), 'utf8')), ...changes });
+  /** Changes the machine's settings, which override the user's and, unlike those, are watched for changes. */
+  updateSettings(changes: Record<string, unknown>): void {
+    this.workbench.server.writeSettings('Machine', { ...this.settings('Machine'), ...changes });
+  }
+
+  settings(scope: 'User' | 'Machine' = 'User'): Record<string, unknown> {
+    return JSON.parse(readFileSync(this.workbench.server.settingsFile(scope), 'utf8'));
   }
 
   async setTheme(theme: Theme): Promise<void> {
-    const { label, className, webviewKind } = THEMES[theme];
+    const { id, label, className, webviewKind } = THEMES[theme];
     await this.runCommand('Preferences: Color Theme');
     await this.quickInput.waitFor('Select Color Theme');
     await this.quickInput.pick(label, label);
-    await this.quickInput.widget.waitFor({ state: 'hidden' });
+    await this.retry('The theme was not saved.', async () => equal(this.settings()['workbench.colorTheme'], id));
     await this.page.locator(`.monaco-workbench.${className}`).waitFor();
     if (!(await this.page.locator(WEBVIEW).isVisible())) return;
     await this.sidebar().locator(`body[data-vscode-theme-kind="${webviewKind}"]`).waitFor({ state: 'attached' });
@@ -128,6 +132,11 @@ export class Editor {
       path,
       clip: area === 'sidebar' ? (await this.sidebarPart.boundingBox())! : undefined,
     });
+  }
+
+  /** The browser's errors, CSP violations included, without those from the workbench's own scripts. */
+  webviewErrors(): string[] {
+    return this.workbench.errors.filter((error) => !WORKBENCH_SCRIPT.test(error));
   }
 
   async clipboard(): Promise<string> {

@@ -111,6 +111,8 @@ export class Workbench {
     });
     this.page.setDefaultTimeout(60_000);
     this.page.on('pageerror', (error) => this.errors.push(error.stack ?? error.message));
-    this.page.on('console', (message) => message.type() === 'error' && this.errors.push(message.text()));
+    this.page.on('console', (message) => {
+      if (message.type() === 'error') this.errors.push(`${message.text()} (${message.location().url})`);
+    });
   }
 }
