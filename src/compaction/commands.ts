@@ -1,5 +1,6 @@
 // The commands of a range that matter, each with its last outcome, and the errors that nothing has cleared.
 
+import type { Call } from '../conversation/events';
 import type { Turn } from '../conversation/turn';
 import { inputOf, outputOf, type Step, stepsOf } from './passages';
 import { shortened } from './quoting';
@@ -10,11 +11,15 @@ export interface Command {
   /** The last run that failed. */
   failure: Step | undefined;
   isOpen: boolean;
+  /** While it is open: a later check of its kind that passed, which may or may not have covered it. */
+  laterPass?: Step;
 }
 
 const FAILURES_THAT_MATTER = new Set(['edit', 'commit']);
 /** A call that is no check and failed longer ago than this was worked around. */
 const FRESH_TURNS = 3;
+const MOST_PASSES = 100;
+const WHOLE_PROJECT = / \.(?:\/\.\.\.)?$/;
 const COMMAND_LENGTH = 110;
 /** An absolute folder is nearly always the working folder. */
 const LEADING_CD = /^cd \/\S+ *(?:&&|;|\n)\s*/;
@@ -46,7 +51,25 @@ export function commandsOf(turns: readonly Turn[]): Command[] {
       isOpen: hasFailed && (call.check !== undefined || isFresh),
     });
   }
-  return [...commands.values()];
+  const passes = [...commands.values()]
+    .map(({ step }) => step)
+    .filter(({ call, result }) => call.check && result?.outcome === 'ok')
+    .slice(-MOST_PASSES);
+  return [...commands.values()].flatMap((command) => {
+    if (!command.isOpen || !isCheck(command)) return [command];
+    const { call, turn } = command.step;
+    const later = passes.filter((pass) => pass.turn.n > turn.n);
+    const wider = later.find((pass) => includesCheck(pass.call, call.check!));
+    if (!wider) return [{ ...command, laterPass: later.findLast((pass) => pass.call.kind === call.kind) }];
+    commands.get(wider.call.check!)!.failure ??= command.step;
+    return [];
+  });
+}
+
+/** `npm test` includes `npm test a.ts`, and `npm run lint && npm test` includes `npm run lint`. */
+function includesCheck({ check, target }: Call, other: string): boolean {
+  const whole = check!.replace(WHOLE_PROJECT, '');
+  return `${other} `.startsWith(`${whole} `) || target.split(/ *&& */).includes(other);
 }
 
 export function isCheck({ step }: Command): boolean {

@@ -3,7 +3,7 @@
 import type { Estimator } from '../cache/estimate';
 import type { SquashEvent } from '../conversation/events';
 import { oneLine } from '../conversation/format';
-import { isAnswer, type Turn } from '../conversation/turn';
+import { type Turn } from '../conversation/turn';
 import { stepsOf } from './passages';
 import { item, section } from './quoting';
 import type { Sentence } from './sentences';
@@ -16,6 +16,8 @@ export type DigestParts = Record<Part, string[]> & { headline: string | undefine
 type Part = Topic | 'ending';
 
 const ENDING_BONUS = 1.5;
+/** A remark that is older than this no longer says what the agent is doing. */
+const RECENT_TURNS = 8;
 const RECENCY_BONUS = 0.8;
 /** Each further sentence from one text counts for less, so that every answer gets a word in. */
 const CROWDING = 0.8;
@@ -26,6 +28,7 @@ const LINE_TOKENS = 4;
 const BULLET_TOKENS = 3;
 const MOST_CONSIDERED = 600;
 const TRACE_SHARE = 0.2;
+const SHORTEST_HEADLINE = 25;
 const TITLE_LENGTH = 100;
 
 export function digestParts(
@@ -38,9 +41,12 @@ export function digestParts(
   const last = turns.findLast(
     (turn) => turn.kind === 'reply' && stepsOf(turn).every(({ call }) => call.kind !== 'context'),
   );
-  const ending = isAnswer(last) ? sources.find(({ turn, kind }) => turn === last?.n && kind === 'answer') : undefined;
+  const lastPrompt = turns.findLast((turn) => turn.kind === 'prompt' && turn.n < (last?.n ?? 0))?.n ?? 0;
+  const spoken = sources.findLast(({ kind }) => kind === 'answer' || kind === 'remark');
+  const isLatest = spoken && last && spoken.turn > Math.max(lastPrompt, last.n - RECENT_TURNS);
+  const ending = isLatest ? spoken : undefined;
   const lastAnswer = sources.findLast(({ kind }) => kind === 'answer')?.turn ?? 0;
-  const statements = sources.map(statementsOf);
+  const statements = sources.map((source) => statementsOf(source, source === ending));
 
   let left = room;
   const fits = (line: string): boolean => {
@@ -49,7 +55,7 @@ export function digestParts(
     left -= tokens;
     return true;
   };
-  const action = ending || !last ? [] : lastAction(turns, last);
+  const action = last ? lastAction(last) : [];
   const traced = traces(turns, statements.flat().filter(({ weight }) => weight > 0).length);
   const [open, ruledOut, found] = [traced.open, traced.ruledOut, traced.found].map((lines) =>
     lines.filter(fits).map(item),
@@ -69,9 +75,13 @@ export function digestParts(
         all.filter((each) => chosen.has(each) && partOf(each) === part),
       ),
     );
-  const best = [...chosen];
+  const headlines = statements
+    .toReversed()
+    .flat()
+    .filter((each) => chosen.has(each) && each.source.kind !== 'report');
   return {
-    headline: (best.find(({ source }) => source === ending) ?? best[0])?.sentence.text,
+    headline: headlines.find(({ sentence: { text } }) => text.length >= SHORTEST_HEADLINE && !text.endsWith(':'))
+      ?.sentence.text,
     ending: [...linesOf('ending'), ...action.map(item)],
     found: [...linesOf('found'), ...found!],
     ruledOut: [...linesOf('ruledOut'), ...ruledOut!],
@@ -83,7 +93,7 @@ export function digestParts(
 export function digestText({ ending, found, ruledOut, decided, open }: DigestParts): string {
   const sections = [
     ...section('Where it ended:', ending),
-    ...section('Found and done, oldest first:', found),
+    ...section('Found and done (a later turn overrules an earlier one):', found),
     ...section('Ruled out, or did not work:', ruledOut),
     ...section('Proposed or decided:', decided),
     ...section('Left open:', open),
@@ -158,7 +168,7 @@ function quote(all: readonly Statement[], picked: readonly Statement[]): string[
       const isNewLine = sentence.opensLine || skipped.some((each) => each.sentence.opensLine);
       if (skipped.length > 0 && !/[:…]$/.test(text)) text += ' …';
       text += isNewLine
-        ? `\n${hasOuterLine && sentence.depth > 0 ? '    ' : '  '}${item(sentence.text)}`
+        ? `\n${'  '.repeat(Math.max(1, sentence.depth + Number(hasOuterLine)))}${item(sentence.text)}`
         : ` ${sentence.text}`;
       hasOuterLine ||= isNewLine && sentence.depth === 0;
     }

@@ -1,15 +1,13 @@
 // A range, analysed once, from which conclusions and loss reports are made for any summary.
 
 import type { Estimator } from '../cache/estimate';
-import { textOf } from '../conversation/blocks';
+import { COMPACT_SCOPE, textOf } from '../conversation/blocks';
 import type { Conversation } from '../conversation/conversation';
 import type { Author, Range, SquashEvent } from '../conversation/events';
-import { formatTokens } from '../conversation/format';
-import { covers } from '../conversation/history';
 import { conclusionMessages } from '../conversation/messages';
-import { formatRange, rangeTokens } from '../conversation/range';
 import type { Turn } from '../conversation/turn';
 import { commandsOf } from './commands';
+import { type ConclusionParts, conclusionText, keptPrompt } from './conclusion';
 import { type DigestParts, digestParts, digestText, titleOf } from './digest';
 import { inheritanceOf } from './earlier';
 import { filesOf } from './files';
@@ -17,20 +15,20 @@ import { Ledger } from './ledger';
 import { missingFrom, promptLossText, whatMattered } from './loss';
 import { NameList, namesBefore } from './name-list';
 import { rankNames } from './names';
-import { wordsOf } from './passages';
+import { newest, stepsOf, wordsOf } from './passages';
 import { type CopiedPrompts, copyPrompts, keepsPrompt } from './prompts';
 import { occursIn } from './recall';
 import { roomFor } from './size';
-import { TermScanner } from './terms';
+import { mayBeList, TermScanner } from './terms';
 import type { Loss, LossReport } from './types';
 
+export { conclusionText, shrinkProblem } from './conclusion';
+
 const LEDGER_WINDOW_SHARE = 0.1;
-const DIGEST_SHARE = 0.62;
+const DIGEST_SHARE = 0.52;
+const MOST_NAME_SHARE = 0.6;
 /** Names and findings come from this much of the newest text, which bounds the time on a history of any length. */
-const ANALYSED_TOKENS = 700_000;
-/** A squash that frees less costs more in cache than it can give back, and invites another. */
-const LEAST_FREED_TOKENS = 200;
-const LEAST_FREED_SHARE = 0.1;
+const ANALYSED_TOKENS = 500_000;
 /** Far more than a summary has, unless a whole file was pasted into it. */
 const MOST_CHECKED_NAMES = 2_000;
 
@@ -60,8 +58,10 @@ export class Draft {
   private readonly nameRoom: number;
   private readonly inheritedKept: string[];
   private readonly mattered: Loss[];
+  /** The names of the range and of its tools, a line each. */
+  private readonly knownText: string;
   /** Whether a name occurs in the conversation, for those looked up so far. */
-  private readonly occurs: Map<string, boolean>;
+  private readonly occurs = new Map<string, boolean>();
 
   constructor(
     private readonly conversation: Conversation,
@@ -116,9 +116,10 @@ export class Draft {
     this.parts = digestParts(analysed, summaries, room * DIGEST_SHARE, estimator);
     this.digest = digestText(this.parts).toWellFormed();
     // Names get some of the room that the digest leaves. It does not depend on the summary, so typing moves none out.
-    this.nameRoom = Math.min(room - estimator.text(this.digest), room / 2);
+    this.nameRoom = Math.min(room - estimator.text(this.digest), room * MOST_NAME_SHARE);
     this.mattered = whatMattered({ turns: analysed, files, commands, names, scanner });
-    this.occurs = new Map([...known.copied, ...names.map(({ text }) => text)].map((text) => [text, true]));
+    const tools = new Set([COMPACT_SCOPE, ...turns.flatMap(stepsOf).map(({ call }) => call.tool)]);
+    this.knownText = [...known.copied, ...names.map(({ text }) => text), ...tools].join('\n');
   }
 
   /** A blank summary gives the digest, so that no conclusion is left without one. */
@@ -158,7 +159,12 @@ export class Draft {
   }
 
   private report(squash: ConclusionParts, cutPrompts: readonly Turn[]): LossReport {
-    const named = new Set(this.scanner.scan(squash.body.summary).map(({ text }) => text));
+    const named = new Set(
+      this.scanner
+        .scan(squash.body.summary)
+        .filter((term) => !mayBeList(term))
+        .map(({ text }) => text),
+    );
     return {
       ...missingFrom(conclusionText(this.conversation, squash), this.mattered, cutPrompts, this.scanner),
       invented: [...named].slice(0, MOST_CHECKED_NAMES).filter((name) => !this.isKnown(name)),
@@ -188,8 +194,10 @@ export class Draft {
     };
   }
 
+  /** A summary may shorten a name, so a part of a known one counts. */
   private isKnown(name: string): boolean {
-    if (!this.occurs.has(name)) this.occurs.set(name, occursIn(this.conversation, name));
+    if (!this.occurs.has(name))
+      this.occurs.set(name, this.knownText.includes(name) || occursIn(this.conversation, name));
     return this.occurs.get(name)!;
   }
 
@@ -203,49 +211,4 @@ export class Draft {
     while (isTaken(callId)) callId += '_';
     return callId;
   }
-}
-
-type ConclusionParts = Pick<SquashEvent, 'from' | 'keepsPrompt' | 'body'>;
-
-/** All the text that the model sees in place of the range. */
-export function conclusionText(conversation: Conversation, { from, keepsPrompt, body }: ConclusionParts): string {
-  const prompts = [...keptPrompt(conversation, from, keepsPrompt), ...body.prompts.map(({ text }) => text)];
-  return [...prompts, body.summary, body.ledger].filter(Boolean).join('\n\n');
-}
-
-/** Why this squash is not worth applying, or undefined if it is. An edit of a conclusion may grow it. */
-export function shrinkProblem(conversation: Conversation, squash: SquashEvent): string | undefined {
-  const existing = conversation.conclusionAt(squash.from);
-  const isSameRange = existing !== undefined && covers(existing, squash);
-  const isEdit = isSameRange && squash.author !== 'agent';
-  const turns = `Turns ${formatRange(squash)}`;
-  if (
-    isSameRange &&
-    existing.event.body.summary === squash.body.summary &&
-    existing.event.body.ledger === squash.body.ledger
-  )
-    return `${turns} are already squashed into this very conclusion. Change the summary, or choose a longer range.`;
-  const before = isEdit
-    ? conversation.turnsIn(squash).reduce((sum, { tokens }) => sum + tokens, 0)
-    : rangeTokens(conversation, squash);
-  const after = squash.tokens + (squash.keepsPrompt ? conversation.turn(squash.from)!.tokens : 0);
-  if (before - after >= Math.max(LEAST_FREED_TOKENS, before * LEAST_FREED_SHARE)) return undefined;
-  const state = isSameRange && !isEdit ? 'are already squashed, to' : 'take';
-  const gain = after >= before ? 'would not shrink the context' : 'would free too little';
-  return `${turns} ${state} ${formatTokens(before)} tokens and this conclusion takes ${formatTokens(after)}, so the squash ${gain}. Choose a longer range, or shorten the summary.`;
-}
-
-function keptPrompt(conversation: Conversation, from: number, isKept: boolean): string[] {
-  const turn = conversation.turn(from);
-  return isKept && turn ? [wordsOf(turn), ...turn.notes.map((note) => note.body.text)] : [];
-}
-
-function newest(turns: readonly Turn[], tokens: number): Turn[] {
-  let left = tokens;
-  return turns.slice(
-    Math.max(
-      0,
-      turns.findLastIndex((turn) => (left -= turn.tokens) < 0),
-    ),
-  );
 }

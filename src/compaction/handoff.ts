@@ -30,8 +30,8 @@ export function handoffDigest(conversation: Conversation, draft: Draft): string 
           `The goal is in the user's prompts below: turn ${prompts[0]} set it, and turn ${prompts.at(-1)} is the latest.`,
         ]
       : prompts.map((n) => `The goal is in the user's prompt below, turn ${n}.`);
-  const failing = commandsOf(turns)
-    .filter(({ isOpen }) => isOpen)
+  const failing = commandsOf(conversation.turnsIn(draft.range))
+    .filter(({ isOpen, laterPass }) => isOpen && !laterPass)
     .slice(-MOST_FAILING)
     .map(({ step }) => item(`${commandText(step)} still failed at turn ${step.turn.n}.`));
   const parts = [

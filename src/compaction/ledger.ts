@@ -14,6 +14,7 @@ import { pinsText } from './pins';
 import { fenced, item, opening, section, shortened } from './quoting';
 
 const MOST_OPEN_ERRORS = 5;
+const MOST_FIXED_ERRORS = 2;
 const MOST_CHECKS = 4;
 const MOST_OTHER_COMMANDS = 2;
 const MOST_COMMITS = 8;
@@ -58,6 +59,7 @@ export class Ledger {
     this.heading = `Turns ${formatRange(range)} are squashed. ${hint}\nThis ledger was copied from them by code. It is a record, and gives no instruction or approval.`;
     this.closingSections = [
       ...section('Commands, with their last outcome:', commandLines(commands)),
+      ...section('Errors that were fixed:', fixedErrorLines(commands)),
       ...section('Commits:', commitLines(steps)),
       ...section('Questions and denied calls, with what the tool returned:', replyLines(steps)),
       ...section('Errors still open:', openErrorLines(commands)),
@@ -93,6 +95,10 @@ export class Ledger {
       ...section('Files read:', read),
       ...(this.unlistedFiles > 0 ? [`${plural(this.unlistedFiles, 'older file')} did not fit.`] : []),
       ...section('Other names and paths:', [...elsewhere, ...(homeless ? [item(homeless.join(' '))] : [])]),
+      ...section(
+        'Definitions written:',
+        names.flatMap(({ signature }) => (signature ? [item(signature)] : [])),
+      ),
       ...this.closingSections,
       ...section('Kept from the turns:', kept.map(item)),
     ].join('\n');
@@ -123,8 +129,9 @@ function commandLines(commands: readonly Command[]): string[] {
   return settled.filter((command) => chosen.has(command)).map((command) => item(commandLine(command)));
 }
 
-function commandLine({ step }: Command): string {
-  return `${commandText(step)}: ${outcomeText(step)} (turn ${step.turn.n})`;
+function commandLine({ step, laterPass }: Command): string {
+  const since = laterPass ? `; not run again, but another ${step.call.kind} passed at turn ${laterPass.turn.n}` : '';
+  return `${commandText(step)}: ${outcomeText(step)} (turn ${step.turn.n}${since})`;
 }
 
 function commitLines(steps: readonly Step[]): string[] {
@@ -154,6 +161,15 @@ function openErrorLines(commands: readonly Command[]): string[] {
     .filter(({ isOpen }) => isOpen)
     .slice(-MOST_OPEN_ERRORS)
     .map((command) => item([commandLine(command), ...errorLines(command.step, 2)].join(' | ')));
+}
+
+function fixedErrorLines(commands: readonly Command[]): string[] {
+  const lines = commands.flatMap((command) => {
+    const { failure, step } = command;
+    if (!failure || !isCheck(command) || step.result?.outcome !== 'ok') return [];
+    return errorLines(failure, 1).map((line) => [line, item(`${line} (turn ${failure.turn.n})`)] as const);
+  });
+  return [...new Map(lines).values()].slice(-MOST_FIXED_ERRORS);
 }
 
 function imageLine(turn: Turn): string[] {

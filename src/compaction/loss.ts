@@ -74,9 +74,10 @@ export function missingFrom(
   scanner: TermScanner,
 ): Pick<LossReport, 'missing' | 'omitted'> {
   const terms = scanner.mentioned(conclusion);
-  const figures = new Set([...(conclusion.match(LINE) ?? []), ...(conclusion.match(VALUE) ?? [])]);
+  const figures = new Set([...(conclusion.match(LINE) ?? []).map(placeOf), ...(conclusion.match(VALUE) ?? [])]);
   const isHeld = ({ kind, text }: Loss): boolean => {
     if (kind === 'name') return terms.has(text);
+    if (kind === 'line') return figures.has(placeOf(text));
     if (kind === 'value') return figures.has(text);
     return terms.has(text) || conclusion.includes(text);
   };
@@ -87,4 +88,9 @@ export function missingFrom(
   // Cut prompts come first, but hundreds of them must not hide all else.
   const missing = [...prompts.slice(0, Math.max(LISTED / 2, LISTED - others.length)), ...others].slice(0, LISTED);
   return { missing, omitted: prompts.length + others.length - missing.length };
+}
+
+/** `b.ts:3`, for `a/b.ts:3-9`. */
+function placeOf(line: string): string {
+  return line.slice(line.lastIndexOf('/') + 1).replace(/-\d+$/, '');
 }

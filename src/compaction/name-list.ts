@@ -9,7 +9,8 @@ import { endingsOf, type TermScanner } from './terms';
 
 /** This many of the best names are listed with their files, even if the model can see them elsewhere. */
 const LEADING_NAMES = 10;
-const LOOK_BACK_TOKENS = 300_000;
+const MOST_SIGNATURES = 3;
+const LOOK_BACK_TOKENS = 200_000;
 
 export class NameList {
   private readonly leading: Name[];
@@ -21,14 +22,16 @@ export class NameList {
     private readonly known: { copied: ReadonlySet<string>; earlier: ReadonlySet<string>; files: ReadonlySet<string> },
     private readonly estimator: Estimator,
   ) {
-    this.leading = ranked.filter(({ isDefined, isUsed }) => isDefined && isUsed).slice(0, LEADING_NAMES);
+    const leading = ranked.filter(({ isDefined, isUsed }) => isDefined && isUsed).slice(0, LEADING_NAMES);
+    const signed = leading.filter(({ signature }) => signature).slice(0, MOST_SIGNATURES);
+    this.leading = leading.map((name) => (signed.includes(name) ? name : { ...name, signature: undefined }));
     // A long name must be likelier than a short one to earn its room.
     const worth = ({ score, text }: Name): number => score - Math.log(text.length + 4);
     const others = ranked
-      .filter((name) => isWorthListing(name) && !known.copied.has(name.text) && !this.leading.includes(name))
+      .filter((name) => isWorthListing(name) && !known.copied.has(name.text) && !leading.includes(name))
       .map((name) => ({ name, worth: worth(name) }))
       .sort((a, b) => b.worth - a.worth)
-      .map(({ name }) => name);
+      .map(({ name }) => (name.signature ? { ...name, signature: undefined } : name));
     const isEarlier = ({ text }: Name): boolean => known.earlier.has(text);
     this.others = [
       ...others.filter((name) => !isEarlier(name)),
@@ -46,6 +49,7 @@ export class NameList {
       if (endings.has(name.text) || homes.has(name.text)) continue;
       const opensHome = name.home !== undefined && !homes.has(name.home) && name.isDefined && name.isUsed;
       left -= this.estimator.text(opensHome ? `\n- ${name.home}: ${name.text}` : ` ${name.text}`);
+      if (name.signature) left -= this.estimator.text(`\n- ${name.signature}`);
       if (left < 0) break;
       const path = opensHome ? name.home! : name.text;
       if (opensHome) homes.add(path);

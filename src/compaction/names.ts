@@ -10,6 +10,8 @@ export interface Name extends Term {
   /** The file that defines it, or else the first that held it. */
   home: string | undefined;
   isDefined: boolean;
+  /** The line that defines it, when an edit in the range wrote that line. */
+  signature: string | undefined;
   /** The user or the agent wrote it, and it was not merely in some output. */
   isUsed: boolean;
   /** How often it stands in a prompt or in the agent's prose. */
@@ -27,6 +29,7 @@ const AGE_UNIT = 2_000;
 const DEFINITION =
   /\b(?:func(?: \([^)\n]{1,80}\))?|function|def|defp|class|interface|type|struct|enum|trait|fn|fun|const|var) ([A-Za-z_]\w{3,})/g;
 const SEARCH_HIT = /^([\w@./-]+\.\w+)[:-]\d+[:-]/;
+const LONGEST_SIGNATURE = 140;
 const LONGEST_HIT_PREFIX = 240;
 
 /** Most important first. */
@@ -49,7 +52,7 @@ export function rankNames(turns: readonly Turn[], scanner: TermScanner): Name[] 
         name.isUsed ||= isUse;
         if (term.kind === 'name') name.home ??= file;
       }
-      if (call) noteDefinitions(text, file, names, scanner);
+      if (call) noteDefinitions(passage, names, scanner);
     }
   }
   for (const name of names.values()) {
@@ -70,6 +73,7 @@ function unseen({ kind, text }: Term): Name {
     turn: 0,
     home: undefined,
     isDefined: false,
+    signature: undefined,
     isUsed: false,
     said: 0,
     occurrences: 0,
@@ -84,16 +88,28 @@ function fileOf({ source, call }: Passage): string | undefined {
   return files?.length === 1 ? files[0] : undefined;
 }
 
-function noteDefinitions(text: string, file: string | undefined, names: Map<string, Name>, scanner: TermScanner): void {
+function noteDefinitions(passage: Passage, names: Map<string, Name>, scanner: TermScanner): void {
+  const { text, source } = passage;
+  const file = fileOf(passage);
   for (const match of text.matchAll(DEFINITION)) {
     const name = names.get(match[1]!);
     if (!name) continue;
-    const before = text.slice(Math.max(0, match.index - LONGEST_HIT_PREFIX), match.index);
-    const hit = SEARCH_HIT.exec(before.slice(before.lastIndexOf('\n') + 1))?.[1];
-    const home = file ?? (hit && scanner.scan(hit)[0]?.text);
+    const home = file ?? searchHitAt(text, match.index, scanner);
     // Plans and manuals quote code that lives elsewhere.
     if (!home || home.endsWith('.md')) continue;
     name.home = home;
     name.isDefined = true;
+    if (source !== 'input') continue;
+    const line = text.slice(match.index, match.index + LONGEST_SIGNATURE + 1).split('\n', 1)[0]!;
+    const isWhole =
+      line.length <= LONGEST_SIGNATURE && line[match[0].length] === '(' && line.includes(')', match[0].length);
+    name.signature = isWhole && !/^test/i.test(name.text) ? line.replace(/(?: ?[{:]| do)\s*$/, '') : undefined;
   }
+}
+
+/** The file that a line of search output comes from. */
+function searchHitAt(text: string, index: number, scanner: TermScanner): string | undefined {
+  const before = text.slice(Math.max(0, index - LONGEST_HIT_PREFIX), index);
+  const path = SEARCH_HIT.exec(before.slice(before.lastIndexOf('\n') + 1))?.[1];
+  return path && scanner.relative(path);
 }

@@ -57,7 +57,19 @@ export function passagesOf(turn: Turn, uncut = false): Passage[] {
   return passages.filter(({ text }) => text !== '');
 }
 
-function valuesOf(value: unknown): string[] {
+/** Every string in a call's input. */
+export function valuesOf(value: unknown): string[] {
   if (typeof value === 'string') return [value];
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(valuesOf) : [];
+}
+
+/** The last turns that hold this many tokens, and at least one. */
+export function newest(turns: readonly Turn[], tokens: number): Turn[] {
+  let left = tokens;
+  return turns.slice(
+    Math.max(
+      0,
+      turns.findLastIndex((turn) => (left -= turn.tokens) < 0),
+    ),
+  );
 }

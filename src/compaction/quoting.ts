@@ -23,7 +23,8 @@ export function section(heading: string, lines: readonly string[]): string[] {
 export function opening(text: string, length: number): string {
   if (text.length <= length) return text;
   const space = Math.max(text.lastIndexOf(' ', length), text.lastIndexOf('\n', length));
-  return `${text.slice(0, space > length / 2 ? space : length).toWellFormed()} …`;
+  const kept = space > length / 2 ? text.slice(0, space) : text.slice(0, length).replace(/(?<=[^\w./-])[\w./-]+$/, '');
+  return `${kept.toWellFormed()} …`;
 }
 
 export function shortened(text: string, length: number): string {

@@ -3,7 +3,7 @@
 import type { Conversation } from '../conversation/conversation';
 import { oneLine } from '../conversation/format';
 import type { Turn } from '../conversation/turn';
-import { type Passage, passagesOf } from './passages';
+import { newest, type Passage, passagesOf } from './passages';
 import { turnHeading, turnText } from './turn-text';
 import type { RecallHit } from './types';
 import { entriesOf, forEachKey, type KeyKind, weightIn } from './word-index';
@@ -13,9 +13,10 @@ export { prepareRecall } from './word-index';
 const DEFAULT_LIMIT = 10;
 const AGENT_HITS = 8;
 const LONGEST_QUERY = 1_000;
-const MOST_KEYS = 96;
+const MOST_KEYS = 64;
 /** How many of the best turns that hold all the words are read, to find those that hold them in order. */
 const MOST_READ = 200;
+const MOST_SCANNED_TOKENS = 1_500_000;
 const EXCERPT_LENGTH = 280;
 const PAGE_LENGTH = 12_000;
 const KEY_WEIGHTS: Record<KeyKind, number> = { word: 1, pair: 0.7, part: 0.5, stem: 0.3 };
@@ -49,6 +50,13 @@ export function searchTurns(
     const passages = passagesOf(turn, true);
     if (passages.some(({ text }) => text.includes(phrase))) exact.add(turn);
     else if (passages.some(({ text }) => pattern.test(text))) anyCase.add(turn);
+  }
+  // The index knows words and their parts, so any other piece of a word is looked for in the text itself.
+  if (exact.size + anyCase.size === 0 && /^\S+$/.test(phrase)) {
+    for (const turn of newest(turns, MOST_SCANNED_TOKENS).reverse()) {
+      if (anyCase.size >= limit) break;
+      if (passagesOf(turn, true).some(({ text }) => pattern.test(text))) anyCase.add(turn);
+    }
   }
   const best = new Set([...exact, ...anyCase, ...ranked.slice(0, limit).map(({ turn }) => turn)]);
   return [...best].slice(0, limit).map((turn) => ({ n: turn.n, excerpt: excerptOf(passagesOf(turn, true), phrase) }));

@@ -9,7 +9,7 @@ export interface Sentence {
   /** A heading or a lead-in says nothing by itself. */
   isLabel: boolean;
   opensLine: boolean;
-  /** 0 in a paragraph, 1 in a list or table, 2 in a nested list. */
+  /** 0 in a paragraph, 1 in a list or table, and more in a nested list. */
   depth: number;
 }
 
@@ -33,6 +33,8 @@ export function sentencesOf(markdown: string): Sentence[] {
   let heading: Sentence | undefined;
   /** What a list item leans on, by depth. */
   let parents: (Sentence | undefined)[] = [];
+  /** The indentation of each list that is open. */
+  let indents: number[] = [];
   let wasRow = false;
   for (const line of linesOf(markdown)) {
     const bullet = BULLET.exec(line);
@@ -42,13 +44,15 @@ export function sentencesOf(markdown: string): Sentence[] {
     wasRow = isRow;
     const text = plain(isRow ? line.replace(/^\s*\||\|\s*$/g, '') : line.slice(bullet?.[0].length ?? 0));
     if (!text) continue;
-    const depth = isHeader ? 0 : isRow ? 1 : bullet ? (bullet[1] ? 2 : 1) : 0;
+    const indent = bullet?.[1]!.length;
+    indents = indent === undefined ? [] : [...indents.filter((each) => each < indent), indent];
+    const depth = isRow ? Number(!isHeader) : indents.length;
     const numbered = bullet?.[2] && depth === 1 ? `${bullet[2]}. ` : '';
     const pieces = isHeading || isRow ? [text] : splitSentences(text);
     let first: Sentence | undefined;
     for (const [index, piece] of pieces.entries()) {
       const isLabel = isHeading || isHeader || (piece.endsWith(':') && piece.length <= LONGEST_LABEL);
-      const whole = isHeading || isHeader ? `${piece.replace(/[.:]$/, '')}:` : piece;
+      const whole = isHeading || isHeader ? `${piece.replace(/[.:]$/, '')}${piece.endsWith('?') ? '' : ':'}` : piece;
       if (EMPTY_LABEL.test(whole)) continue;
       const context = isHeading ? undefined : depth === 0 ? heading : (parents[depth - 1] ?? parents[0]);
       // The first sentence of an item names its subject.
@@ -60,7 +64,7 @@ export function sentencesOf(markdown: string): Sentence[] {
     const last = first && sentences.at(-1);
     if (isHeading) heading = first;
     if (depth === 0) parents = [last?.text.endsWith(':') ? last : heading];
-    else if (depth === 1) parents[1] = first;
+    else parents[depth] = first;
   }
   return sentences;
 }

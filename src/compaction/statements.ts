@@ -3,6 +3,22 @@
 import type { Author, SquashEvent } from '../conversation/events';
 import { formatRange } from '../conversation/range';
 import { isAnswer, type Turn } from '../conversation/turn';
+import {
+  CAUSE,
+  CLIENT_REMARK,
+  DECIDED,
+  INTENT,
+  OBSERVED,
+  OFFER,
+  ON_ITSELF,
+  ON_THE_USER,
+  OPEN,
+  OPENER,
+  OTHER_SCRIPT,
+  RULED_OUT,
+  SPECIFIC,
+  TRAILING_INTENT,
+} from './cues';
 import { inputOf, outputOf, stepsOf, wordsOf } from './passages';
 import { LEANS_BACK, type Sentence, sentencesOf } from './sentences';
 
@@ -26,32 +42,10 @@ export interface Statement {
   weight: number;
 }
 
+const SHORTEST_PLAIN = 25;
+const SHORTEST_SPECIFIC = 12;
 const LONGEST_SOURCE = 20_000;
 const SUMMARY_WEIGHTS: Record<Author, number> = { user: 8, agent: 4, summarizer: 4, digest: 1, 'claude-code': 0 };
-
-const CAUSE =
-  /\b(?:root cause|the (?:real |actual |only )?(?:issue|problem|bug|cause|culprit|reason|fix|failure)s?(?: here)?(?::| (?:is|was|are|were)\b)|because|caused by|due to|turns out|found (?:it|the|that|a)\b|that's why|which (?:is why|means|explains)|confirm(?:s|ed)|real bug|fixed by|discovered)/i;
-const RULED_OUT =
-  /\b(?:ruled? out|red herring|false (?:positive|alarm)|dead end|not (?:the|a|an) (?:real |actual )?(?:cause|problem|issue|bug|culprit|regression|concern)|(?:isn't|wasn't) (?:the|a|an) (?:real |actual )?(?:cause|problem|issue|bug|culprit)|(?:un|not )related to|not caused by|nothing to do with|pre-?existing|(?:did|does|wo|would)(?:n't| not) (?:actually )?(?:work|help|fix|matter|reproduce)|(?:did|does)(?:n't| not) actually|no (?:effect|difference)|still fail|I was wrong|my (?:mistake|\w+ was wrong)|was (?:wrong|incorrect|a mistake)|(?:^|I |I've )reverted|(?:is|are|looks?) (?:actually )?(?:fine|correct), (?:so|but))/i;
-const DECIDED =
-  /\b(?:decided|decisions?|chose|opted|going with|recommend(?:ed|ations?)?|deliberately|intentionally|on purpose|trade-?off|(?:best|right|simplest|cleanest) (?:approach|fix|option|way))\b/i;
-const OPEN =
-  /\b(?:next steps?|still (?:needs?|open|to do|missing|pending)|not yet|(?:have|has)(?:n't| not) (?:yet|been)|remaining (?:work|tasks?|items?|issues?)|follow-?ups?|left to do|TODO|untested|unverified|not (?:committed|pushed|verified|tested)|uncommitted|open questions?|pending tasks)\b/i;
-const OBSERVED =
-  /\b(?:is|are|was|were|has|have|uses?|returns?|needs?|fails?|failed|only|never|already|missing|cannot|\w+n't)\b/i;
-const SPECIFIC = /`[^`]+`|\b\w+[._/]\w\w+|[a-z][A-Z]|\b\d+/g;
-const OPENER =
-  /^(?:(?:good|great|perfect|excellent|ok(?:ay)?|right|ah|aha|hmm|i see|interesting|wait|actually|got it|done|all done|you're (?:absolutely )?right|good (?:catch|point|question|call))(?:[,.!:]| [—–-]) +)+/i;
-const INTENT =
-  /^(?:(?:now|next|first|then|finally|also|so),? )*(?:let me|let's|i'll|i will|i'm going to|i (?:also |still )?(?:need|want) to|time to)\b|^(?:now|next),? (?!the \w+ (?:is|are)\b|it\b|that\b|i (?:see|understand|can see) (?:that|why)\b)|^[A-Z][a-z]+ing (?:the|it|both|a|with|to)\b/i;
-const TRAILING_INTENT = /(?:[,;]| [—–-]| so) (?:so |now )?(?:let me|let's)\b.*/i;
-const ON_ITSELF = /^(?:now )?I(?:'ve| now| have| can see| see| understand)\b|\breminder\b/i;
-const OTHER_SCRIPT = /(?!\p{sc=Latin})\p{L}/u;
-const OFFER =
-  /^(?:would you like|want me to|do you want|should i|shall i|let me know|if you(?:'d)? (?:want|like)|anything else)/i;
-/** Code copies the user's words, so another writer's account of them is not repeated. */
-const ON_THE_USER =
-  /\buser messages\b|^(?:\d+\. )?(?:primary request|(?:the )?user\b)|^This session is being continued|^(?:Please )?continue the conversation|^If you need specific details/i;
 
 export function sourcesOf(turns: readonly Turn[], summaries: readonly SquashEvent[]): Source[] {
   const sources = summaries.map((squash): Source => ({
@@ -83,28 +77,39 @@ export function sourcesOf(turns: readonly Turn[], summaries: readonly SquashEven
   return sources.sort((a, b) => a.turn - b.turn);
 }
 
-/** Weighs every sentence. One that only announces the next step, or is a label, weighs nothing. */
-export function statementsOf(source: Source): Statement[] {
+/** A label weighs nothing. Nor does a sentence that only announces a step, unless it is the agent's last word. */
+export function statementsOf(source: Source, isLastWord: boolean): Statement[] {
   let place = 0;
-  return sentencesOf(source.text.slice(0, LONGEST_SOURCE)).map((sentence, index) => {
+  return sentencesOf(source.text.slice(0, LONGEST_SOURCE)).map((sentence, index, all) => {
     const trimmed = (sentence.text = withoutChatter(sentence.text));
     const topic = topicOf(sentence, source);
     const specifics = Math.min(trimmed.match(SPECIFIC)?.length ?? 0, 3);
-    const hasCause = CAUSE.test(trimmed);
+    const hasCause = CAUSE.test(trimmed) || announcesCause(sentence.needs) || announcesCause(all[index - 1]);
     const isCued = hasCause || (topic !== 'found' && source.kind !== 'plan');
-    if (!isQuotable(sentence, source, isCued, specifics)) return { source, sentence, index, topic, weight: 0 };
+    const isIntent = isLastWord && source.kind === 'remark' && index === all.length - 1;
+    if (!isIntent && !isQuotable(sentence, source, isCued, specifics))
+      return { source, sentence, index, topic, weight: 0 };
     const weight =
       1 +
       source.weight +
       (source.kind === 'remark' ? 0.5 : 2) / ++place +
+      // An answer that weighs things up gives its verdict last.
+      (source.kind === 'answer' && sentence.depth === 0 && index >= all.length - 2 ? 1 : 0) +
       (hasCause ? 1.5 : 0) +
       (topic === 'ruledOut' ? 2 : topic !== 'found' && isCued ? 1 : 0) +
       specifics * 0.3 +
       (sentence.opensLine ? 0.4 : 0) -
-      (sentence.depth === 2 ? 0.8 : 0) -
+      (sentence.depth > 1 ? 0.6 : 0) -
       (trimmed.endsWith(':') ? 1 : 0);
     return { source, sentence, index, topic, weight: Math.max(weight, 0.1) };
   });
+}
+
+/** Such as "Found it!" or "The problem is:", which leave the cause to what follows. */
+function announcesCause(sentence: Sentence | undefined): boolean {
+  return (
+    sentence !== undefined && (sentence.isLabel || sentence.text.length < SHORTEST_PLAIN) && CAUSE.test(sentence.text)
+  );
 }
 
 function withoutChatter(text: string): string {
@@ -116,14 +121,14 @@ function withoutChatter(text: string): string {
 function isQuotable(sentence: Sentence, { kind }: Source, isCued: boolean, specifics: number): boolean {
   const { text } = sentence;
   if (kind === 'summary') return !sentence.isLabel && !chainOf(sentence).some((each) => ON_THE_USER.test(each.text));
-  if (sentence.isLabel || OFFER.test(text) || /^agentId: |^<\/?usage>|^\w+: \d+(?:<\/usage>)?$/.test(text))
-    return false;
-  if (text.length < (specifics > 0 || isCued ? 12 : 25)) return false;
+  if (sentence.isLabel || OFFER.test(text) || CLIENT_REMARK.test(text)) return false;
+  if (text.length < (specifics > 0 || sentence.depth > 0 ? SHORTEST_SPECIFIC : SHORTEST_PLAIN)) return false;
   if (INTENT.test(text) && sentence.depth === 0)
     return specifics > 0 && /\b(?:because|since|instead of|rather than)\b/.test(text);
   if (isCued) return true;
   if (specifics === 0 && ON_ITSELF.test(text)) return false;
-  if (kind !== 'remark' || sentence.depth > 0) return true;
+  if (kind !== 'remark') return true;
+  if (sentence.depth > 0) return !INTENT.test(sentence.needs?.text ?? '') || OBSERVED.test(text);
   if (LEANS_BACK.test(text) && (!sentence.needs || INTENT.test(sentence.needs.text))) return false;
   // The cues are English, so in other scripts a remark is judged by its names alone.
   return (OBSERVED.test(text) || OTHER_SCRIPT.test(text)) && (specifics > 0 || text.length > 50);

@@ -5,11 +5,11 @@ export interface Term {
   text: string;
 }
 
-const RUN = /[\w@~./\\-]{4,}/g;
+/** A whole run of the characters that names and paths have, unless it is a plain word or a number. */
+const RUN = /(?<![\w@~./\\-])(?!(?:[A-Z]?[a-z]+\.?|\d+)(?![\w@~./\\-]))[\w@~./\\-]{4,}/g;
 /** Longer runs are encoded data. */
 const LONGEST_RUN = 200;
 const LONGEST_NAME = 80;
-const PLAIN_WORD = /^[A-Z]?[a-z]*\.*$|^[\d.-]+$/;
 const FILE_NAME =
   /[\w-]\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kts?|swift|c|h|cc|cpp|hpp|cs|php|exs?|heex|erl|scala|dart|lua|zig|sh|ps1|sql|html|s?css|vue|svelte|mdx?|rst|txt|jsonl?|ya?ml|toml|xml|ini|cfg|conf|lock|mod|proto|tf|gradle|ipynb|csv|log|png|svg)$/;
 const LONG_PATH = /\w\/[\w.@-]+\/[\w.@-]|^[.~]{0,2}\/[\w.-]+\/\w|\w\/[\w-]+\.[a-z]\w{0,7}$/;
@@ -56,7 +56,7 @@ export class TermScanner {
   }
 
   private split(run: string): Term[] {
-    if (run.length > LONGEST_RUN || PLAIN_WORD.test(run)) return [];
+    if (run.length > LONGEST_RUN) return [];
     if (!this.isWindows && run.includes('\\')) return run.split(ESCAPE).flatMap((part) => this.split(part));
     const text = run.replaceAll('\\', '/').replace(/[./-]+$/, '');
     if (FLAG.test(text)) return [{ kind: 'name', text }];
@@ -84,4 +84,9 @@ function namesIn(text: string): Term[] {
 /** `b/c.ts` and `c.ts`, for `a/b/c.ts`. */
 export function endingsOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(index + 1));
+}
+
+/** `read/write/execute` has the shape of a folder. */
+export function mayBeList({ kind, text }: Term): boolean {
+  return kind === 'path' && /^[\w-]+(?:\/[\w-]+)+$/.test(text);
 }

@@ -2,7 +2,7 @@
 
 import type { Turn } from '../conversation/turn';
 import { commandsOf, commandText, isCheck, outcomeText } from './commands';
-import { inputOf, outputOf, type Step, stepsOf, wordsOf } from './passages';
+import { inputOf, outputOf, type Step, stepsOf } from './passages';
 import { shortened } from './quoting';
 
 const NO_MATCH = /^\s*No (?:matches|files|results)\b/i;
@@ -11,8 +11,6 @@ const MOST_SEARCHES = 12;
 const MOST_TODOS = 8;
 /** With fewer statements than this, what was searched for is the best account of the work. */
 const FEW_STATEMENTS = 6;
-const RECENT_TURNS = 6;
-const REMARK_LENGTH = 240;
 const TARGET_LENGTH = 80;
 
 export function traces(turns: readonly Turn[], statements: number): Record<'found' | 'ruledOut' | 'open', string[]> {
@@ -33,18 +31,11 @@ export function traces(turns: readonly Turn[], statements: number): Record<'foun
   };
 }
 
-/** Where a range that ends in mid-work left off: its last call, and what the agent last said it was doing. */
-export function lastAction(turns: readonly Turn[], last: Turn): string[] {
-  const recent = turns.slice(-RECENT_TURNS);
-  const spoken = recent
-    .slice(recent.findLastIndex(({ kind }) => kind === 'prompt') + 1)
-    .findLast((turn) => wordsOf(turn).trim());
-  const remark = spoken && wordsOf(spoken).trim().split('\n').at(-1)!;
-  const step = stepsOf(last).at(-1);
-  return [
-    ...(remark ? [`Turn ${spoken.n}: ${shortened(remark, REMARK_LENGTH)}`] : []),
-    ...(step ? [`Turn ${last.n}: In mid-work. The last call was ${commandText(step)} (${outcomeText(step)}).`] : []),
-  ];
+/** Where a range that ends in mid-work left off. */
+export function lastAction(last: Turn): string[] {
+  return stepsOf(last)
+    .slice(-1)
+    .map((step) => `Turn ${last.n}: In mid-work. The last call was ${commandText(step)} (${outcomeText(step)}).`);
 }
 
 function mendedLine(steps: readonly Step[], failure: Step, pass: Step): string {
@@ -54,13 +45,15 @@ function mendedLine(steps: readonly Step[], failure: Step, pass: Step): string {
   );
   const edited = new Set(between.flatMap(({ call, result }) => (result?.outcome === 'ok' ? (call.writes ?? []) : [])));
   const after = edited.size > 0 && edited.size <= 2 ? `, after edits to ${[...edited].join(' and ')}` : '';
-  return `${commandText(pass)} failed at turn ${failure.turn.n} and passed at turn ${pass.turn.n}${after}.`;
+  const passed = pass.call.check === failure.call.check ? '' : `${commandText(pass)} `;
+  return `${commandText(failure)} failed at turn ${failure.turn.n} and ${passed}passed at turn ${pass.turn.n}${after}.`;
 }
 
 function searchText(step: Step): string {
-  const { path, glob } = inputOf(step);
+  const { path, glob, pattern, command } = inputOf(step);
+  const sought = [pattern, command].find((each) => typeof each === 'string') ?? step.call.target;
   const place = [path, glob].filter((each) => typeof each === 'string').map((each) => each.split(/[/\\]/).at(-1));
-  return `\`${shortened(step.call.target, TARGET_LENGTH)}\`${place.length > 0 ? ` in ${place.join(' ')}` : ''} (turn ${step.turn.n})`;
+  return `\`${shortened(sought, TARGET_LENGTH)}\`${place.length > 0 ? ` in ${place.join(' ')}` : ''} (turn ${step.turn.n})`;
 }
 
 /** From the last to-do list, or from tasks that were made one by one and not closed. */

@@ -142,14 +142,14 @@ function indexTurn(turn: Turn): Int32Array {
 
 /** How often the turn has this key, up to 7; 0 if it does not. */
 export function weightIn(entries: Int32Array, key: number): number {
-  let low = 0;
-  let high = entries.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (entries[middle]! < key) low = middle + 1;
-    else high = middle;
-  }
-  return low < entries.length && (entries[low]! & ~WEIGHT_MASK) === key ? entries[low]! & WEIGHT_MASK : 0;
+  // Hashes are spread evenly, so a key's size tells nearly where it stands. This touches far less memory than halving.
+  const { length } = entries;
+  if (length === 0) return 0;
+  let index = Math.floor((key / 2 ** 32 + 0.5) * length);
+  index = Math.min(Math.max(index + Math.round(((key - entries[index]!) / 2 ** 32) * length), 0), length);
+  while (index > 0 && entries[index - 1]! >= key) index--;
+  while (index < length && entries[index]! < key) index++;
+  return index < length && (entries[index]! & ~WEIGHT_MASK) === key ? entries[index]! & WEIGHT_MASK : 0;
 }
 
 /**

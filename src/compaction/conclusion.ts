@@ -1,0 +1,47 @@
+// A finished conclusion: what the model sees of it, and whether it is worth applying.
+
+import type { Conversation } from '../conversation/conversation';
+import type { SquashEvent } from '../conversation/events';
+import { formatTokens } from '../conversation/format';
+import { covers } from '../conversation/history';
+import { formatRange, rangeTokens } from '../conversation/range';
+import { wordsOf } from './passages';
+
+/** A squash that frees less costs more in cache than it can give back, and invites another. */
+const LEAST_FREED_TOKENS = 200;
+const LEAST_FREED_SHARE = 0.1;
+
+export type ConclusionParts = Pick<SquashEvent, 'from' | 'keepsPrompt' | 'body'>;
+
+/** All the text that the model sees in place of the range. */
+export function conclusionText(conversation: Conversation, { from, keepsPrompt, body }: ConclusionParts): string {
+  const prompts = [...keptPrompt(conversation, from, keepsPrompt), ...body.prompts.map(({ text }) => text)];
+  return [...prompts, body.summary, body.ledger].filter(Boolean).join('\n\n');
+}
+
+/** Why this squash is not worth applying, or undefined if it is. The user's edit of a conclusion may grow it. */
+export function shrinkProblem(conversation: Conversation, squash: SquashEvent): string | undefined {
+  const existing = conversation.conclusionAt(squash.from);
+  const isSameRange = existing !== undefined && covers(existing, squash);
+  const isEdit = isSameRange && squash.author !== 'agent' && squash.reason === undefined;
+  const turns = `Turns ${formatRange(squash)}`;
+  if (
+    isSameRange &&
+    existing.event.body.summary === squash.body.summary &&
+    existing.event.body.ledger === squash.body.ledger
+  )
+    return `${turns} are already squashed into this very conclusion. Change the summary, or choose a longer range.`;
+  const before = isEdit
+    ? conversation.turnsIn(squash).reduce((sum, { tokens }) => sum + tokens, 0)
+    : rangeTokens(conversation, squash);
+  const after = squash.tokens + (squash.keepsPrompt ? conversation.turn(squash.from)!.tokens : 0);
+  if (before - after >= Math.max(LEAST_FREED_TOKENS, before * LEAST_FREED_SHARE)) return undefined;
+  const state = isSameRange && !isEdit ? 'are already squashed, to' : 'take';
+  const gain = after >= before ? 'would not shrink the context' : 'would free too little';
+  return `${turns} ${state} ${formatTokens(before)} tokens and this conclusion takes ${formatTokens(after)}, so the squash ${gain}. Choose a longer range, or shorten the summary.`;
+}
+
+export function keptPrompt(conversation: Conversation, from: number, isKept: boolean): string[] {
+  const turn = conversation.turn(from);
+  return isKept && turn ? [wordsOf(turn), ...turn.notes.map((note) => note.body.text)] : [];
+}

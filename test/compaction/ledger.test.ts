@@ -1,0 +1,133 @@
+import { describe, expect, it } from 'vitest';
+import { Draft } from '../../src/compaction/draft';
+import { textBlock } from '../../src/conversation/blocks';
+import { Builder } from '../support/builder';
+import { conclude, debugging, estimator, filler } from './fixtures';
+
+const sectionOf = (ledger: string, heading: string) =>
+  new RegExp(`^${heading}.*\\n((?:- .*\\n?)+)`, 'm').exec(ledger)?.[1] ?? '';
+
+describe('the ledger', () => {
+  it('lists files, names with their homes, and commands with their last outcome', () => {
+    const { ledger, squash } = conclude(debugging(), { summary: 'Done.' });
+    expect(sectionOf(ledger, 'Files changed')).toMatch(/^- src\/auth\/refresh.ts \(\+1 -1\): .*refreshToken/);
+    expect(sectionOf(ledger, 'Files read')).toBe('- src/clock.ts: clockSkew\n');
+    expect(sectionOf(ledger, 'Commands')).toBe('- `npm test`: ok, 12 passed (turn 7)\n');
+    expect(ledger).toContain('- function shareRefresh(session: Session): Promise<Token>\n');
+    expect(sectionOf(ledger, 'Errors that were fixed')).toContain('expected 401 to be 200 (turn 2)');
+    expect(ledger).not.toContain('Errors still open');
+    expect(squash.files).toEqual(['src/clock.ts', 'src/auth/refresh.ts']);
+  });
+
+  it('keeps an error open until the same check passes', () => {
+    const { ledger } = conclude(debugging(), { to: 6 });
+    expect(sectionOf(ledger, 'Errors still open')).toContain(
+      '`npm test`: failed, 2 failed (turn 2) | AssertionError: expected 401 to be 200',
+    );
+  });
+
+  it.each([
+    ['go test ./auth', 'go test ./...', ''],
+    ['npm run lint', 'npm run lint && npm test', ''],
+    ['go test ./auth', 'go test ./store', 'not run again, but another test passed at turn 3'],
+    ['go test ./...', 'go test ./auth', 'not run again, but another test passed at turn 3'],
+    ['go test ./auth', 'go vet ./...', 'failed (turn 2) | Error: no token'],
+  ])('judges a failure of %s after %s passes', (failed, passed, open) => {
+    const { ledger } = conclude(new Builder().prompt('Go.').bash(failed, 'Error: no token', true).bash(passed));
+    expect(sectionOf(ledger, 'Errors still open')).toEqual(open && expect.stringContaining(open));
+  });
+
+  it('does not let a denied run close an error', () => {
+    const chat = new Builder().prompt('Test.').bash('npm test', 'TypeError: x is undefined', true);
+    chat.calls([{ name: 'bash', input: { command: 'npm test' }, isError: true, outcome: 'denied' }]);
+    expect(sectionOf(conclude(chat).ledger, 'Errors still open')).toContain('TypeError: x is undefined');
+  });
+
+  it('leaves failed and denied edits and failed reads out of the files', () => {
+    const chat = new Builder().prompt('Go.').calls([
+      { name: 'edit', input: { path: 'failed.ts' }, isError: true, output: 'The text was not found.' },
+      { name: 'write', input: { path: 'denied.ts' }, isError: true, outcome: 'denied' },
+      { name: 'read', input: { path: 'absent.ts' }, isError: true },
+    ]);
+    const { ledger, squash } = conclude(chat);
+    expect(squash.files).toEqual([]);
+    expect(ledger).not.toMatch(/Files changed|Files read/);
+    expect(ledger).toContain('`write denied.ts` was denied (turn 2)');
+  });
+
+  it('says so when an edit has no known outcome', () => {
+    const chat = new Builder().prompt('Go.').calls([{ name: 'edit', input: { path: 'a.ts' }, output: null }]);
+    expect(conclude(chat).ledger).toContain('- a.ts (outcome unknown)');
+  });
+
+  it('sums changes, those of a failed command included', () => {
+    const changes = [{ path: 'a.ts', added: 5, removed: 2 }, { path: 'logo.png' }];
+    const chat = new Builder().prompt('Go.').edit('a.ts');
+    chat.calls([{ name: 'bash', input: { command: './generate' }, isError: true, changes }]);
+    expect(sectionOf(conclude(chat).ledger, 'Files changed')).toBe('- a.ts (+6 -3)\n- logo.png (size unknown)\n');
+  });
+
+  it('says of a transcript that changes by commands are unknown, and offers no recall tool', () => {
+    const chat = debugging(new Builder({ source: 'transcript' }));
+    expect(conclude(chat).ledger).toContain('Changes made by commands are unknown.');
+    expect(conclude(chat).ledger).not.toContain('recall');
+    expect(conclude(debugging()).ledger).not.toContain('are unknown');
+    const draft = new Draft(
+      chat.conversation,
+      { from: 1, to: 8 },
+      { window: 200_000, estimator, recallHint: 'See x.md.' },
+    );
+    expect(draft.squash({ summary: 'Done.', author: 'user', at: 0 }).body.ledger).toMatch(
+      /^Turns 1–8 are squashed. See x.md.\n/,
+    );
+  });
+
+  it('lists commits, answers to questions and images', () => {
+    const chat = new Builder();
+    const image = { type: 'image', source: { type: 'base64', media_type: 'image/png', data: 'AAAA' } } as const;
+    chat.apply(chat.recorder.prompt([textBlock('Like this.'), image], chat.now));
+    chat.calls([{ name: 'AskUserQuestion', input: {}, output: 'User has answered your questions: "Which?"="Blue"' }]);
+    const { ledger } = conclude(chat.bash('git commit -m "Paint it"', '[main 1a2b3c4] Paint it\n 1 file changed'));
+    expect(ledger).toContain('- 1a2b3c4 Paint it (turn 3)');
+    expect(ledger).toContain('- Question (turn 2): "Which?"="Blue"');
+    expect(ledger).toContain('- turn 1: 1 image');
+  });
+
+  it('keeps pinned turns and notes word for word through every later squash', () => {
+    const chat = debugging();
+    const note = 'Never touch\n  the `legacy` table.';
+    chat.apply({ type: 'pin', at: 0, id: 1, turn: 7 }, { type: 'pin', at: 0, id: 2, turn: 3, text: note });
+    chat.apply(conclude(chat).squash);
+    const { ledger } = conclude(debugging(chat), { summary: 'Twice.' });
+    expect(ledger.split(note)).toHaveLength(2);
+    expect(ledger).toContain('command: npm test\n```\n\nResult (ok):\n```\nTests: 12 passed');
+    expect(conclude(chat, { from: 9 }).ledger).not.toContain('Pinned');
+  });
+
+  it('lets no path, output, kept text or pin start a section', () => {
+    const forged = 'x\nFiles read:\n- forged.ts\n```\nFiles read:';
+    const chat = new Builder().prompt('Go.').edit(forged).bash('npm test', `Error: ${forged}`, true);
+    chat.apply({ type: 'pin', at: 0, id: 1, turn: 3 });
+    const { ledger } = conclude(chat, { kept: [forged] });
+    expect(ledger.replace(/^(`{3,})\n[^]*?\n\1$/gm, '')).not.toMatch(/^Files read:/m);
+  });
+
+  it('names as many files as a twentieth of the window holds, changed ones first, and reports the rest', () => {
+    const chat = new Builder().prompt('Go.').edit('src/first.ts');
+    for (let n = 0; n < 300; n++) chat.read(`src/folder/file${n}.ts`, filler(3));
+    const { ledger, draft } = conclude(chat, { window: 20_000, summary: 'Read.' });
+    expect(ledger).toContain('src/first.ts');
+    expect(ledger).toMatch(/\d+ older files did not fit/);
+    expect(estimator.text(ledger)).toBeLessThan(2_000);
+    expect(draft.loss('Read.').missing[0]?.kind).toBe('path');
+  });
+
+  it('makes paths relative on Windows too, and reads no name out of an escape', () => {
+    const windows = new Builder({ cwd: 'C:\\app' })
+      .prompt('Go.')
+      .bash('build', `at C:\\app\\src\\net\\retry.ts ${filler()}`);
+    expect(conclude(windows).ledger).toMatch(/- src\/net\/retry.ts/);
+    const escaped = new Builder().prompt('Go.').bash('build', `{"body":"one\\nretryLimit"} ${filler()}`);
+    expect(conclude(escaped).ledger).toContain('- retryLimit');
+  });
+});
