@@ -108,7 +108,10 @@ async function request(scope: Scope, hooks: LoopHooks): Promise<ModelReply | und
     try {
       return await withRetries(attempt, pause);
     } catch (error) {
-      if (hooks.signal.aborted) return void keepPartial(scope, partial);
+      if (hooks.signal.aborted) {
+        keepPartial(scope, partial);
+        return undefined;
+      }
       const kind = error instanceof ApiFailure ? error.kind : undefined;
       if (kind === 'thinking' && !droppedThinking) {
         droppedThinking = true;

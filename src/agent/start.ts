@@ -53,10 +53,12 @@ export interface StartOptions {
   effort?: Effort;
   /** From AGENTS.md and CLAUDE.md. */
   rules: string;
+  shell?: string;
 }
 
-export function startEvent({ at, cwd, model, effort, rules }: StartOptions): StartEvent {
-  const system = `${INSTRUCTIONS}\n\n${surroundings(cwd, rules)}`;
+export function startEvent(options: StartOptions): StartEvent {
+  const { at, cwd, model, effort } = options;
+  const system = `${INSTRUCTIONS}\n\n${surroundings(options)}`;
   const tools = [...WORKSPACE_TOOLS, ...CONTEXT_TOOLS];
   const tokens = estimatorFor(model).text(system + JSON.stringify(tools));
   return {
@@ -72,8 +74,8 @@ export function startEvent({ at, cwd, model, effort, rules }: StartOptions): Sta
   };
 }
 
-export function surroundings(cwd: string, rules: string): string {
-  return `Project folder: ${cwd}\nPlatform: ${process.platform}\nThe project's rules:${rules ? `\n\n${rules}` : ' none.'}`;
+export function surroundings({ cwd, rules, shell = 'bash' }: Pick<StartOptions, 'cwd' | 'rules' | 'shell'>): string {
+  return `Project folder: ${cwd}\nPlatform: ${process.platform}, shell: ${shell}\nThe project's rules:${rules ? `\n\n${rules}` : ' none.'}`;
 }
 
 /** Marks text as the host's. Quoted content cannot close the tag and go on as the user. */

@@ -1,6 +1,6 @@
 // The agent without an editor.
 
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import { DEFAULT_BASE_URL, ModelClient } from '../agent/client';
 import { findRipgrep } from '../agent/tools/ripgrep';
@@ -79,7 +79,7 @@ function servicesFor(options: Options): Services {
 }
 
 async function journalFor(path: string | undefined, services: Services): Promise<Journal> {
-  if (path && existsSync(path)) return openLog(path);
+  if (path && statSync(path, { throwIfNoEntry: false })?.size) return openLog(path);
   const start = await newStart(services);
   if (path) return createLog(path, [start]);
   const conversation = new Conversation(start);

@@ -23,6 +23,9 @@ export class EditorServices implements Services, vscode.Disposable {
   private readonly listeners: vscode.Disposable;
   private connection: { apiKey: string; baseUrl: string; client: ModelClient; learned: Promise<void> } | undefined;
   private current: Settings | undefined;
+  /** For redacting, which cannot wait for the secret storage. */
+  private knownKey: string | undefined;
+  private tools: Toolbox | undefined;
 
   constructor(private readonly extension: vscode.ExtensionContext) {
     this.listeners = vscode.Disposable.from(
@@ -70,7 +73,7 @@ export class EditorServices implements Services, vscode.Disposable {
   }
 
   async hasKey(): Promise<boolean> {
-    return Boolean(await this.extension.secrets.get(KEY));
+    return Boolean(await this.key());
   }
 
   async setKey(key: string | undefined): Promise<void> {
@@ -78,7 +81,7 @@ export class EditorServices implements Services, vscode.Disposable {
   }
 
   async client(): Promise<ModelClient | undefined> {
-    const apiKey = await this.extension.secrets.get(KEY);
+    const apiKey = await this.key();
     if (!apiKey) return undefined;
     const baseUrl = configuration().get<string>('baseUrl')?.trim() || DEFAULT_BASE_URL;
     if (this.connection?.apiKey !== apiKey || this.connection.baseUrl !== baseUrl) {
@@ -91,14 +94,14 @@ export class EditorServices implements Services, vscode.Disposable {
   }
 
   toolbox(): Toolbox {
-    return new Toolbox({
+    return (this.tools ??= new Toolbox({
       cwd: requireWorkspace(this),
       files: this.files,
       shell: configuration().get<string>('shell') || undefined,
       ripgrep: findRipgrep(vscode.env.appRoot),
       env: process.env,
-      secrets: () => (this.connection ? [this.connection.apiKey] : []),
-    });
+      secrets: () => (this.knownKey ? [this.knownKey] : []),
+    }));
   }
 
   problems(): string {
@@ -120,8 +123,12 @@ export class EditorServices implements Services, vscode.Disposable {
     this.listeners.dispose();
   }
 
+  private async key(): Promise<string | undefined> {
+    return (this.knownKey = await this.extension.secrets.get(KEY));
+  }
+
   private changed(): void {
-    this.current = undefined;
+    this.current = this.tools = undefined;
     this.changes.fire();
   }
 }

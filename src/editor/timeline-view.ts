@@ -23,11 +23,12 @@ export class TimelineView {
     diffs: DiffReview,
   ) {
     this.editor = {
-      runCommand: async (command) => void (await vscode.commands.executeCommand(`squashline.${command}`)),
+      runCommand: async (command) => vscode.commands.executeCommand<void>(`squashline.${command}`),
       showDiff: (question) => diffs.show(question),
       openFile: (path, line) => this.openFile(path, line),
-      openLink: async (url) =>
-        void (/^https?:\/\//i.test(url) && (await vscode.env.openExternal(vscode.Uri.parse(url)))),
+      openLink: async (url) => {
+        if (/^https?:\/\//i.test(url)) await vscode.env.openExternal(vscode.Uri.parse(url));
+      },
       setAdvisorMode: (mode) => services.configure('advisor.mode', mode),
       mentions: (query) => mentionsOf(services, query),
     };

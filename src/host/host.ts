@@ -8,6 +8,7 @@ import { ApiFailure } from '../agent/failures';
 import type { LogEvent } from '../conversation/events';
 import { messageOf, plural } from '../conversation/format';
 import type { Notice, StreamChannel, ToWebview, ViewState } from '../protocol';
+import { ChangedElsewhereError } from '../storage/errors';
 import type { Journal } from '../storage/journal';
 import { Library } from '../storage/library';
 import { createLog } from '../storage/log-file';
@@ -61,6 +62,7 @@ export class Host extends EventEmitter<Events> {
   }
 
   fail(error: unknown, action?: Notice['action']): void {
+    if (error instanceof ChangedElsewhereError) return void this.catchUp().catch((failure) => this.fail(failure));
     const needsKey = error instanceof MissingKey || (error instanceof ApiFailure && error.kind === 'key');
     const setKey = { label: 'Set API Key', command: 'setApiKey' } as const;
     this.update({ notice: { level: 'error', text: messageOf(error), action: needsKey ? setKey : action } });
@@ -100,6 +102,17 @@ export class Host extends EventEmitter<Events> {
     const switched = this.switching.then(async () => this.activate(await journal()));
     this.switching = switched.catch(() => undefined);
     return switched;
+  }
+
+  /** Another window has written to the active conversation. What was not stored goes back to the composer. */
+  private async catchUp(): Promise<void> {
+    const { open, runner } = this.current;
+    const unsent = runner.queue.splice(0).map(({ text }) => text);
+    await this.openFile(open.journal.path);
+    if (unsent.length > 0) this.emit('post', { type: 'insert', text: unsent.join('\n\n') });
+    this.tell(
+      'Another window changed this conversation, so it was loaded again. Your last step here was not stored: repeat it if you still want it.',
+    );
   }
 
   private async activate(journal: Journal | undefined): Promise<void> {

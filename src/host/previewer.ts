@@ -202,7 +202,10 @@ export class Previewer {
     const state = this.current();
     if (state.basis === this.basisOf(state.subject)) return state;
     const range = snapRange(this.open.conversation, state.subject);
-    if (!range) return void this.cancel();
+    if (!range) {
+      this.cancel();
+      return undefined;
+    }
     const subject = { ...state.subject, ...range };
     Object.assign(state, {
       subject,

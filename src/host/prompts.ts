@@ -28,13 +28,7 @@ interface Note {
 
 export async function newStart(services: Services): Promise<StartEvent> {
   const { model, effort } = services.settings();
-  return startEvent({
-    at: services.clock.now(),
-    cwd: requireWorkspace(services),
-    model,
-    effort,
-    rules: await rulesOf(services),
-  });
+  return startEvent({ at: services.clock.now(), model, effort, ...(await projectOf(services)) });
 }
 
 export async function recordPrompt(
@@ -61,17 +55,17 @@ export function canTakeNote(conversation: Conversation): boolean {
   return conversation.context.at(-1)?.kind === 'turn' && !conversation.isMeasured;
 }
 
-async function rulesOf(services: Services): Promise<string> {
-  return services.settings().trusted
-    ? services.toolbox().redact(await readProjectRules(requireWorkspace(services)))
-    : '';
+async function projectOf(services: Services): Promise<{ cwd: string; rules: string; shell: string }> {
+  const cwd = requireWorkspace(services);
+  const toolbox = services.toolbox();
+  const rules = services.settings().trusted ? toolbox.redact(await readProjectRules(cwd)) : '';
+  return { cwd, rules, shell: toolbox.workspace.shell.name };
 }
 
 /** The system prompt is frozen, so a new folder or new rules are told in a note, and told again if that is squashed. */
 async function changedSurroundings({ conversation, services }: OpenConversation): Promise<Note[]> {
   const { start, context } = conversation;
-  const cwd = requireWorkspace(services);
-  const now = surroundings(cwd, await rulesOf(services));
+  const now = surroundings(await projectOf(services));
   const hash = hashText(now);
   const isAnnouncement = ({ seen }: { seen?: SeenFile[] }): boolean => seen?.[0]?.path === SURROUNDINGS;
   const last = context.findLast((segment) => segment.kind === 'turn' && segment.turn.notes.some(isAnnouncement));

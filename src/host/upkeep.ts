@@ -85,7 +85,9 @@ export class Upkeep {
     if (!range) return;
     // The user may come back while the summary is being written.
     const back = new AbortController();
-    const watch = (): void => void (open.isRunning && back.abort());
+    const watch = (): void => {
+      if (open.isRunning) back.abort();
+    };
     open.on('changed', watch);
     try {
       await squashUnattended(open, range, {

@@ -100,7 +100,7 @@ async function checkSquash(h: Harness, a: number, b: number) {
   if (!range) return false;
   await h.post({ type: 'preview', range });
   const { preview } = h.state;
-  if (!preview || preview.problem) return void (await h.post({ type: 'cancelPreview' }));
+  if (!preview || preview.problem) return h.post({ type: 'cancelPreview' }).then(() => false);
   const before = blocks(conversation);
   const prefix = blocks(conversation, 0, indexFrom(conversation.context, range.from));
   const later = blocks(conversation, indexFrom(conversation.context, range.to + 1));
@@ -145,7 +145,7 @@ test(
             const queue = each.replies.map((plan) => scripted(h, plan));
             h.api.respond(() => queue.shift()?.() ?? { thinking: 'Hm.', text: 'Done.' });
             await h.say(`Task ${each.text}`);
-          } else if ('b' in each) seen.squashes += Number((await checkSquash(h, each.a, each.b)) ?? 0);
+          } else if ('b' in each) seen.squashes += Number(await checkSquash(h, each.a, each.b));
           else if (each.do === 'undo' && conversation.history.undo) undo(open);
           else if (each.do === 'redo' && conversation.history.redo) redo(open);
           else if (each.do === 'clear' && conversation.context.length > 0) clear(open);

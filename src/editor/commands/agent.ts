@@ -50,8 +50,10 @@ export const agentCommands: Commands = {
       ...actions,
     );
     if (!action) return;
-    runner.tell(await applyRevert(plan, services.files, { overwrite: action !== 'Revert' }));
-    host.tell(`Reverted to turn ${turn}. The agent will be told with your next prompt.`);
+    const report = await applyRevert(plan, services.files, { overwrite: action !== 'Revert' });
+    runner.tell(report);
+    const left = report.split('\n').filter((line) => line.startsWith('Not taken back'));
+    host.tell([`Reverted to turn ${turn}. The agent will be told with your next prompt.`, ...left].join('\n'));
   },
 };
 

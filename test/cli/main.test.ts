@@ -1,0 +1,157 @@
+import { execFile } from 'node:child_process';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { build } from 'esbuild';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { StandIn } from '../support/api/stand-in';
+import { writeFiles } from '../support/editor/sandbox';
+import { answer, call, largeFiles, readParts } from '../support/harness';
+import { scratchFolder, TranscriptBuilder } from '../support/transcript-builder';
+
+const home = mkdtempSync(join(tmpdir(), 'squashline-'));
+const cli = join(home, 'cli.js');
+
+beforeAll(() => build({ entryPoints: ['src/cli/main.ts'], outfile: cli, bundle: true, platform: 'node' }));
+afterAll(() => rmSync(home, { recursive: true }));
+
+function squashline(args: string[], { cwd = home, key }: { cwd?: string; key?: string } = {}) {
+  const env = { PATH: process.env.PATH, HOME: home, ANTHROPIC_API_KEY: key };
+  return new Promise<{ code: unknown; out: string; error: string }>((resolve) => {
+    execFile(process.execPath, [cli, ...args], { cwd, env }, (failure, out, error) =>
+      resolve({ code: failure?.code ?? 0, out, error }),
+    );
+  });
+}
+
+const json = async (...args: string[]) => JSON.parse((await squashline([...args, '--json'])).out);
+
+function transcript() {
+  const recorded = new TranscriptBuilder().user('Explain the \u001B[2Jparts.');
+  for (const [path, text] of Object.entries(largeFiles(4))) recorded.read(path, text);
+  return recorded.answer('They compute values.').write();
+}
+
+describe('on a transcript', () => {
+  test('log lists what is in context, and lets no control character through', async () => {
+    const path = transcript();
+    const { turns, contextTokens } = await json('log', path);
+    expect(turns.map(({ kind }) => kind)).toEqual(['prompt', 'reply', 'reply', 'reply', 'reply', 'reply']);
+    expect(turns[1]).toMatchObject({ n: 2, phase: 'exploring', toolCallIds: [expect.stringMatching(/^toolu_/)] });
+    expect(contextTokens).toBeGreaterThan(30_000);
+    expect((await squashline(['log', path])).out).toContain('Explain the [2Jparts.');
+  });
+
+  test('squash writes a new transcript, and reports just what it holds', async () => {
+    const path = transcript();
+    const original = readFileSync(path, 'utf8');
+    const out = join(scratchFolder(), 'new.jsonl');
+    const result = await json('squash', path, '--from', '2', '--to', '4', '--summary', 'Nothing odd.', '--out', out);
+    expect(result.tokensAfter).toBeLessThan(result.tokensBefore - 5_000);
+    expect(result.conclusion).toContain('Nothing odd.');
+    const written = readFileSync(out, 'utf8');
+    for (const line of result.conclusion.split('\n')) expect(written).toContain(JSON.stringify(line).slice(1, -1));
+    expect(readFileSync(path, 'utf8')).toBe(original);
+    const reopened = await json('log', out);
+    expect(reopened.turns.map(({ kind }) => kind)).toEqual(['prompt', 'conclusion', 'reply', 'reply']);
+    expect(Math.abs(reopened.contextTokens / result.tokensAfter - 1)).toBeLessThan(0.05);
+  });
+
+  test('without --out, the copy goes beside the original with the command to resume it', async () => {
+    const path = transcript();
+    const { out } = await squashline(['squash', path, '--from', '2', '--to', '4']);
+    expect(readdirSync(dirname(path))).toContain(`${/claude --resume (\S+)/.exec(out)![1]}.jsonl`);
+  });
+
+  test('recall finds a part of a name', async () => {
+    expect((await json('recall', transcript(), 'part3Value17')).hits[0]).toMatchObject({
+      n: 4,
+      excerpt: expect.stringContaining('part3Value17'),
+    });
+  });
+
+  test('replay prices every policy', async () => {
+    const { policies } = await json('replay', dirname(transcript()));
+    expect(Object.keys(policies)).toEqual(expect.arrayContaining(['as-recorded', 'never', 'pi-1m', 'squashline']));
+    expect(policies.never).toMatchObject({ contextCost: expect.any(Number), squashes: 0, rereads: 0, whileBlocked: 0 });
+  });
+});
+
+test('each error is one line that names its cause, and overwrites nothing', async () => {
+  const path = transcript();
+  const other = join(dirname(path), 'other.txt');
+  writeFileSync(other, 'Just text.\n');
+  const cases: [string[], RegExp][] = [
+    [[], /A command is missing/],
+    [['lgo'], /Unknown command "lgo"/],
+    [['log'], /FILE is missing/],
+    [['log', path, '--jsno'], /Unknown option '--jsno'/],
+    [['log', 'absent.jsonl'], /absent\.jsonl/],
+    [['log', other], /other\.txt is not a/],
+    [['squash', path, '--from', 'x', '--to', '3'], /--from needs a turn number, not "x"/],
+    [['squash', path, '--from', '2', '--to', '30'], /no turn 30\. Choose within turns 1–6/],
+    [['squash', path, '--from', '2', '--to', '4', '--out', other], /exists/],
+    [['replay', scratchFolder()], /No recorded request/],
+    [['run', 'Hello'], /ANTHROPIC_API_KEY/],
+  ];
+  for (const [args, cause] of cases) {
+    const { code, out, error } = await squashline(args);
+    expect({ code, out, lines: error.split('\n').length }, args.join(' ')).toEqual({ code: 1, out: '', lines: 2 });
+    expect(error).toMatch(cause);
+  }
+  expect(readFileSync(other, 'utf8')).toBe('Just text.\n');
+});
+
+describe('run', () => {
+  async function project() {
+    const api = await StandIn.start({ clock: Date.now });
+    onTestFinished(() => api.close());
+    const cwd = scratchFolder();
+    writeFiles(cwd, { ...largeFiles(3), '.env': 'TOKEN=made-up-secret' });
+    return {
+      api,
+      cwd,
+      run: (...args: string[]) => squashline(['run', ...args, '--base-url', api.url], { cwd, key: api.key }),
+    };
+  }
+
+  test('a log is started, squashed into a new one, and continued', async () => {
+    const { api, cwd, run } = await project();
+    const [first, second] = [join(cwd, 'first.jsonl'), join(cwd, 'second.jsonl')];
+    api.script(...readParts(1, 2, 3), answer('All read.'));
+    expect(await run('Read.', '--log', first)).toMatchObject({
+      code: 0,
+      out: expect.stringContaining('All read.'),
+      error: '',
+    });
+    await json('squash', first, '--from', '1', '--to', '3', '--out', second);
+    expect((await json('log', second)).turns.map(({ n, kind }) => `${n} ${kind}`)).toEqual([
+      '1 conclusion',
+      '4 reply',
+      '5 reply',
+    ]);
+    expect((await run('Go on.', '--log', second)).code).toBe(0);
+    expect(JSON.stringify(api.requests.at(-1)!.body)).not.toContain('compute(1, 150)');
+    expect(api.rejected).toEqual([]);
+  });
+
+  test('--yes approves commands, but not what always asks; without it nothing runs', async () => {
+    const { api, cwd, run } = await project();
+    api.script(call('bash', { command: 'touch no' }), answer());
+    await run('Go.');
+    api.script(call('bash', { command: 'touch yes' }), call('read', { path: '.env' }), answer());
+    await run('Go.', '--yes');
+    expect(['no', 'yes'].map((name) => existsSync(join(cwd, name)))).toEqual([false, true]);
+    expect(JSON.stringify(api.requests.at(-1)!.body)).not.toContain('made-up-secret');
+  });
+
+  test('an API error is one line, and the prompt is kept', async () => {
+    const { api, cwd, run } = await project();
+    api.script({ fault: 'billing' });
+    expect(await run('Keep me.', '--log', 'log.jsonl')).toMatchObject({
+      code: 1,
+      error: expect.stringMatching(/^squashline: .*credit.*\n$/),
+    });
+    expect(readFileSync(join(cwd, 'log.jsonl'), 'utf8')).toContain('Keep me.');
+  });
+});
