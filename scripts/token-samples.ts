@@ -37,7 +37,7 @@ export async function samplesOf(files: readonly string[]): Promise<Sample[]> {
   return samples;
 }
 
-function sampleOf(file: string, tokenizer: Tokenizer, blocks: Block[], tokens: number): Sample {
+export function sampleOf(file: string, tokenizer: Tokenizer, blocks: Block[], tokens: number): Sample {
   const sample = { file, tokenizer, blocks, counts: new Int32Array(FEATURES.length), imageTokens: 0, tokens };
   countBlocks(blocks, sample.counts, (data) => (sample.imageTokens += imageTokens(data, IMAGE_LIMITS[tokenizer])));
   return sample;

@@ -197,7 +197,8 @@ export class CacheModel {
   private noteReceipts(request: RequestEvent): void {
     if (!this.change?.expected) return;
     const receipt = receiptOf(this.catalog, request, this.change.expected, this.learned.readings);
-    for (const id of this.change.conclusions) this.receipts.set(id, receipt);
+    const { conclusions } = this.change;
+    for (const { id } of this.past.conclusions) if (conclusions.includes(id)) this.receipts.set(id, receipt);
   }
 
   private entriesFor(model: string): Entries {

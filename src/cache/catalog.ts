@@ -87,7 +87,8 @@ export class Catalog {
       ([name, price]) => !PRICE_NAMES.includes(name) || !Number.isFinite(price) || price < 0,
     );
     const ignore = (why: string): void => void this.problems.push(`The prices set for ${id} are ignored: ${why}.`);
-    if (bad) ignore(`"${bad[0]}" must be one of ${PRICE_NAMES.join(', ')}, in dollars per million tokens`);
+    if (Object.keys(override ?? {}).length === 0) ignore('name each price, as in { "input": 2 }');
+    else if (bad) ignore(`"${bad[0]}" must be one of ${PRICE_NAMES.join(', ')}, in dollars per million tokens`);
     else if (input === undefined || output === undefined || cacheRead === undefined)
       ignore('give at least input, output and cacheRead');
     else {

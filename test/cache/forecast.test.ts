@@ -1,0 +1,140 @@
+import { describe, expect, it } from 'vitest';
+import { CacheModel } from '../../src/cache/cache-model';
+import { Catalog } from '../../src/cache/catalog';
+import { coldSendDollars, forecastRewrite, forecastSquash, summarizerDollars } from '../../src/cache/forecast';
+import { Builder } from '../support/builder';
+import { errorOf, trials } from './trials';
+import { Wire } from './wire';
+
+const CONCLUSION = { tokens: 5_000, keepsPrompt: true };
+
+/** Turns 1–11 hold 200K, and turns 12–22 another 100K. All of it has been sent. */
+function explored(options?: ConstructorParameters<typeof Wire>[0]) {
+  const wire = new Wire(options).work(10, 20_000).work(10, 10_000);
+  wire.step();
+  return wire;
+}
+
+describe.each(['expire', 'stayWarm'] as const)('under the reading %s', (reading) => {
+  it('is within 2% of the bill over 1,000 squashes, undos and pauses', () => {
+    const results = trials(reading, 1_000, 1);
+    expect(results.filter((result) => errorOf(result) > 0.02)).toEqual([]);
+    for (const kind of ['squash', 'undo', 'restore', 'pause']) {
+      const reads = results.filter((result) => result.kind === kind).map(({ billed }) => billed.cacheRead);
+      expect(reads.filter((tokens) => tokens > 5_000).length).toBeGreaterThan(5);
+      expect(reads).toContain(0);
+    }
+    const warmed = results.flatMap((result) => result.warmed);
+    expect(warmed.length).toBeGreaterThan(20);
+    expect(warmed.filter(({ usage }) => usage.cacheWrite5m + usage.cacheWrite1h + usage.input > 0)).toEqual([]);
+  });
+
+  it('reads the 200K of old turns after 100K of exploration is squashed', () => {
+    const wire = explored({ reading });
+    const squash = wire.squash({ from: 12, to: 23 });
+    const billed = wire.step();
+    expect(billed.cacheRead).toBeGreaterThan(203_000);
+    expect(billed).toMatchObject({ cacheWrite: squash.tokens, input: 0 });
+  });
+
+  it('writes the cache once after a head squash, and reads it from then on', () => {
+    const wire = explored({ reading });
+    wire.squash({ from: 1, to: 11 });
+    let last = wire.prompt().step([1_000]);
+    expect(last.cacheWrite).toBeGreaterThan(100_000);
+    for (let n = 0; n < 3; n++) {
+      const billed = wire.step([1_000]);
+      expect(billed.cacheRead).toBe(last.cacheRead + last.cacheWrite);
+      expect(billed.cacheWrite).toBeLessThan(1_200);
+      last = billed;
+    }
+  });
+});
+
+describe('a forecast', () => {
+  it('pays back at once at the tail, and slowly at the head', () => {
+    const { cache, now } = explored();
+    const tail = forecastSquash(cache, { from: 12, to: 23 }, CONCLUSION, now);
+    expect(tail).toMatchObject({
+      cold: false,
+      readings: [{ cachedThrough: 12, cacheWrite: 5_000, paybackRequests: 2 }],
+    });
+    expect(tail.savingDollars).toBeCloseTo(((tail.tokensBefore - tail.tokensAfter) * 0.2) / 1e6);
+    expect(tail.readings[0]!.dollars).toBeCloseTo(0.066, 3);
+    const head = forecastSquash(cache, { from: 1, to: 6 }, CONCLUSION, now);
+    expect(head.readings).toMatchObject([{ cachedThrough: 1, paybackRequests: 52 }]);
+  });
+
+  it('counts the summary in what has to be paid back', () => {
+    const { cache, now } = explored();
+    const dollars = summarizerDollars(cache, { from: 12, to: 23 }, now)!;
+    expect(dollars).toBeCloseTo(0.305 * 0.2 + 0.004 * 20, 2);
+    const forecast = forecastSquash(cache, { from: 12, to: 23 }, CONCLUSION, now, dollars);
+    expect(forecast).toMatchObject({ summaryDollars: dollars, readings: [{ paybackRequests: 9 }] });
+  });
+
+  it('saves at once when the cache is cold', () => {
+    const { cache, now } = explored().wait(6);
+    const forecast = forecastSquash(cache, { from: 1, to: 6 }, CONCLUSION, now);
+    expect(forecast).toMatchObject({ cold: true, readings: [{ cacheRead: 0, cachedThrough: -1, paybackRequests: 1 }] });
+    expect(coldSendDollars(cache)).toBe(forecast.unchangedDollars);
+    expect(coldSendDollars(cache, 'claude-sonnet-5-6')).toBeCloseTo(forecast.unchangedDollars! / 2);
+  });
+
+  it('gives both readings, the cheaper first, until a bill settles it', () => {
+    const wire = explored({ reading: 'stayWarm' });
+    const age = () => [1, 2].forEach(() => wire.wait(4).work(1, 100));
+    const readings = () => forecastSquash(wire.cache, { from: 5, to: 8 }, CONCLUSION, wire.now).readings;
+    age();
+    expect(readings()).toMatchObject([
+      { reading: 'stayWarm', cachedThrough: 4 },
+      { reading: 'expire', cachedThrough: -1 },
+    ]);
+    wire.squash({ from: 12, to: wire.lastTurn });
+    wire.step();
+    age();
+    expect(readings()).toMatchObject([{ reading: 'stayWarm', cachedThrough: 4 }]);
+  });
+
+  it('counts the later thinking that is dropped, from totals as from the whole context', () => {
+    const wire = new Wire().work(4, 3_000, 700).work(3, 3_000, 700);
+    const squash = wire.draft({ from: 1, to: 5 });
+    const forecast = forecastSquash(wire.cache, squash, squash, wire.now);
+    expect(forecast.thinkingDropped).toBe(2_100);
+    expect(forecastRewrite(wire.cache, [squash], wire.now)).toEqual(forecast);
+    expect(wire.apply(squash).conversation.contextTokens).toBe(forecast.tokensAfter);
+  });
+
+  it('prices an undo, which never pays back', () => {
+    const wire = explored();
+    wire.squash({ from: 12, to: 23 });
+    wire.step([500], 400);
+    const forecast = forecastRewrite(wire.cache, [{ type: 'undo', at: wire.now }], wire.now);
+    expect(forecast).toMatchObject({
+      thinkingDropped: 400,
+      readings: [{ cachedThrough: 22, paybackRequests: undefined }],
+    });
+    expect(forecast.savingDollars).toBeLessThan(0);
+  });
+
+  it.each([
+    [12, 23],
+    [1, 6],
+    [5, 14],
+  ])('prices the one-hour writes that follow a squash of turns %i–%i', (from, to) => {
+    const wire = explored({ upkeep: true }).prompt();
+    const squash = wire.draft({ from, to });
+    const { readings } = forecastSquash(wire.cache, squash, squash, wire.now);
+    expect(wire.apply(squash).step().cacheWrite1h).toBeGreaterThan(0);
+    expect(readings[0]!.dollars).toBeCloseTo(wire.cache.receiptFor(squash.id)!.billed.dollars!, 3);
+  });
+
+  it('shows an unknown price as unknown, and caches nothing below the minimum', () => {
+    const { conversation, now } = new Builder({ model: 'local-model', tokens: 50 }).prompt('Hello').answer('Hi.');
+    const cache = new CacheModel(conversation, new Catalog());
+    const forecast = forecastSquash(cache, { from: 1, to: 2 }, { tokens: 5, keepsPrompt: true }, now);
+    expect(forecast).toMatchObject({ unchangedDollars: undefined, savingDollars: undefined });
+    expect(forecast.readings).toMatchObject([{ cacheWrite: 0, dollars: undefined, paybackRequests: undefined }]);
+    expect(summarizerDollars(cache, { from: 1, to: 2 }, now)).toBeUndefined();
+  });
+});
