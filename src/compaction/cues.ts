@@ -8,6 +8,7 @@ export const CAUSE = anyOf(
   /root cause|because|caused by|due to|turns out|that's why|which (?:is why|means|explains)/,
   /the (?:real |actual |only )?(?:issue|problem|bug|cause|culprit|reason|fix|failure)s?(?: here)?(?::| (?:is|was|are|were)\b)/,
   /found (?:it|the|that|a)\b|confirm(?:s|ed)|real bug|fixed by|discovered/,
+  /I (?:was|had it) (?:wrong|backwards?)|my mistake/,
 );
 
 export const RULED_OUT = anyOf(
@@ -16,7 +17,7 @@ export const RULED_OUT = anyOf(
   /(?:un|not )related to|not caused by|nothing to do with|pre-?existing/,
   /(?:did|does|wo|would)(?:n't| not) (?:work|help|fix|matter|reproduce|actually)/,
   /(?:not|isn't) (?:actually |really )?(?:needed|necessary|worth|possible|viable|feasible)\b|(?:can't|cannot) (?:use|rely)/,
-  /I (?:was|had it) (?:wrong|backwards?)|my (?:mistake|\w+ was wrong)|was (?:wrong|incorrect|a mistake)/,
+  /was (?:wrong|incorrect|a mistake)/,
   /(?:^|I |I've )reverted|(?:is|are|looks?) (?:actually )?(?:fine|correct), (?:so|but)/,
 );
 

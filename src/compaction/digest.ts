@@ -166,7 +166,7 @@ function quote(all: readonly Statement[], picked: readonly Statement[]): string[
     } else {
       const skipped = all.slice(previous.index + 1, index);
       const isNewLine = sentence.opensLine || skipped.some((each) => each.sentence.opensLine);
-      if (skipped.length > 0 && !/[:…]$/.test(text)) text += ' …';
+      if (skipped.length > 0 && !text.endsWith('…')) text += ' …';
       text += isNewLine
         ? `\n${'  '.repeat(Math.max(1, sentence.depth + Number(hasOuterLine)))}${item(sentence.text)}`
         : ` ${sentence.text}`;
@@ -174,5 +174,7 @@ function quote(all: readonly Statement[], picked: readonly Statement[]): string[
     }
     previous = statement;
   }
-  return text ? [text] : [];
+  // A list that stops short must not read as complete.
+  const isCutShort = previous && previous.sentence.depth > 0 && (all[previous.index + 1]?.sentence.depth ?? 0) > 0;
+  return text ? [isCutShort && !text.endsWith('…') ? `${text} …` : text] : [];
 }

@@ -6,7 +6,7 @@ import { type Command, errorLines } from './commands';
 import type { FileFact } from './files';
 import type { Name } from './names';
 import { wordsOf } from './passages';
-import type { TermScanner } from './terms';
+import { mayBeList, type TermScanner } from './terms';
 import type { Loss, LossReport } from './types';
 
 const LISTED = 40;
@@ -52,7 +52,7 @@ export function whatMattered(facts: {
     for (const text of words.match(LINE) ?? []) add('line', facts.scanner.relative(text), turn.n, PLACE.line);
     for (const text of words.match(VALUE) ?? []) add('value', text, turn.n, PLACE.value);
   }
-  const used = facts.names.filter(({ isUsed }) => isUsed);
+  const used = facts.names.filter((name) => name.isUsed && !mayBeList(name));
   used.forEach(({ kind, text, turn }, index) => candidates.push({ kind, text, turn, place: index / used.length }));
 
   const best = new Map<string, Loss>();

@@ -27,7 +27,8 @@ interface Sums {
 }
 
 interface RunningSums {
-  rewrites: number;
+  /** How many events had been logged at the last look. */
+  events: number;
   /** Index n holds turns 1 to n. The last turn is left out, since it can still grow. */
   through: Sums[];
   /** The last turn that named each file. */
@@ -74,13 +75,14 @@ function roomBeside(copiedTokens: number, originalTokens: number): number {
 }
 
 function sumsOf(conversation: Conversation, { from, to }: Range): Sums {
-  const { turns, rewrites } = conversation;
+  const { turns, events } = conversation;
   let state = running.get(conversation);
-  // A rewind is among the rewrites, and changes which turns count.
-  if (state?.rewrites !== rewrites) {
-    state = { rewrites, through: [{ all: 0, copied: 0 }], files: new Map() };
+  // A rewind changes which turns count.
+  if (!state || events.slice(state.events).some(({ type }) => type === 'rewind')) {
+    state = { events: 0, through: [{ all: 0, copied: 0 }], files: new Map() };
     running.set(conversation, state);
   }
+  state.events = events.length;
   const { through, files } = state;
   while (through.length < turns.length) {
     const turn = turns[through.length - 1]!;

@@ -87,7 +87,8 @@ export function statementsOf(source: Source, isLastWord: boolean): Statement[] {
     const hasCause = CAUSE.test(trimmed) || announcesCause(sentence.needs) || announcesCause(all[index - 1]);
     const isCued = hasCause || (topic !== 'found' && source.kind !== 'plan');
     const isIntent = isLastWord && source.kind === 'remark' && index === all.length - 1;
-    if (!isIntent && !isQuotable(sentence, source, isCued, specifics))
+    const isPastQuestion = !isLastWord && trimmed.endsWith('?');
+    if (isPastQuestion || (!isIntent && !isQuotable(sentence, source, isCued, specifics)))
       return { source, sentence, index, topic, weight: 0 };
     const weight =
       1 +
