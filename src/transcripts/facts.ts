@@ -17,7 +17,7 @@ interface StepBase extends FactBase {
   parentUuid: string | undefined;
 }
 
-export interface PromptStep extends StepBase {
+interface PromptStep extends StepBase {
   kind: 'prompt';
   content: UserBlock[];
 }

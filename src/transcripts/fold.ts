@@ -53,10 +53,11 @@ export class Fold {
   }
 
   /** Folds the next fact and returns it. A last reply that is plainly unfinished waits for its other lines. */
-  advance(): Fact | undefined {
-    const { facts } = this.thread;
+  advance(waitForReply: boolean): Fact | undefined {
+    const { facts, openReply } = this.thread;
     const fact = facts[this.count];
     if (!fact || (this.count === facts.length - 1 && fact.kind === 'reply' && isUnfinished(fact))) return undefined;
+    if (waitForReply && fact === openReply) return undefined;
     this.count++;
     this.take(fact);
     return fact;

@@ -14,6 +14,7 @@ import { Title } from './title';
 
 const EFFORTS: Effort[] = ['low', 'medium', 'high', 'xhigh', 'max'];
 const MOST_IN_FLIGHT = 8;
+const AFTER_REPLY = new Set<unknown>(['api-request', 'cost-state', 'turn_duration', 'stop_hook_summary']);
 
 /** What is known of the conversation as a whole. */
 interface Origin {
@@ -41,7 +42,9 @@ export class Thread {
   readonly calls = new Calls(this.facts, (index) => this.revise(index));
   /** The first fact that has changed since this was last reset; -1 for the origin. */
   revisedFrom = Infinity;
-  tip: Step | undefined;
+  /** The last reply, until a line shows that it has ended. */
+  openReply: ReplyStep | undefined;
+  private tip: Step | undefined;
   private readonly title = new Title();
   private readonly missingParents = new Map<string, Place>();
   private readonly replies = new Map<string, ReplyStep>();
@@ -56,6 +59,7 @@ export class Thread {
     if (isMessage && !(uuid && (typeof content === 'string' || Array.isArray(content)))) {
       this.problems.push({ line, reason: `It is a message with no ${uuid ? 'content' : 'uuid'}.` });
     }
+    if (AFTER_REPLY.has(entry.subtype ?? entry.type)) this.openReply = undefined;
     if (!uuid) {
       if (this.title.takeEntry(entry)) this.addTitle(`title/${this.facts.length}`);
       return;
@@ -128,6 +132,7 @@ export class Thread {
     for (const block of blocks) {
       if (block.type !== 'tool_use' || this.calls.addCall(block.id, reply)) reply.content.push(block);
     }
+    this.openReply = message.stop_reason ? undefined : reply;
     reply.callsTools ||= message.stop_reason === 'tool_use';
     if (reply.request && continues) {
       const usage = usageOf(message);
@@ -213,6 +218,7 @@ export class Thread {
 
   private addStep(step: Step): Place {
     this.facts.push(step);
+    this.openReply = undefined;
     this.tip = step;
     return { step };
   }

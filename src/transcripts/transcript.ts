@@ -20,6 +20,7 @@ type Change = 'same' | 'grew' | 'replaced';
 /** A conversation recorded by Claude Code, with our own events laid over it. The file is never written. */
 export class Transcript implements Journal {
   private reading: Promise<unknown> = Promise.resolve();
+  private unreported: Change = 'same';
 
   private constructor(
     readonly path: string,
@@ -58,11 +59,34 @@ export class Transcript implements Journal {
   /** No file is held open between readings. */
   close(): void {}
 
-  /** Reads what was added to the file. The result is what opening it afresh would give. */
-  readMore(): Promise<Change> {
-    const change = this.reading.then(() => this.catchUp());
-    this.reading = change.catch(() => {});
+  /** A reply has been read that is not in the conversation yet. */
+  get isWaiting(): boolean {
+    const { count, thread } = this.state.fold;
+    return count < thread.facts.length;
+  }
+
+  /**
+   * Reads what was added to the file. The result is what opening it afresh would give.
+   *
+   * The client writes a reply a block at a time, and each block after the first would replace the conversation.
+   * `waitForReply` leaves a reply out until it is known to have ended. Not every client marks the end, so read again
+   * without it when the file has gone quiet and `isWaiting` is still true.
+   */
+  async readMore({ waitForReply = false } = {}): Promise<Change> {
+    await this.refresh(waitForReply);
+    const change = this.unreported;
+    this.unreported = 'same';
     return change;
+  }
+
+  /** Reads on, and leaves the change for whoever follows the file to hear of from `readMore`. */
+  refresh(waitForReply = false): Promise<void> {
+    const done = this.reading.then(async () => {
+      const change = await this.catchUp(waitForReply);
+      if (change !== 'same' && this.unreported !== 'replaced') this.unreported = change;
+    });
+    this.reading = done.catch(() => {});
+    return done;
   }
 
   subagentOf(turn: number, callId: string): (() => Promise<Transcript>) | undefined {
@@ -73,7 +97,7 @@ export class Transcript implements Journal {
     return (file ?? chain) ? () => Transcript.openChain(file ?? this.path, this.options, chain) : undefined;
   }
 
-  private async catchUp(): Promise<Change> {
+  private async catchUp(waitForReply: boolean): Promise<Change> {
     let { source, overlay } = this.state;
     const { fold } = this.state;
     const isRewritten = !(await source.readMore());
@@ -87,7 +111,7 @@ export class Transcript implements Journal {
       return 'replaced';
     }
     const before = fold.conversation.events.length;
-    await foldRest(fold, overlay);
+    await foldRest(fold, overlay, waitForReply);
     return fold.conversation.events.length > before ? 'grew' : 'same';
   }
 }
@@ -95,15 +119,15 @@ export class Transcript implements Journal {
 async function foldAfresh(source: Source, overlay: Overlay): Promise<Fold> {
   const { count } = overlay;
   const fold = new Fold(source.thread);
-  await foldRest(fold, overlay);
+  await foldRest(fold, overlay, false);
   // An event that was appended meanwhile may belong at a place that this fold had already passed.
   return overlay.count === count ? fold : foldAfresh(source, overlay);
 }
 
-async function foldRest(fold: Fold, overlay: Overlay): Promise<void> {
+async function foldRest(fold: Fold, overlay: Overlay, waitForReply: boolean): Promise<void> {
   const pace = new Pace();
   fold.thread.revisedFrom = Infinity;
-  for (let fact = fold.advance(); fact; fact = fold.advance()) {
+  for (let fact = fold.advance(waitForReply); fact; fact = fold.advance(waitForReply)) {
     overlay.applyAfter(fact.id, fold);
     if (pace.isDue) await pace.rest();
   }

@@ -33,7 +33,7 @@ interface Written {
 /** Writes beside the original unless `out` is given. No file is ever overwritten. */
 export async function writeSquashed(transcript: Transcript, out?: string): Promise<Written> {
   const { path, sessionId, turnsFile } = destination(transcript.path, out);
-  await transcript.readMore();
+  await transcript.refresh();
   const { fold, conversation } = transcript;
   const context = [...conversation.context];
   const squashes = conversation.conclusions

@@ -46,6 +46,25 @@ describe('following a file', () => {
     await fc.assert(property, { seed: 7, numRuns: 80 });
   });
 
+  it('only ever grows when it waits for replies, though they come a line at a time', async () => {
+    const folder = scratchFolder();
+    const property = fc.asyncProperty(transcripts, async ({ text }) => {
+      const path = new TranscriptBuilder('first')
+        .user('Hello')
+        .reply([{ type: 'text', text: 'Hi.' }])
+        .write(join(folder, 'live.jsonl'));
+      const followed = await Transcript.open(path);
+      for (const line of text.split(/(?<=\n)/)) {
+        appendFileSync(path, line);
+        expect(await followed.readMore({ waitForReply: true })).not.toBe('replaced');
+      }
+      const { isWaiting } = followed;
+      expect(await followed.readMore()).toBe(isWaiting ? 'grew' : 'same');
+      expect(followed.conversation.events).toEqual((await Transcript.open(path)).conversation.events);
+    });
+    await fc.assert(property, { seed: 9, numRuns: 30 });
+  });
+
   it('reads nothing that it has read before', async () => {
     const builder = chat();
     const transcript = await Transcript.open(builder.write());
