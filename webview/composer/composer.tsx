@@ -4,7 +4,7 @@ import { useState } from 'preact/hooks';
 import type { ImageBlock } from '../../src/conversation/blocks';
 import { messageOf } from '../../src/conversation/format';
 import type { ApprovalMode } from '../../src/protocol';
-import { Action, Link, Message } from '../controls/parts';
+import { Action, Link, Message, Picker } from '../controls/parts';
 import { useFocusTarget, useStore } from '../state/hooks';
 import { capitalized, priceOf } from '../wording';
 import { CompletionList, isCommand, useCompletions, wordToComplete, type Completion } from './completions';
@@ -154,22 +154,13 @@ function Conditions(): VNode {
 }
 
 function Pickers(): VNode {
-  const store = useStore();
-  const header = store.state.header.value;
-  const mode = APPROVAL_MODES[store.state.approvalMode.value];
+  const { state } = useStore();
+  const header = state.header.value;
   return (
     <div class="pickers">
-      <Action label={`Approval mode: ${mode}`} onClick={() => store.run('chooseApprovalMode')}>
-        {mode}
-      </Action>
-      <Action label={header ? `Model: ${header.model}` : 'Model'} onClick={() => store.run('chooseModel')}>
-        {header?.model.replace(/^claude[- ]/i, '') ?? 'Model'}
-      </Action>
-      {header && (
-        <Action label={`Effort: ${header.effort ?? 'default'}`} onClick={() => store.run('chooseEffort')}>
-          {capitalized(header.effort ?? 'effort')}
-        </Action>
-      )}
+      <Picker name="Approval mode" value={APPROVAL_MODES[state.approvalMode.value]} command="chooseApprovalMode" />
+      <Picker name="Model" value={header?.model.replace(/^claude-/, '')} command="chooseModel" />
+      <Picker name="Effort" value={header?.effort && capitalized(header.effort)} command="chooseEffort" />
     </div>
   );
 }

@@ -2,6 +2,7 @@ import './parts.css';
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatTokens } from '../../src/conversation/format';
+import type { Command } from '../../src/protocol';
 import { useStore } from '../state/hooks';
 
 export function classes(...names: (string | false | undefined)[]): string {
@@ -28,6 +29,18 @@ export function Action({ onClick, icon, label, title = label, disabled, children
     <button class="action" aria-label={label} title={title} disabled={disabled} onClick={onClick}>
       {icon && <Icon name={icon} />}
       {children && <span class="ellipsis">{children}</span>}
+    </button>
+  );
+}
+
+/** Shows a setting's value, and opens the editor's own picker for it. */
+export function Picker({ name, value, command }: { name: string; value?: string; command: Command }): VNode {
+  const store = useStore();
+  const label = value ? `${name}: ${value}` : name;
+  return (
+    <button class="action picker" aria-label={label} title={label} onClick={() => store.run(command)}>
+      <span class="ellipsis">{value ?? name}</span>
+      <Icon name="chevron-down" />
     </button>
   );
 }

@@ -15,12 +15,11 @@ interface ButtonProps {
 
 export function Button({ onClick, secondary, disabled = false, title, children }: ButtonProps): VNode {
   const appearance = secondary ? 'secondary' : 'primary';
-  // The element blocks only its inner button, and a click on its edge would still arrive.
-  return h(
-    'vscode-button',
-    { appearance, disabled, title, onClick: disabled ? undefined : onClick },
-    children,
-  ) as VNode;
+  // A click on a disabled button's edge still arrives. The second of a double click would land on the next question.
+  const click = (event: MouseEvent): void => {
+    if (!disabled && event.detail < 2) onClick();
+  };
+  return h('vscode-button', { appearance, disabled, title, onClick: click }, children) as VNode;
 }
 
 interface TextFieldProps {

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { SuggestionView } from '../../src/protocol';
 import type { AdvisorMode } from '../../src/strategy/types';
-import { Action, classes, Icon } from '../controls/parts';
+import { Action, classes, Icon, Picker } from '../controls/parts';
 import { Button } from '../controls/toolkit';
 import { useStore } from '../state/hooks';
 import { rangeOf } from '../state/ranges';
@@ -33,9 +33,7 @@ export function Advice(): VNode | null {
         <Icon name="lightbulb" />
         <span class="ellipsis">{holding}</span>
       </button>
-      <Action label={`Advisor mode: ${mode}`} onClick={() => store.run('chooseAdvisorMode')}>
-        {capitalized(mode)}
-      </Action>
+      <Picker name="Advisor mode" value={capitalized(mode)} command="chooseAdvisorMode" />
     </div>
   );
 }

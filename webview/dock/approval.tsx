@@ -36,6 +36,21 @@ export function ApprovalCard({ approval }: { approval: Approval }): VNode {
       </div>
       <Verbatim label="What would be allowed">{visible(subject)}</Verbatim>
       {approval.reason && <Message level="warning">{approval.reason}</Message>}
+      {prefix && (
+        <div>
+          <Link title="In this workspace, until you revoke it" onClick={() => decide({ allow: true, always: true })}>
+            Always allow <code>{visible(prefix)}</code>
+          </Link>
+        </div>
+      )}
+      <TextField
+        label="Reason for denying"
+        placeholder="Reason, if you deny"
+        value={reason}
+        onInput={setReason}
+        onEnter={() => reason.trim() && deny()}
+      />
+      {/* Last, so that Allow is in the same place for every question. */}
       <div class="buttons">
         <Button onClick={() => decide({ allow: true })}>Allow</Button>
         {change && (
@@ -47,20 +62,6 @@ export function ApprovalCard({ approval }: { approval: Approval }): VNode {
           Deny
         </Button>
       </div>
-      {prefix && (
-        <div>
-          <Link title="In this workspace, until you revoke it" onClick={() => decide({ allow: true, always: true })}>
-            Always allow <code>{visible(prefix)}</code>
-          </Link>
-        </div>
-      )}
-      <TextField
-        label="Reason for denying"
-        placeholder="Or deny with a reason"
-        value={reason}
-        onInput={setReason}
-        onEnter={() => reason.trim() && deny()}
-      />
     </section>
   );
 }

@@ -52,9 +52,13 @@ export function Replay({ report }: { report: ReplayReport }): VNode {
               <span class="context-cost" style={{ width: width(policy.contextCost) }} />
               <span class="output-cost" style={{ width: width(outputCost) }} />
             </div>
-            <div class="muted small">
-              {!!recorded && name !== 'as-recorded' && `${change(policy.contextCost, recorded)} · `}
-              {factsOf(policy)}
+            <div class="policy-facts muted small">
+              {!!recorded && name !== 'as-recorded' && (
+                <span class="heading">{change(policy.contextCost, recorded)}</span>
+              )}
+              {factsOf(policy).map((fact) => (
+                <span>{fact}</span>
+              ))}
             </div>
           </li>
         ))}
@@ -72,6 +76,10 @@ export function Replay({ report }: { report: ReplayReport }): VNode {
   );
 }
 
-function factsOf({ meanContextTokens, squashes, rereads }: PolicyResult): string {
-  return `mean context ${formatTokens(meanContextTokens)} · ${plural(squashes, 'compaction')} · ${plural(rereads, 're-read')}`;
+function factsOf({ meanContextTokens, squashes, rereads }: PolicyResult): string[] {
+  return [
+    `mean context ${formatTokens(meanContextTokens)}`,
+    plural(squashes, 'compaction'),
+    plural(rereads, 're-read'),
+  ];
 }

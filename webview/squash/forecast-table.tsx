@@ -5,55 +5,69 @@ import { aboutDollars, paybackOf } from '../wording';
 
 const READINGS: Record<Reading, string> = { stayWarm: 'stay warm', expire: 'expire' };
 
-export function ForecastTable({ forecast }: { forecast: Forecast }): VNode {
-  const { readings, tokensBefore, tokensAfter, savingDollars, summaryDollars, thinkingDropped } = forecast;
-  const grows = tokensAfter > tokensBefore;
-  const fact = (name: string, value: string): VNode => (
+function Fact({ name, values }: { name: string; values: string[] }): VNode {
+  return (
     <tr>
       <th scope="row">{name}</th>
-      <td colSpan={readings.length}>{value}</td>
-    </tr>
-  );
-  const perReading = (name: string, value: (reading: ReadingForecast) => string): VNode => (
-    <tr>
-      <th scope="row">{name}</th>
-      {readings.map((reading) => (
-        <td>{value(reading)}</td>
+      {values.map((value) => (
+        <td class="estimate">{value}</td>
       ))}
     </tr>
   );
+}
+
+export function ForecastTable({ forecast }: { forecast: Forecast }): VNode {
+  const { tokensBefore, tokensAfter, savingDollars, summaryDollars, thinkingDropped } = forecast;
+  const grows = (savingDollars ?? tokensBefore - tokensAfter) < 0;
   return (
     <>
-      <table class="facts estimates">
+      <table class="facts">
         <tbody>
-          {fact('Context', `${formatTokens(tokensBefore)} → ~${formatTokens(tokensAfter)}`)}
-          {thinkingDropped > 0 && fact('Thinking dropped', `~${formatTokens(thinkingDropped)}`)}
-          {!!summaryDollars && fact('Summary', aboutDollars(summaryDollars))}
-          {fact(
-            grows ? 'Adds per request' : 'Saves per request',
-            aboutDollars(savingDollars && (grows ? -savingDollars : savingDollars)),
-          )}
+          <Fact name="Context" values={[`${formatTokens(tokensBefore)} → ~${formatTokens(tokensAfter)}`]} />
+          {thinkingDropped > 0 && <Fact name="Thinking dropped" values={[`~${formatTokens(thinkingDropped)}`]} />}
+          {!!summaryDollars && <Fact name="Summary" values={[aboutDollars(summaryDollars)]} />}
         </tbody>
+      </table>
+      <NextRequest readings={forecast.readings} paysBack={!grows} />
+      <table class="facts">
         <tbody>
-          {readings.length > 1 && (
-            <tr title="The API does not say whether reading a long prefix keeps the cache entries inside it alive.">
-              <th scope="row">If old entries</th>
-              {readings.map(({ reading }) => (
-                <th scope="col">{READINGS[reading]}</th>
-              ))}
-            </tr>
-          )}
-          {perReading('Cache read', ({ cacheRead }) => `~${formatTokens(cacheRead)}`)}
-          {perReading('Cache write', ({ cacheWrite }) => `~${formatTokens(cacheWrite)}`)}
-          {perReading('Next request', ({ dollars }) => aboutDollars(dollars))}
-          {!grows &&
-            perReading('Pays back', (reading) =>
-              readings.length > 1 ? paybackOf(reading).replace(/^in (\S+).*/, '$1 req.') : paybackOf(reading),
-            )}
+          <Fact name="Without this change" values={[aboutDollars(forecast.unchangedDollars)]} />
+          <Fact
+            name={grows ? 'Adds per request' : 'Saves per request'}
+            values={[aboutDollars(savingDollars && Math.abs(savingDollars))]}
+          />
         </tbody>
-        <tbody>{fact('Next request, unchanged', aboutDollars(forecast.unchangedDollars))}</tbody>
       </table>
       {forecast.cold && <div class="muted small">The cache is cold already, so this breaks nothing.</div>}
     </>
+  );
+}
+
+function NextRequest({ readings, paysBack }: { readings: Forecast['readings']; paysBack: boolean }): VNode {
+  const each = (value: (reading: ReadingForecast) => string): string[] => readings.map(value);
+  const isSettled = readings.length === 1;
+  return (
+    <table class="facts">
+      <tbody>
+        {!isSettled && (
+          <tr title="The API does not say whether reading a long prefix keeps the cache entries inside it alive.">
+            <th scope="row">If old entries</th>
+            {readings.map(({ reading }) => (
+              <th scope="col">{READINGS[reading]}</th>
+            ))}
+          </tr>
+        )}
+        <Fact name="Cache read" values={each(({ cacheRead }) => `~${formatTokens(cacheRead)}`)} />
+        <Fact name="Cache write" values={each(({ cacheWrite }) => `~${formatTokens(cacheWrite)}`)} />
+        {paysBack && isSettled && <Fact name="Pays back" values={each(paybackOf)} />}
+        {paysBack && !isSettled && (
+          <Fact
+            name="Requests to pay back"
+            values={each((reading) => String(reading.paybackRequests ?? paybackOf(reading)))}
+          />
+        )}
+        <Fact name="Next request" values={each(({ dollars }) => aboutDollars(dollars))} />
+      </tbody>
+    </table>
   );
 }

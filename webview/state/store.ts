@@ -114,6 +114,7 @@ export class Store {
         const stream = this.streams[message.channel];
         const text = stream.value + message.text;
         stream.value = message.channel === 'output' ? text.slice(-OUTPUT_KEPT) : text;
+        if (message.channel === 'reply') this.timeline.streamed = text.trim();
         return;
       }
       case 'streamEnd':

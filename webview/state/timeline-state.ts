@@ -22,6 +22,8 @@ export class TimelineState {
   readonly forecast: ReadonlySignal<Forecast | undefined>;
   /** The mouse button went down on a row and has not come up. */
   dragging = false;
+  /** The last reply as it streamed in, which stands in for its body until that has come. */
+  streamed = '';
   /** So that a row which scrolls back into view has its height at once. A changed row is a new key. */
   private readonly bodies = new Map<TurnRow, TurnBody>();
 

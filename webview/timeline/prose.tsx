@@ -22,7 +22,8 @@ function openingOf(text: string): string {
 /** A prompt, as it was typed, or an answer. Until the whole text has come, the row's title stands in. */
 export function Prose({ row, whole, open }: { row: TurnRow; whole?: string; open: boolean }): VNode {
   const { timeline } = useStore();
-  const text = whole?.trim() ?? row.title;
+  const wasStreamed = row.more && timeline.streamed.startsWith(row.title.slice(0, -1));
+  const text = whole?.trim() ?? (wasStreamed ? timeline.streamed : row.title);
   const opening = openingOf(text);
   const shown = open ? text : opening;
   const isCut = opening !== text || (row.more && whole === undefined);

@@ -10,9 +10,9 @@ const OUTCOME_ICONS = { ok: 'check', failed: 'close', denied: 'circle-slash', un
 
 /** Success is worth a mark only on a check. */
 export function CallOutcome({ call }: { call: CallRow }): VNode | null {
-  const running = useStore().isRunning.value;
+  const { state } = useStore().state.activity.value;
   const { outcome, detail } = call;
-  if (!outcome) return running ? <Icon name="loading" /> : null;
+  if (!outcome) return state === 'idle' ? null : <Icon name={state === 'asking' ? 'shield' : 'loading'} />;
   const marked = outcome !== 'ok' || CHECKS.has(call.kind);
   if (!marked && !detail) return null;
   return (
