@@ -7,11 +7,15 @@ export interface DescribedOutcome {
   detail?: string;
 }
 
+export const IN_BACKGROUND = 'in the background';
+export const IN_CONFLICT = 'conflict';
+
 /** Runners put their verdict at the end, and compilers their first error at the start. */
 const EDGE_LENGTH = 4_000;
 const DENIED =
   /^(?:<tool_use_error>|Error: )?(?:The user (?:doesn't want to|denied|declined|rejected)|Permission (?:to use|for this)|\[Request interrupted)/;
-const UNFINISHED = /^Command (?:running in background|was manually backgrounded|did not complete)/;
+const UNFINISHED =
+  /^(?:Command running in background|Command was manually backgrounded|Async agent launched|Workflow launched)/;
 const FAILED_COUNT =
   /(?<![\w.:/-])([1-9]\d{0,5}) (?:tests? |examples? |specs? )?(failed|failing|failures?|fail|errors?|issues?|offenses?)\b/;
 const PASSED_COUNT = /(?<![\w.:/-])([1-9]\d{0,5}) (?:tests? )?(?:passed|passing|pass)\b/;
@@ -32,14 +36,16 @@ const FAILURE = new RegExp(
 const ALL_PASSED = /\b0 (?:failed|failures)\b|^=* ?\d+ passed\b|^\s{0,8}Tests:? +\d+ passed\b/m;
 const HARD_FAILURE = /^(?:--- )?FAIL|ERROR task failed/m;
 const NOT_COMMITTED = /^(?:nothing to commit|no changes added to commit|fatal: )/m;
+const CONFLICT = /^(?:CONFLICT \(|Automatic merge failed|[Cc]ould not apply [0-9a-f]{7})/m;
 const COMMITTED = /^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] /m;
 // oxlint-disable-next-line no-control-regex
 const COLOUR = /\u001B\[[\d;]*m/g;
 
 export function describeOutcome(call: Call, text: string, isError: boolean): DescribedOutcome {
   if (isError && DENIED.test(text)) return { outcome: 'denied' };
+  if (!call.reads && UNFINISHED.test(text)) return { outcome: 'unknown', detail: IN_BACKGROUND };
+  if (call.kind === 'run' && CONFLICT.test(text)) return { outcome: 'failed', detail: IN_CONFLICT };
   if (!call.check && call.kind !== 'commit') return { outcome: isError ? 'failed' : 'ok' };
-  if (UNFINISHED.test(text)) return { outcome: 'unknown' };
 
   const edges = text.length > 2 * EDGE_LENGTH ? `${text.slice(0, EDGE_LENGTH)}\n${text.slice(-EDGE_LENGTH)}` : text;
   const output = edges.replace(COLOUR, '');

@@ -1,4 +1,4 @@
-// When to squash, and which turns.
+// When to squash, and which turns. It judges from the past alone, and from heads alone.
 
 import type { CacheModel } from '../cache/cache-model';
 import { forecastSquash, summarizerDollars } from '../cache/forecast';
@@ -6,86 +6,159 @@ import type { Forecast } from '../cache/types';
 import { expectConclusion } from '../compaction/size';
 import type { Conversation } from '../conversation/conversation';
 import type { Range } from '../conversation/events';
-import { formatTokens } from '../conversation/format';
+import { formatTokens, plural } from '../conversation/format';
+import { overlaps } from '../conversation/history';
 import { formatRange, rangeTokens, snapRange } from '../conversation/range';
+import { unansweredCalls } from '../conversation/turn';
+import { Refusals, spareFiles } from './ranges';
 import type { Blocker, Phase, PhaseGroup, Suggestion } from './types';
 import { type Boundary, Work } from './work';
 
-export type PricedSuggestion = Suggestion & { forecast: Forecast };
+export const DEFAULT_TOOL_CALL_LIMIT = 50;
+const PAYBACK_REQUESTS = 20;
+/** Below this worth, in tokens, a squash is not worth an interruption even if it pays. */
+const LEAST_WORTH = 5_000;
+const LEAST_MARKED_TOKENS = 2_000;
+const MOST_MARKS = 12;
 
-export interface Advice {
+type PricedSuggestion = Suggestion & { forecast: Forecast };
+
+interface Verdict {
   suggestion?: PricedSuggestion;
   /** Why nothing is suggested, in a sentence. */
   holding?: string;
   blocker?: Blocker;
-  marks: PricedSuggestion[];
 }
 
-export const DEFAULT_TOOL_CALL_LIMIT = 50;
-const PAYBACK_LIMIT = 20;
-const MIN_RANGE_TOKENS = 12_000;
+interface AdviceOptions {
+  toolCallLimit: number;
+}
 
 const HOLDING: Record<Blocker, string> = {
-  implementing: 'The agent is mid-implementation: its edits have not been tested or delivered yet.',
-  debugging: 'The agent is debugging: a check failed and has not passed since.',
-  incomplete: 'The task is incomplete: to-do items are open, or the run was interrupted.',
+  implementing: 'Mid-implementation: the latest edits have not been tested, committed or delivered.',
+  debugging: 'Debugging: a check has failed or a fault was reported, and it is still open.',
+  incomplete: 'The task is incomplete: to-do items, background work or an interrupted run are still open.',
   reviewing: 'A code review is in progress.',
 };
 
 export class Advisor {
   readonly work: Work;
+  private readonly refusals: Refusals;
 
   constructor(
     private readonly conversation: Conversation,
     private readonly cache: CacheModel,
   ) {
     this.work = new Work(conversation);
+    this.refusals = new Refusals(conversation);
   }
 
   get groups(): readonly PhaseGroup[] {
     return this.work.groups;
   }
 
+  /** The turn at which the next squash most likely starts, for a cache marker. */
+  get likelyCut(): number {
+    return Math.max(this.refusals.lastTurn, this.conversation.conclusions.at(-1)?.to ?? 0) + 1;
+  }
+
   phaseOf(turn: number): Phase | undefined {
     return this.work.phaseOf(turn);
   }
 
-  /** The first turn of the next squash, as far as can be told. */
-  get likelyCut(): number {
-    const { conclusions, dismissed, clearedThrough } = this.conversation;
-    return dismissed.reduce((turn, { to }) => Math.max(turn, to), conclusions.at(-1)?.to ?? clearedThrough) + 1;
+  /** The verdict, and a priced mark for each of the latest other boundaries. */
+  advise(now: number, options: AdviceOptions): Verdict & { marks: PricedSuggestion[] } {
+    const verdict = this.suggest(now, options);
+    const marks: PricedSuggestion[] = [];
+    for (const boundary of this.work.boundaries.slice(-MOST_MARKS)) {
+      const range = this.between(marks.at(-1)?.to ?? 0, boundary);
+      if (range && rangeTokens(this.conversation, range) >= LEAST_MARKED_TOKENS)
+        marks.push(this.price(range, boundary, now));
+    }
+    const { suggestion } = verdict;
+    return { ...verdict, marks: suggestion ? marks.filter((mark) => !overlaps(mark, suggestion)) : marks };
   }
 
-  suggest(now: number, options: { toolCallLimit: number }): Advice {
-    return this.advise(now, options);
+  suggest(now: number, { toolCallLimit }: AdviceOptions): Verdict {
+    const { conversation, work } = this;
+    const { blocker } = this;
+    if (blocker) return { blocker, holding: HOLDING[blocker] };
+
+    const boundaries = work.openBoundaries;
+    const calls = work.callsAfter(this.likelyCut - 1);
+    if (calls >= toolCallLimit) {
+      const reason = `${plural(calls, 'tool call')} since the last squash`;
+      boundaries.push({ trigger: 'manyCalls', reason, turn: conversation.turns.length });
+    }
+    let holding = 'No work has been concluded that could be squashed.';
+    for (const boundary of boundaries) {
+      const suggestion = this.best(boundary, now);
+      if (suggestion && paysBack(suggestion.forecast)) return { suggestion };
+      if (suggestion) holding = `A squash would not pay back within ${PAYBACK_REQUESTS} requests.`;
+      else if (this.between(0, boundary))
+        holding = 'The concluded work is small, or holds files that may be edited next.';
+    }
+    return { holding };
   }
 
-  advise(now: number, _options: { toolCallLimit: number }): Advice {
-    const blocker = this.work.blockerAt(this.conversation.turns.length);
-    if (blocker) return { blocker, holding: HOLDING[blocker], marks: [] };
-    const boundary = this.work.boundaries.at(-1);
-    const range = boundary && this.rangeClosedBy(boundary);
-    if (!range) return { holding: 'Too little work has been concluded to be worth a squash.', marks: [] };
-    const conclusion = expectConclusion(this.conversation, range);
-    const forecast = forecastSquash(this.cache, range, conclusion, now, summarizerDollars(this.cache, range, now));
-    const { trigger, reason } = boundary;
-    const action = trigger === 'switched' ? 'clear' : trigger === 'planned' ? 'handoff' : 'squash';
-    const suggestion: PricedSuggestion = { ...range, trigger, reason, action, forecast };
-    if ((forecast.readings.at(-1)?.paybackRequests ?? Infinity) <= PAYBACK_LIMIT) return { suggestion, marks: [] };
-    return { holding: `A squash would not pay back within ${PAYBACK_LIMIT} requests.`, marks: [suggestion] };
-  }
-
+  /** What automatic mode squashes in a pause. */
   concludedWork(): (Range & { reason: string }) | undefined {
     const boundary = this.work.boundaries.at(-1);
-    const range = boundary && this.rangeClosedBy(boundary);
+    if (!boundary || this.blocker) return undefined;
+    const range = this.cutAt(boundary);
     return range && { ...range, reason: boundary.reason };
   }
 
-  private rangeClosedBy({ turn }: Boundary): Range | undefined {
-    const from = this.likelyCut;
-    const range = from < turn ? snapRange(this.conversation, { from, to: turn - 1 }) : undefined;
-    return range && rangeTokens(this.conversation, range) >= MIN_RANGE_TOKENS ? range : undefined;
+  private get blocker(): Blocker | undefined {
+    const { turns } = this.conversation;
+    return this.work.blockerAt(turns.length) ?? (unansweredCalls(turns.at(-1)).length > 0 ? 'incomplete' : undefined);
   }
+
+  /** The turn that shows a boundary stays: it is the answer, the passing test or the first edit. */
+  private between(after: number, { turn }: Boundary): Range | undefined {
+    const from = Math.max(after + 1, this.likelyCut);
+    return from < turn ? snapRange(this.conversation, { from, to: turn - 1 }) : undefined;
+  }
+
+  private cutAt(boundary: Boundary): Range | undefined {
+    const whole = this.between(0, boundary);
+    if (!whole) return undefined;
+    const { from, to, worth } =
+      boundary.trigger === 'switched'
+        ? { ...whole, worth: rangeTokens(this.conversation, whole) }
+        : spareFiles(this.conversation, whole);
+    return worth >= LEAST_WORTH ? { from, to } : undefined;
+  }
+
+  /** Takes in the earlier conclusions too, where that saves more. One that the user wrote is left as it is. */
+  private best(boundary: Boundary, now: number): PricedSuggestion | undefined {
+    const range = this.cutAt(boundary);
+    if (!range) return undefined;
+    const own = this.conversation.conclusions.findLast(({ event }) => event.author === 'user');
+    const from = Math.max(this.refusals.lastTurn, own?.to ?? 0) + 1;
+    const tail = this.price(range, boundary, now);
+    const wide = from < range.from && snapRange(this.conversation, { from, to: range.to });
+    const merged = wide && this.price(wide, boundary, now);
+    return merged && paysBack(merged.forecast) && gain(merged.forecast) > gain(tail.forecast) ? merged : tail;
+  }
+
+  private price(range: Range, { trigger, reason }: Boundary, now: number): PricedSuggestion {
+    const { cache, conversation } = this;
+    const conclusion = expectConclusion(conversation, range);
+    const forecast = forecastSquash(cache, range, conclusion, now, summarizerDollars(cache, range, now));
+    const action = trigger === 'switched' ? 'clear' : trigger === 'planned' ? 'handoff' : 'squash';
+    return { ...range, trigger, reason, action, forecast };
+  }
+}
+
+/** Under the dearer reading. With no price to go by, a smaller context is reason enough. */
+function paysBack({ readings, savingDollars, tokensBefore, tokensAfter }: Forecast): boolean {
+  if (savingDollars === undefined) return tokensAfter < tokensBefore;
+  return (readings.at(-1)?.paybackRequests ?? Infinity) <= PAYBACK_REQUESTS;
+}
+
+function gain({ readings, savingDollars = 0, summaryDollars = 0 }: Forecast): number {
+  return savingDollars * PAYBACK_REQUESTS - summaryDollars - (readings.at(-1)?.dollars ?? 0);
 }
 
 /** The note that the agent gets. */

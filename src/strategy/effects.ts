@@ -2,41 +2,37 @@
 
 import { todoChange } from '../activity/calls';
 import { isCheck } from '../activity/commands';
+import { IN_BACKGROUND, IN_CONFLICT } from '../activity/outcomes';
 import { isPlanFile, isScratch } from '../activity/paths';
 import type { Call, CallKind } from '../conversation/events';
 import { type ReplyTurn, resultOf } from '../conversation/turn';
-
-export interface CheckRun {
-  /** Equal for two runs of the same check. */
-  key: string;
-  kind: CallKind;
-  passed: boolean;
-}
+import type { CheckRun } from './checks';
 
 export interface Effects {
   kinds: Set<CallKind>;
-  read: string[];
-  /** Files of the project, without plans. */
-  edited: string[];
-  /** True as well for a script that edits files we cannot name. */
+  /** It changes the project, other than by writing a plan. */
   edits: boolean;
   checks: CheckRun[];
   commits: boolean;
   writesPlan: boolean;
   /** The user approved a plan. */
   approvesPlan: boolean;
+  /** Commands and agents left running in the background. */
+  launches: number;
+  /** The user turned a call down, or a merge stopped at a conflict. */
+  halts: boolean;
 }
 
 export function effectsOf(turn: ReplyTurn): Effects {
   const effects: Effects = {
     kinds: new Set(),
-    read: [],
-    edited: [],
     edits: false,
     checks: [],
     commits: false,
     writesPlan: false,
     approvesPlan: false,
+    launches: 0,
+    halts: false,
   };
   for (const call of turn.event.calls) {
     const result = resultOf(turn, call.id);
@@ -46,15 +42,15 @@ export function effectsOf(turn: ReplyTurn): Effects {
     const isSideWrite = call.kind === 'edit' && written.length > 0 && edited.length === 0;
     const writesPlan = isSideWrite && written.some(isPlanFile);
     effects.kinds.add(writesPlan ? 'plan' : isSideWrite ? 'run' : call.kind);
+    effects.halts ||= outcome === 'denied' || result?.detail === IN_CONFLICT;
     if (outcome === 'denied') continue;
 
-    effects.read.push(...(call.reads ?? []));
     // A failed edit counts: it will be tried again.
-    effects.edited.push(...edited);
     effects.edits ||= edited.length > 0 || (call.kind === 'edit' && !isSideWrite);
     effects.writesPlan ||= writesPlan && outcome === 'ok';
     effects.approvesPlan ||= call.tool === 'ExitPlanMode' && outcome === 'ok';
     effects.commits ||= call.kind === 'commit' && outcome === 'ok';
+    if (result?.detail === IN_BACKGROUND) effects.launches++;
     if (call.check && outcome !== 'unknown')
       effects.checks.push({ key: call.check, kind: isCheck(call.kind) ? call.kind : 'lint', passed: outcome === 'ok' });
   }

@@ -13,7 +13,7 @@ const MIN_FREED_SHARE = 0.05;
 
 /**
  * Call it again after each squash until it gives nothing. `refused` asks for one step whatever the size seems to be,
- * so pass it once for each refusal. Every step takes in a turn that no conclusion held, so it cannot loop.
+ * so pass it once for each refusal. No step is a range that is one conclusion already, so it cannot loop.
  */
 export function nextOverflowSquash(
   conversation: Conversation,
@@ -24,12 +24,19 @@ export function nextOverflowSquash(
   const whole = squashableRange(conversation);
   if (!whole || (!refused && conversation.contextTokens <= window * FULL_SHARE)) return undefined;
   const cause = refused ? 'the prompt was too long' : 'the context was nearly full';
-  const concluded = advisor.concludedWork();
-  if (concluded && makesRoom(conversation, concluded)) return { ...concluded, reason: `${cause}; ${concluded.reason}` };
-  // The model has not seen the last turn's results yet.
-  const allButLast = snapRange(conversation, { from: whole.from, to: whole.to - 1 });
-  const range = [allButLast, whole].find((each) => each && makesRoom(conversation, each));
-  return range && { ...range, reason: cause };
+  const boundary = advisor.work.boundaries.at(-1);
+  const concluded = boundary ? [advisor.likelyCut, whole.from] : [];
+  const steps = [
+    ...concluded.map((from) => ({ from, to: boundary!.turn - 1, reason: `${cause}; ${boundary!.reason}` })),
+    // The model has not seen the last turn's results yet, so that turn goes last.
+    { from: whole.from, to: whole.to - 1, reason: cause },
+    { ...whole, reason: cause },
+  ];
+  for (const { reason, ...wanted } of steps) {
+    const range = wanted.from <= wanted.to && snapRange(conversation, wanted);
+    if (range && makesRoom(conversation, range)) return { ...range, reason };
+  }
+  return undefined;
 }
 
 function makesRoom(conversation: Conversation, range: Range): boolean {

@@ -13,6 +13,7 @@ export interface PauseOptions {
   squashes: boolean;
 }
 
+/** Concluded work is squashed the first time that the cache would die: keeping it warm first would only add to the bill. */
 export function planPause(
   cache: CacheModel,
   advisor: Advisor,

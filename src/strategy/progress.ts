@@ -1,8 +1,9 @@
-// Where the work stands after each turn: its phase, what blocks a squash, and whether something just ended.
+// Where the work stands after each turn: its phase, what blocks a squash, and whether something has just ended.
 
 import { isAnswer, type PromptTurn, type ReplyTurn, type Turn } from '../conversation/turn';
-import { type CheckRun, type Effects, effectsOf, openTodosAfter } from './effects';
-import { asksForReview } from './prompts';
+import { type Failure, failuresAfter } from './checks';
+import { type Effects, effectsOf, openTodosAfter } from './effects';
+import { asksForReview, reportsFault } from './prompts';
 import type { Blocker, Phase, Trigger } from './types';
 
 export interface Ending {
@@ -15,33 +16,39 @@ export interface Progress {
   readonly last: 'prompt' | 'tools' | 'answer';
   readonly phase?: Phase;
   readonly ending?: Ending;
-  /** Edits that no passing test, commit or answer has closed. */
+  /** There are edits that no passing test, commit or answer has closed. */
   readonly editing: boolean;
-  readonly failing: readonly CheckRun[];
+  readonly failures: readonly Failure[];
+  /** How many prompts in a row have reported a fault that no test or commit has closed. */
+  readonly reports: number;
   readonly reviewing: boolean;
   readonly openTodos: number;
-  /** The user broke into a run, and no answer has come since. */
+  /** Background commands and agents that have not reported yet. */
+  readonly awaited: number;
+  /** The user broke into the run, or a merge stopped half way. */
   readonly interrupted: boolean;
-  /** What the agent has achieved since the last answer. */
-  readonly achieved?: Ending;
   readonly run: Run;
 }
 
 /** What has happened since the last answer. */
 interface Run {
+  readonly achieved?: Ending;
   readonly explored?: boolean;
   readonly edited?: boolean;
-  readonly checked?: boolean;
   readonly planned?: boolean;
   readonly listed?: boolean;
+  readonly lastCheckFailed?: boolean;
+  readonly justHalted?: boolean;
 }
 
 export const START: Progress = {
   last: 'answer',
   editing: false,
-  failing: [],
+  failures: [],
+  reports: 0,
   reviewing: false,
   openTodos: 0,
+  awaited: 0,
   interrupted: false,
   run: {},
 };
@@ -49,108 +56,136 @@ export const START: Progress = {
 const EXPLORED: Ending = { trigger: 'explored', reason: 'exploration complete, implementation starting' };
 const ANSWERED: Ending = { trigger: 'explored', reason: 'exploration complete, question answered' };
 const PLANNED: Ending = { trigger: 'planned', reason: 'plan written down' };
-const RESOLVED: Ending = { trigger: 'resolved', reason: 'bug resolved, tests pass' };
-const milestone = (reason: string): Ending => ({ trigger: 'milestone', reason });
+const FIXED: Ending = { trigger: 'resolved', reason: 'bug resolved, tests pass' };
+const MOVED_ON: Ending = { trigger: 'resolved', reason: 'bug no longer reported' };
+const SWITCHED: Ending = { trigger: 'switched', reason: 'an unrelated task begins' };
+const TESTED: Ending = { trigger: 'milestone', reason: 'tests pass' };
+const COMMITTED: Ending = { trigger: 'milestone', reason: 'work committed' };
+const DELIVERED: Ending = { trigger: 'milestone', reason: 'changes delivered' };
+const REVIEWED: Ending = { trigger: 'milestone', reason: 'review delivered' };
 
 export function advance(before: Progress, turn: Turn, switched: boolean): Progress {
   if (turn.kind === 'prompt') return afterPrompt(before, turn, switched);
-  return isAnswer(turn) ? afterAnswer(before) : afterTools(before, turn);
+  // A reply that follows an answer was woken by background work.
+  const woken = before.last === 'answer' && before.awaited > 0 ? { ...before, awaited: before.awaited - 1 } : before;
+  return isAnswer(turn) ? afterAnswer(woken) : afterTools(woken, turn);
 }
 
 export function blockerOf(progress: Progress): Blocker | undefined {
-  if (progress.failing.length > 0) return 'debugging';
   if (progress.ending) return undefined;
+  if (progress.failures.length > 0 || progress.reports > 0) return 'debugging';
   if (progress.reviewing) return 'reviewing';
   if (progress.editing) return 'implementing';
-  return progress.openTodos > 0 || progress.interrupted ? 'incomplete' : undefined;
+  return progress.openTodos > 0 || progress.awaited > 0 || progress.interrupted ? 'incomplete' : undefined;
 }
 
-function afterPrompt(before: Progress, turn: PromptTurn, switched: boolean): Progress {
-  const reviewing = asksForReview(turn.event.title);
-  if (switched)
-    return { ...START, last: 'prompt', reviewing, ending: { trigger: 'switched', reason: 'a new task begins' } };
-  return {
+function afterPrompt(before: Progress, { event }: PromptTurn, switched: boolean): Progress {
+  const reviewing = asksForReview(event.title);
+  const isFault = reportsFault(event.title);
+  if (switched) return { ...START, last: 'prompt', reviewing, reports: Number(isFault), ending: SWITCHED };
+  const wasAnswered = before.last === 'answer';
+  const progress: Progress = {
     ...before,
     last: 'prompt',
     phase: undefined,
     ending: undefined,
+    reports: wasAnswered && !isFault ? 0 : before.reports + Number(isFault),
     reviewing: reviewing || before.reviewing,
+    awaited: 0,
     interrupted: before.interrupted || before.last === 'tools',
   };
+  if (before.reports > 0 && !blockerOf(progress)) return { ...progress, ending: MOVED_ON };
+  // What the answer concluded stays concluded until the new work starts.
+  return before.ending && wasAnswered && !isFault ? { ...progress, ending: before.ending } : progress;
 }
 
 function afterAnswer(before: Progress): Progress {
-  const { run } = before;
-  // A failure or a to-do list that a whole exchange has left alone has been set aside.
-  const failing = run.checked ? before.failing : [];
+  const { run, reports } = before;
+  if (before.awaited > 0) return { ...before, last: 'answer', phase: undefined, ending: undefined };
+  // A failure or a to-do list that the agent has left alone, or moved past, has been set aside.
+  const failures = run.lastCheckFailed ? before.failures : [];
   const openTodos = run.listed ? before.openTodos : 0;
-  const ending = failing.length > 0 || openTodos > 0 ? undefined : deliveredBy(before);
-  return { ...START, failing, openTodos, ending };
+  const progress = { ...START, reports, failures, openTodos, interrupted: run.justHalted === true };
+  return blockerOf(progress) ? progress : { ...progress, ending: deliveredBy(before) };
 }
 
-function deliveredBy({ achieved, editing, reviewing, run }: Progress): Ending {
-  if (achieved && !editing) return achieved;
-  if (run.edited) return milestone('changes delivered');
+function deliveredBy({ editing, reviewing, run }: Progress): Ending {
+  if (run.achieved && !editing) return run.achieved;
+  if (run.edited) return DELIVERED;
   if (run.planned) return PLANNED;
-  return reviewing ? milestone('review delivered') : ANSWERED;
+  return reviewing ? REVIEWED : ANSWERED;
 }
 
 function afterTools(before: Progress, turn: ReplyTurn): Progress {
   const effects = effectsOf(turn);
-  const failing = effects.commits ? [] : effects.checks.reduce(failingAfter, before.failing);
+  const { edits, commits, checks, kinds } = effects;
+  const failures = commits ? [] : failuresAfter(before.failures, edits, checks);
+  const achieved = achievedBy(before, effects, failures);
   const openTodos = openTodosAfter(turn.event.calls, before.openTodos);
-  const wasEditing = before.editing || effects.edits;
-  const testsPass = failing.length === 0 && effects.checks.some(({ kind }) => kind === 'test');
-  const reviewing = !effects.edits && !effects.commits && (before.reviewing || effects.kinds.has('review'));
-
-  let achieved: Ending | undefined;
-  if (effects.commits) achieved = milestone('work committed');
-  else if (effects.approvesPlan) achieved = PLANNED;
-  else if (testsPass && wasEditing)
-    achieved = before.failing.some(({ kind }) => kind === 'test') ? RESOLVED : milestone('tests pass');
-
-  const startsEditing = effects.edits && !before.run.edited && before.run.explored && !before.interrupted;
-  let ending = achieved;
-  if (openTodos > 0 && !effects.commits && !effects.approvesPlan) ending = undefined;
-  if (startsEditing && !achieved && failing.length === 0) ending = before.run.planned ? PLANNED : EXPLORED;
-
-  const phase = phaseOf(before, effects, failing.length > 0, reviewing);
-  return {
+  const run = commits ? { listed: before.run.listed } : before.run;
+  const progress: Progress = {
     last: 'tools',
-    phase,
-    ending,
-    editing: wasEditing && !achieved,
-    failing,
-    reviewing,
+    editing: (before.editing || edits) && !achieved,
+    failures,
+    reports: achieved ? 0 : before.reports,
+    reviewing: !edits && !commits && (before.reviewing || kinds.has('review')),
     openTodos,
-    interrupted: before.interrupted && !achieved,
-    achieved: achieved ?? before.achieved,
+    // An agent that goes on to edit or test is not waiting.
+    awaited: (edits || commits || checks.length > 0 ? 0 : before.awaited) + effects.launches,
+    interrupted: effects.halts || (before.interrupted && !achieved),
     run: {
-      explored: before.run.explored || effects.kinds.has('read') || effects.kinds.has('search'),
-      edited: before.run.edited || effects.edits,
-      checked: before.run.checked || effects.checks.length > 0,
-      planned: before.run.planned || effects.writesPlan,
-      listed: before.run.listed || openTodos !== before.openTodos,
+      // More passing tests do not turn a resolved bug into a plain milestone.
+      achieved: achieved === TESTED && run.achieved === FIXED ? FIXED : (achieved ?? run.achieved),
+      explored: run.explored || kinds.has('read') || kinds.has('search'),
+      edited: run.edited || (edits && !commits),
+      planned: run.planned || effects.writesPlan,
+      listed: run.listed || openTodos !== before.openTodos,
+      justHalted: effects.halts,
+      lastCheckFailed: checks.length > 0 ? checks.some(({ passed }) => !passed) : run.lastCheckFailed,
     },
+  };
+  return {
+    ...progress,
+    phase: phaseOf(before, progress, effects),
+    ending: endingOf(before, progress, effects, achieved),
   };
 }
 
-/** Agents rarely repeat a check to the letter: they narrow it, widen it or run it through another tool. */
-function failingAfter(failing: readonly CheckRun[], run: CheckRun): readonly CheckRun[] {
-  const others = failing.filter(({ key, kind }) => key !== run.key && kind !== run.kind);
-  if (!run.passed) return [...others, run];
-  return run.kind === 'test' ? others.filter(({ kind }) => kind !== 'build') : others;
+function achievedBy(before: Progress, effects: Effects, failures: readonly Failure[]): Ending | undefined {
+  if (effects.commits) return COMMITTED;
+  if (effects.approvesPlan) return PLANNED;
+  const testsPass = failures.length === 0 && effects.checks.some(({ kind }) => kind === 'test');
+  if (!testsPass || !(before.editing || effects.edits)) return undefined;
+  return before.reports > 0 || before.failures.some(({ kind }) => kind === 'test') ? FIXED : TESTED;
 }
 
-function phaseOf(before: Progress, { kinds, edits, checks }: Effects, isFailing: boolean, reviewing: boolean): Phase {
+function endingOf(
+  before: Progress,
+  after: Progress,
+  { edits }: Effects,
+  achieved: Ending | undefined,
+): Ending | undefined {
+  if (achieved === PLANNED) return PLANNED;
+  // A commit that closes no edit of this run is housekeeping on the way to something else.
+  if (achieved) return blockerOf(after) || !(before.run.edited || edits) ? undefined : achieved;
+  if (before.openTodos > 0 && !blockerOf(after)) return after.run.achieved;
+
+  if (!after.run.edited || before.run.edited || !before.run.explored) return undefined;
+  // Work that is only now starting is not held back by its own to-do list, or by the report that asked for it.
+  const earlier = { ...before, ending: undefined, openTodos: 0, reports: before.reports - 1 };
+  if (blockerOf(earlier) || after.failures.length > 0) return undefined;
+  return before.run.planned ? PLANNED : EXPLORED;
+}
+
+function phaseOf(before: Progress, after: Progress, { kinds, edits, checks }: Effects): Phase {
+  const isFailing = ({ failures, reports }: Progress): boolean => reports > 1 || failures.length > 0;
   // The run that passes at last belongs to the debugging that it ends.
-  if (isFailing || (before.failing.length > 0 && checks.length > 0)) return 'debugging';
-  if (reviewing) return 'reviewing';
+  if (isFailing(after) || (isFailing(before) && checks.length > 0)) return 'debugging';
+  if (after.reviewing) return 'reviewing';
   if (kinds.has('test')) return 'testing';
   if (edits) return 'implementing';
-  if (kinds.has('build') || kinds.has('lint')) return before.editing ? 'implementing' : 'testing';
-  if (kinds.has('commit')) return before.phase === 'testing' ? 'testing' : 'implementing';
-  if (before.editing) return before.phase === 'testing' ? 'testing' : 'implementing';
+  if (kinds.has('build') || kinds.has('lint')) return before.phase === 'implementing' ? 'implementing' : 'testing';
+  if (before.editing || kinds.has('commit')) return before.phase === 'testing' ? 'testing' : 'implementing';
   if (kinds.has('read') || kinds.has('search')) return 'exploring';
   if (kinds.has('plan') && !before.run.edited) return 'planning';
   return before.phase === undefined || before.phase === 'debugging' ? 'exploring' : before.phase;

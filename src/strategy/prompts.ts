@@ -1,7 +1,8 @@
 // What the opening of a prompt says about the work. The word lists are English; other languages give no signal.
 
-const REVIEW =
-  /^\W*(?:(?:please|now|can you|could you|let's|do a|run a)\s+)*(?:[\w:-]*review|audit)\b|\bcode.review\b/i;
+const REVIEW = /^\W*(?:(?:please|now|can you|could you|let's|(?:do|run) an? (?:\w+ )?)\s*)*(?:[\w:-]*review|audit)\b/i;
+const FAULT =
+  /\b(?:(?:doesn|didn|isn|aren|won)['’]?t (?:work|load|run|start|build|pass)|not working|still (?:fail|see|get|does|is|not|the same)|broken?|fail(?:s|ed|ing)|crash(?:es|ed|ing)?|happened again)|^(?:fatal|error|panic|traceback)\b|\b\w*(?:error|exception|fatal): /im;
 const NEW_TASK =
   /^\W*(?:(?:ok(?:ay)?|now|thanks|great)\W+)*(?:(?:a |an )?(?:new|different|separate|unrelated|another) (?:task|topic|question|problem|thing)|unrelated\b|separately\b|switching (?:gears|topics|to)|on another note|moving on|something (?:else|different))/i;
 const REFERS_BACK =
@@ -16,6 +17,10 @@ const STEM_LENGTH = 5;
 
 export function asksForReview(prompt: string): boolean {
   return REVIEW.test(prompt);
+}
+
+export function reportsFault(prompt: string): boolean {
+  return FAULT.test(prompt);
 }
 
 /** The words that a task has used so far, in its prompts, answers and file names. */

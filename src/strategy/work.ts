@@ -15,6 +15,8 @@ interface Step {
   progress: Progress;
   /** Tool calls up to the end of this turn. */
   calls: number;
+  /** The latest prompt's turn. */
+  prompt: number;
 }
 
 export class Work {
@@ -38,6 +40,16 @@ export class Work {
   get boundaries(): readonly Boundary[] {
     this.catchUp();
     return this.allBoundaries;
+  }
+
+  /** The latest boundary, after a switch of task if the latest prompt made one. */
+  get openBoundaries(): Boundary[] {
+    const latest = this.boundaries.slice(-1);
+    const prompt = this.steps.at(-1)?.prompt ?? 0;
+    const { ending } = this.progressAt(prompt);
+    return ending?.trigger === 'switched' && latest[0]?.turn !== prompt
+      ? [{ ...ending, turn: prompt }, ...latest]
+      : latest;
   }
 
   phaseOf(turn: number): Phase | undefined {
@@ -92,7 +104,7 @@ export class Work {
   }
 
   private follow(turn: Turn, isSettled: boolean): void {
-    const previous = this.steps.at(-1) ?? { progress: START, calls: 0 };
+    const previous = this.steps.at(-1) ?? { progress: START, calls: 0, prompt: 0 };
     if (turn.abandoned) return void this.steps.push(previous);
     const isFirst = turn.n === this.clearedThrough + 1;
     const before = isFirst ? START : previous.progress;
@@ -102,8 +114,14 @@ export class Work {
     const calls = turn.kind === 'reply' ? turn.event.calls : [];
     const files = calls.flatMap(({ reads = [], writes = [] }) => [...reads, ...writes]);
 
-    this.steps.push({ progress, calls: previous.calls + calls.length });
-    if (progress.ending) this.allBoundaries.push({ ...progress.ending, turn: turn.n });
+    this.steps.push({
+      progress,
+      calls: previous.calls + calls.length,
+      prompt: turn.kind === 'prompt' ? turn.n : previous.prompt,
+    });
+    // A prompt carries on the ending of the answer before it.
+    const isCarried = turn.kind === 'prompt' && progress.ending === before.ending;
+    if (progress.ending && !isCarried) this.allBoundaries.push({ ...progress.ending, turn: turn.n });
     if (progress.phase) this.group(turn.n, progress.phase, files, isSettled);
     if (!isSettled) return;
     if (switched || isFirst) this.topic = new Topic();

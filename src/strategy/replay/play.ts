@@ -81,8 +81,6 @@ export function play(script: Script, bill: Bill, seat: (table: Table) => Player)
     if (event.type === 'reply') reply = event;
     player.add(event.type === 'reply' ? { ...event, tokens: event.tokens + reread(event) } : event);
   }
-  // No policy can know that the last pause will never end.
-  player.wait(Infinity);
 }
 
 function editedBy({ kind, writes = [] }: Call): string[] {

@@ -99,7 +99,7 @@ export class Product implements Player {
 
   private squash(range: Range): boolean {
     const { conversation, window } = this;
-    const estimator = estimatorFor(conversation.model);
+    const estimator = estimatorFor(this.table.script.recordedModel);
     const draft = new Draft(conversation, range, { window, estimator });
     const squash = draft.squash({ summary: UNWRITTEN_SUMMARY, author: 'summarizer', at: this.now });
     const output = summaryTokens(rangeTokens(conversation, range));

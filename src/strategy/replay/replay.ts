@@ -19,7 +19,7 @@ export interface ReplayOptions {
   model?: string;
   /** All of them by default. */
   policies?: string[];
-  /** Whether old cache entries stay warm. The default is the reading that promises less. */
+  /** Whether old cache entries stay warm. By default they do, as the peers' models assume of the system prompt. */
   reading?: Reading;
   /** Awaited between pieces of work, so that an event loop can run. It may throw to stop the replay. */
   pause?: () => Promise<void>;
@@ -27,7 +27,7 @@ export interface ReplayOptions {
 
 export async function replay(
   conversations: Iterable<Conversation> | AsyncIterable<Conversation>,
-  { catalog, model = REPLAY_MODEL, policies, reading = 'expire', pause }: ReplayOptions,
+  { catalog, model = REPLAY_MODEL, policies, reading = 'stayWarm', pause }: ReplayOptions,
 ): Promise<ReplayReport> {
   const { prices, window } = catalog.info(model);
   if (!prices) throw new Error(`The prices of ${model} are unknown. Choose another model, or set its prices.`);

@@ -18,6 +18,8 @@ export type Content = PromptEvent | ReplyEvent | ToolResultEvent | NoteEvent;
 
 export interface Script {
   start: StartEvent;
+  /** Its tokenizer gave the recorded sizes, so whatever a policy adds is counted with it too. */
+  recordedModel: string;
   /** Their times never run backwards. */
   events: (Content | RequestEvent)[];
   /** The last turn before each recorded compaction. */
@@ -72,7 +74,7 @@ export function scriptOf(recorded: Conversation, model: string): Script {
     }
   }
   const work = new Work(Conversation.from([start, ...events.filter(({ type }) => type !== 'request')]));
-  return { start, events, compactions, work };
+  return { start, recordedModel: recorded.model, events, compactions, work };
 }
 
 function resize(events: Content[], total: number): void {

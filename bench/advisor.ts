@@ -1,0 +1,158 @@
+// Replays the recorded conversations under every policy, and scores the advisor against the model-labelled ones.
+
+import { basename } from 'node:path';
+import { Catalog } from '../src/cache/catalog';
+import type { Conversation } from '../src/conversation/conversation';
+import { isAnswer } from '../src/conversation/turn';
+import { Bill } from '../src/strategy/replay/bill';
+import { play } from '../src/strategy/replay/play';
+import { Product, PRODUCT_POLICIES } from '../src/strategy/replay/product';
+import { replay, REPLAY_MODEL } from '../src/strategy/replay/replay';
+import { type Script, scriptOf } from '../src/strategy/replay/script';
+import type { Blocker, Trigger } from '../src/strategy/types';
+import { Transcript } from '../src/transcripts/transcript';
+import { corpusFiles } from '../test/support/corpus';
+import labelled from './labels/model-labelled.json';
+
+type Stretch<Label> = [from: number, to: number, label: Label];
+
+interface Labels {
+  heldBack: boolean;
+  turns: number;
+  prompts: number[];
+  /** A squash would be natural after any of these turns. */
+  boundaries: Stretch<Trigger>[];
+  blocked: Stretch<Blocker>[];
+}
+
+const LARGE_TOKENS = 20_000;
+const catalog = new Catalog();
+
+/** Counts how often something held, by row and column. */
+class Shares {
+  private readonly rows = new Map<string, Map<string, [hits: number, all: number]>>();
+
+  add(rows: string[], column: string, holds: boolean): void {
+    for (const name of rows) {
+      const row = this.rows.get(name) ?? new Map<string, [number, number]>();
+      const [hits, all] = row.get(column) ?? [0, 0];
+      this.rows.set(name, row.set(column, [hits + Number(holds), all + 1]));
+    }
+  }
+
+  print(title: string): void {
+    const cell = ([column, [hits, all]]: [string, [number, number]]): string[] => [
+      column,
+      `${hits}/${all} ${Math.round((100 * hits) / all)}%`,
+    ];
+    console.log(title);
+    const rows = [...this.rows].toSorted(([a], [b]) => a.localeCompare(b));
+    console.table(Object.fromEntries(rows.map(([name, row]) => [name, Object.fromEntries([...row].map(cell))])));
+  }
+}
+
+/** Every suggestion that a user who takes them all would see, at the turn when it first shows. */
+function suggestionsIn(script: Script): { turn: number; trigger: Trigger }[] {
+  const seen = new Map<string, { turn: number; trigger: Trigger }>();
+  class Watched extends Product {
+    override wait(until: number): void {
+      if (isAnswer(this.conversation.turns.at(-1))) this.look();
+      super.wait(until);
+    }
+
+    override request(): void {
+      this.look();
+      super.request();
+    }
+
+    private look(): void {
+      const { suggestion, conversation } = this;
+      const key = `${suggestion?.to} ${suggestion?.trigger}`;
+      if (suggestion && !seen.has(key)) seen.set(key, { turn: conversation.turns.length, trigger: suggestion.trigger });
+    }
+  }
+  const rules = PRODUCT_POLICIES['squashline-suggest']!;
+  play(script, new Bill(catalog, REPLAY_MODEL), (table) => new Watched(rules, table, catalog, 'stayWarm'));
+  return [...seen.values()];
+}
+
+function score(conversations: Map<string, Conversation>): void {
+  const [suggested, found, held] = [new Shares(), new Shares(), new Shares()];
+  const holds = ([from, to]: Stretch<string>, turn: number): boolean => from <= turn && turn <= to;
+  for (const [name, labels] of Object.entries(labelled as unknown as Record<string, Labels>)) {
+    const conversation = conversations.get(name)!;
+    const prompts = conversation.turns.filter(({ kind, abandoned }) => kind === 'prompt' && !abandoned);
+    if (conversation.turns.length !== labels.turns || prompts.map(({ n }) => n).join() !== labels.prompts.join())
+      throw new Error(`The turns of ${name} are not numbered as they were when it was labelled.`);
+    const script = scriptOf(conversation, REPLAY_MODEL);
+    const suggestions = suggestionsIn(script);
+    const groups = ['(all)', labels.heldBack ? '(held back)' : '(tuned on)'];
+
+    for (const { turn, trigger } of suggestions) {
+      suggested.add(
+        [...groups, trigger],
+        'on a boundary',
+        labels.boundaries.some((each) => holds(each, turn)),
+      );
+      suggested.add(
+        [...groups, trigger],
+        'in a blocked stretch',
+        labels.blocked.some((each) => holds(each, turn)),
+      );
+    }
+    labels.boundaries.forEach((boundary, index) => {
+      const closed = conversation.turnsIn({ from: (labels.boundaries[index - 1]?.[1] ?? 0) + 1, to: boundary[1] });
+      if (closed.reduce((sum, { tokens }) => sum + tokens, 0) < LARGE_TOKENS) return;
+      const rows = [...groups, boundary[2]];
+      found.add(
+        rows,
+        'seen',
+        script.work.boundaries.some(({ turn }) => holds(boundary, turn)),
+      );
+      found.add(
+        rows,
+        'suggested',
+        suggestions.some(({ turn }) => holds(boundary, turn)),
+      );
+    });
+    for (const [from, to, blocker] of labels.blocked) {
+      for (let turn = from; turn <= to; turn++) {
+        held.add([...groups, blocker], 'any blocker', script.work.blockerAt(turn) !== undefined);
+        held.add([...groups, blocker], 'the same blocker', script.work.blockerAt(turn) === blocker);
+      }
+    }
+  }
+  suggested.print('Suggestions, by trigger');
+  found.print('Labelled boundaries that close 20K tokens or more');
+  held.print('Turns in labelled blocked stretches');
+}
+
+async function compare(conversations: Conversation[]): Promise<void> {
+  const started = process.cpuUsage();
+  const report = await replay(conversations, { catalog });
+  const seconds = process.cpuUsage(started).user / 1e6;
+  const expiring = await replay(conversations, { catalog, policies: ['squashline'], reading: 'expire' });
+  const policies = { ...report.policies, 'squashline, if old entries expire': expiring.policies['squashline']! };
+  const never = report.policies['never']!.contextCost;
+  const rows = Object.entries(policies).map(([name, { contextCost, costs: _costs, ...counts }]) => [
+    name,
+    { dollars: Number(contextCost.toFixed(1)), againstNever: Number((contextCost / never).toFixed(3)), ...counts },
+  ]);
+  console.log(
+    `${report.conversations} conversations, ${report.requests} requests, ${seconds.toFixed(1)} s of CPU time`,
+  );
+  console.log(`The agent's output costs $${report.outputCost.toFixed(1)} under every policy.`);
+  console.table(Object.fromEntries(rows));
+  console.log('The parts of squashline:', report.policies['squashline']!.costs);
+}
+
+async function main(): Promise<void> {
+  const conversations = new Map<string, Conversation>();
+  for (const path of corpusFiles())
+    conversations.set(basename(path, '.jsonl'), (await Transcript.open(path)).conversation);
+  if (conversations.size === 0) return console.log('This benchmark needs the recorded conversations in .cache/corpus.');
+  await compare([...conversations.values()]);
+  score(conversations);
+}
+
+void main();
