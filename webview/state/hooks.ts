@@ -1,5 +1,6 @@
+import { computed } from '@preact/signals';
 import { createContext, type RefObject } from 'preact';
-import { useContext, useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useContext, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../src/conversation/format';
 import type { Store } from './store';
 
@@ -9,7 +10,19 @@ export function useStore(): Store {
   return useContext(StoreContext)!;
 }
 
-export interface Loaded<T> {
+/** Draws the component again only when one of these fields changes, however often the signals behind them do. */
+export function useFields<T extends object>(read: () => T, inputs: unknown[]): T {
+  return useMemo(() => {
+    let last: T | undefined;
+    return computed(() => {
+      const next = read();
+      if (!last || Object.entries(next).some(([key, value]) => value !== last![key as keyof T])) last = next;
+      return last;
+    });
+  }, inputs).value;
+}
+
+interface Loaded<T> {
   value?: T;
   error?: string;
 }

@@ -3,30 +3,67 @@ import type { VNode } from 'preact';
 import { formatRange } from '../../src/conversation/range';
 import type { PinRow, ProposalRow, SuggestionView } from '../../src/protocol';
 import { Action, Link, Unseen } from '../controls/parts';
-import { useStore } from '../state/hooks';
+import { useFields, useStore } from '../state/hooks';
+import type { Store } from '../state/store';
 import { capitalized, frees, nextRequest, nextRequestDollars, turnsLabel } from '../wording';
 import { railState, slotAbove, type RailState } from './rail';
 import { Aside } from './row';
 
+interface SlotMarks {
+  rail: RailState;
+  isFold: boolean;
+  pins?: PinRow[];
+  quiet?: SuggestionView[];
+  proposals?: ProposalRow[];
+  endsCache: boolean;
+  /** Which of the forecast's readings breaks the cache here, or -1. */
+  breakIndex: number;
+}
+
+function marksOf(store: Store, slot: number): SlotMarks {
+  const { outline, pins, proposals, quietMarks, forecast } = store.timeline;
+  const cover = outline.coverAt(slot);
+  const last = outline.itemsAt(slot).at(-1)?.to ?? 0;
+  const cachedThrough = store.state.header.value?.cache.cachedThrough ?? -1;
+  const readings = forecast.value?.cold === false ? forecast.value.readings : [];
+  return {
+    rail: cover && outline.isOpen(cover) ? 'out' : railState(store, last),
+    isFold: last > slot,
+    pins: pins.value.get(slot),
+    quiet: cover ? undefined : quietMarks.value.get(slot),
+    proposals: cover?.kind === 'preview' ? undefined : proposals.value.get(slot),
+    endsCache: cachedThrough >= 0 && slotAbove(store, cachedThrough) === slot,
+    breakIndex: readings.findIndex((reading) => slotAbove(store, reading.cachedThrough) === slot),
+  };
+}
+
 /** What is drawn under the rows of a slot. */
 export function Marks({ slot }: { slot: number }): VNode {
   const store = useStore();
-  const { outline, pins, proposals, quietMarks } = store.timeline;
-  const cover = outline.coverAt(slot);
-  const last = outline.itemsAt(slot).at(-1)?.to ?? 0;
-  const rail = cover && outline.isOpen(cover) ? 'out' : railState(store, last);
+  const { rail, isFold, pins, quiet, proposals, endsCache, breakIndex } = useFields(
+    () => marksOf(store, slot),
+    [store.timeline, slot],
+  );
   // A pinned turn that is in sight carries its own pin.
-  const shownPins = pins.value.get(slot)?.filter((pin) => pin.text !== undefined || last > slot);
+  const shownPins = pins?.filter((pin) => pin.text !== undefined || isFold);
   return (
     <>
       {shownPins?.map((pin) => (
         <PinMark pin={pin} rail={rail} />
       ))}
-      {!cover && quietMarks.value.get(slot)?.map((mark) => <QuietMark mark={mark} rail={rail} />)}
-      {cover?.kind !== 'preview' &&
-        proposals.value.get(slot)?.map((proposal) => <ProposalMark proposal={proposal} rail={rail} />)}
-      <CacheMark slot={slot} />
-      <BreakMark slot={slot} />
+      {quiet?.map((mark) => (
+        <QuietMark mark={mark} rail={rail} />
+      ))}
+      {proposals?.map((proposal) => (
+        <ProposalMark proposal={proposal} rail={rail} />
+      ))}
+      {endsCache && <CacheMark />}
+      {breakIndex >= 0 && (
+        // It takes no room, so that rows do not move under the mouse while a range is dragged.
+        <div class="break-mark" data-break-mark>
+          <span>{breakIndex === 0 ? 'cache would break here' : 'or here, if old entries expire'}</span>
+        </div>
+      )}
     </>
   );
 }
@@ -80,29 +117,14 @@ function ProposalMark({ proposal, rail }: { proposal: ProposalRow; rail: RailSta
   );
 }
 
-function CacheMark({ slot }: { slot: number }): VNode | null {
+function CacheMark(): VNode {
   const store = useStore();
   const through = store.state.header.value?.cache.cachedThrough ?? -1;
-  if (through < 0 || slotAbove(store, through) !== slot) return null;
   const text = store.cacheIsWarm.value ? 'cache holds to here' : 'cache held to here, now expired';
   return (
     <div class={`cache-mark ${railState(store, through)}`} data-cache-mark={through}>
       <span class="rail" />
       <span class="ellipsis">{text}</span>
-    </div>
-  );
-}
-
-/** It takes no room, so that rows do not move under the mouse while a range is dragged. */
-function BreakMark({ slot }: { slot: number }): VNode | null {
-  const store = useStore();
-  const forecast = store.timeline.forecast.value;
-  if (!forecast || forecast.cold) return null;
-  const index = forecast.readings.findIndex((reading) => slotAbove(store, reading.cachedThrough) === slot);
-  if (index < 0) return null;
-  return (
-    <div class="break-mark" data-break-mark={forecast.readings[index]!.cachedThrough}>
-      <span>{index === 0 ? 'cache would break here' : 'or here, if old entries expire'}</span>
     </div>
   );
 }

@@ -1,9 +1,10 @@
 import './row.css';
 import type { ComponentChildren, VNode } from 'preact';
+import type { Range } from '../../src/conversation/events';
 import { covers } from '../../src/conversation/history';
 import type { RowMenuContext } from '../../src/protocol';
 import { classes, Icon, TurnNumber } from '../controls/parts';
-import { useStore } from '../state/hooks';
+import { useFields, useStore } from '../state/hooks';
 import type { Item } from '../state/outline';
 import { RAIL_LABELS, type RailState } from './rail';
 
@@ -25,15 +26,23 @@ interface RowProps {
 /** Clicks on these belong to them, not to the row. */
 const CONTROLS = 'button, [role=link], .twistie, .details, .code, .table';
 
+/** A heading inside the range is shown with it, even where its group runs on. */
+function isSelected(range: Range | null, item: Item, isHeading: boolean): boolean {
+  return range !== null && (covers(range, item) || (isHeading && range.from < item.from && item.from <= range.to));
+}
+
 /** The frame of every row that can be selected: its piece of the rail, its number, and the mouse. */
 export function Row({ item, class: kind, rail, note, open, nested, menu, details, children }: RowProps): VNode {
   const { timeline } = useStore();
   const { selection, viewport } = timeline;
-  const range = selection.range.value;
-  const isHeading = item.kind === 'group' && open;
-  // A heading inside the range is shown with it, even where its group runs on.
-  const selected =
-    range !== null && (covers(range, item) || (!!isHeading && range.from < item.from && item.from <= range.to));
+  const isHeading = item.kind === 'group' && open === true;
+  const { selected, isCursor } = useFields(
+    () => ({
+      selected: isSelected(selection.range.value, item, isHeading),
+      isCursor: selection.cursor.value?.id === item.id,
+    }),
+    [selection, item.id, item.to, isHeading],
+  );
 
   const onMouseDown = (event: MouseEvent): void => {
     const target = event.target as Element;
@@ -45,16 +54,12 @@ export function Row({ item, class: kind, rail, note, open, nested, menu, details
     viewport.focus();
     viewport.hold();
     timeline.dragging = true;
-    if (event.shiftKey) selection.extendTo(item);
-    else if (event.detail === 2 && open !== undefined && item.kind !== 'conclusion') timeline.toggle(item);
-    else if (item.kind === 'turn' && rail === 'out') {
-      selection.moveTo(item);
-      timeline.toggle(item);
-    } else if (item.kind === 'turn' || item.kind === 'group') selection.select(item);
-    else {
-      selection.moveTo(item);
-      timeline.toggle(item);
-    }
+    // A row that is not a turn in the context, or a run of them, has nothing to select: it opens instead.
+    const selects = item.kind === 'group' || (item.kind === 'turn' && rail !== 'out');
+    if (event.shiftKey) return selection.extendTo(item);
+    if (selects) selection.select(item);
+    else selection.moveTo(item);
+    if (event.detail === (selects ? 2 : 1)) timeline.toggle(item);
   };
   // Text is for reading and copying, so a click on it only marks where Shift+click starts from.
   const onClick = (event: MouseEvent): void => {
@@ -63,14 +68,14 @@ export function Row({ item, class: kind, rail, note, open, nested, menu, details
   };
   const onMouseMove = (event: MouseEvent): void => {
     if (event.buttons !== 1) timeline.dragging = false;
-    const moved = event.movementY !== 0 && selection.cursor.value?.id !== item.id;
+    const moved = event.movementY !== 0 && !isCursor;
     if (timeline.dragging && moved && !isHeading) selection.extendTo(item);
   };
 
   return (
     <div
       id={item.id}
-      class={classes('row', kind, rail, selected && 'selected', selection.cursor.value?.id === item.id && 'cursor')}
+      class={classes('row', kind, rail, selected && 'selected', isCursor && 'cursor')}
       role="treeitem"
       aria-description={[note, RAIL_LABELS[rail]].filter(Boolean).join(', ')}
       aria-level={nested ? 2 : 1}
@@ -86,7 +91,7 @@ export function Row({ item, class: kind, rail, note, open, nested, menu, details
       onClick={onClick}
     >
       <Rail state={rail} />
-      {item.kind === 'turn' ? <TurnNumber n={item.from} /> : <Twistie item={item} />}
+      {item.kind === 'turn' ? <TurnNumber n={item.from} /> : <Twistie item={item} open={open} />}
       {children}
       {details && <div class="details">{details}</div>}
     </div>
@@ -102,9 +107,8 @@ export function Rail({ state }: { state: RailState }): VNode {
 }
 
 /** For the mouse; the keyboard opens a row with Enter or the arrows. With `icon`, it shows only on hover. */
-export function Twistie({ item, icon }: { item: Item; icon?: string }): VNode {
+export function Twistie({ item, open, icon }: { item: Item; open?: boolean; icon?: string }): VNode {
   const { timeline } = useStore();
-  const open = timeline.outline.isOpen(item);
   return (
     <span class="twistie" aria-hidden title={open ? 'Collapse' : 'Expand'} onClick={() => timeline.toggle(item)}>
       {icon && !open && <Icon name={icon} />}

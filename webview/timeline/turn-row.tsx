@@ -5,8 +5,8 @@ import type { CallKind } from '../../src/conversation/events';
 import { formatDollars, formatTokens, oneLine, plural } from '../../src/conversation/format';
 import type { CallRow, TurnRow as TurnData } from '../../src/protocol';
 import { classes, Icon, Pending, Tokens, Unseen } from '../controls/parts';
-import { useLoaded, useStore } from '../state/hooks';
-import { isToolTurn, turnItem, type Item } from '../state/outline';
+import { useFields, useLoaded, useStore } from '../state/hooks';
+import { isToolTurn, turnItem } from '../state/outline';
 import { Prose } from './prose';
 import { railState, type RailState } from './rail';
 import { Aside, Row, Twistie } from './row';
@@ -42,14 +42,22 @@ export function TurnRow({ n }: { n: number }): VNode {
   const { timeline } = store;
   const { outline } = timeline;
   const item = turnItem(n);
-  const row = outline.row(n);
-  const open = outline.isOpen(item);
+  const { row, open, squashed, nested, pinned, cache } = useFields(
+    () => ({
+      row: outline.row(n),
+      open: outline.isOpen(item),
+      squashed: outline.coverAt(n) !== undefined,
+      nested: (outline.coverAt(n) ?? outline.groupAt(n)) !== undefined,
+      pinned: timeline.pinOf(n) !== undefined,
+      cache: railState(store, n),
+    }),
+    [timeline, n],
+  );
   const isProse = row !== undefined && !isToolTurn(row) && !row.abandoned;
   // Images are heavy, so a row that has some waits to be opened.
   const wantsBody = row !== undefined && (open || (isProse && row.more && !row.images));
   const loaded = useLoaded(() => (wantsBody ? timeline.loadBody(row) : undefined), [row, open], open ? 0 : PASSING);
-  const cover = outline.coverAt(n);
-  const rail = cover || row?.abandoned ? 'out' : railState(store, n);
+  const rail = squashed || row?.abandoned ? 'out' : cache;
   if (!row) {
     return (
       <Row item={item} class="gap" rail={rail} note="loading">
@@ -59,7 +67,6 @@ export function TurnRow({ n }: { n: number }): VNode {
   }
 
   const body = wantsBody ? (timeline.knownBody(row) ?? loaded.value) : undefined;
-  const pinned = timeline.pinOf(n) !== undefined;
   const extras = body && <TurnDetails row={row} body={body} showText={!isProse} />;
   const figures = (
     <span class="figures">
@@ -76,8 +83,8 @@ export function TurnRow({ n }: { n: number }): VNode {
         rail={rail}
         note={noteOf(row, pinned)}
         open={open}
-        nested={(cover ?? outline.groupAt(n)) !== undefined}
-        menu={{ webviewSection: 'turn', turn: n, pinned, squashed: cover !== undefined }}
+        nested={nested}
+        menu={{ webviewSection: 'turn', turn: n, pinned, squashed }}
         details={open && (extras ?? ((!isProse || loaded.error) && <Pending error={loaded.error} />))}
       >
         {isProse ? (
@@ -88,7 +95,7 @@ export function TurnRow({ n }: { n: number }): VNode {
           </div>
         ) : (
           <div class="line">
-            <ToolLine row={row} item={item} />
+            <ToolLine row={row} open={open} />
             {figures}
           </div>
         )}
@@ -102,7 +109,7 @@ function leadingCall(calls: CallRow[] = []): CallRow | undefined {
   return calls.find((call) => call.outcome && call.outcome !== 'ok') ?? calls.find((call) => !call.outcome) ?? calls[0];
 }
 
-function ToolLine({ row, item }: { row: TurnData; item: Item }): VNode {
+function ToolLine({ row, open }: { row: TurnData; open: boolean }): VNode {
   const call = leadingCall(row.calls);
   const others = (row.calls?.length ?? 0) - 1;
   const target = call ? call.target || call.tool : oneLine(row.title, 200);
@@ -110,7 +117,7 @@ function ToolLine({ row, item }: { row: TurnData; item: Item }): VNode {
   const nameAt = call && /^(read|edit)$/.test(call.kind) && !/\s/.test(target) ? target.lastIndexOf('/') + 1 : 0;
   return (
     <>
-      <Twistie item={item} icon={row.abandoned ? 'discard' : CALL_ICONS[call!.kind]} />
+      <Twistie item={turnItem(row.n)} open={open} icon={row.abandoned ? 'discard' : CALL_ICONS[call!.kind]} />
       {call?.target && <span class="tool-name ellipsis">{call.tool}</span>}
       <span
         class="target ellipsis"

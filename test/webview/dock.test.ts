@@ -1,0 +1,76 @@
+// @vitest-environment happy-dom
+import { expect, test } from 'vitest';
+import { FORECAST, HEADER, Sidebar, textOf } from './sidebar';
+
+const SUGGESTION = { from: 2, to: 9, trigger: 'resolved', reason: 'bug resolved', forecast: FORECAST } as const;
+const asking = (subject: string) =>
+  ({ state: 'asking', approval: { id: 'a', tool: 'bash', subject, prefix: 'npm test' } }) as const;
+
+test('an approval is given once, always, or denied with a reason', async () => {
+  const sidebar = await Sidebar.open({ activity: asking('npm test') });
+  await sidebar.click('Allow');
+  await sidebar.click('Always allow npm test');
+  await sidebar.type('.approval vscode-text-field', 'Too slow');
+  await sidebar.click('Deny');
+  expect(sidebar.posted).toEqual(
+    [{ allow: true }, { allow: true, always: true }, { allow: false, reason: 'Too slow' }].map((decision) => ({
+      type: 'decide',
+      id: 'a',
+      decision,
+    })),
+  );
+});
+
+test('the second click of a double click approves nothing', async () => {
+  const sidebar = await Sidebar.open({ activity: asking('npm test') });
+  await sidebar.mouse('.approval vscode-button', 'click', { detail: 2 });
+  expect(sidebar.posted).toEqual([]);
+});
+
+test('the whole command is shown, with the characters that could hide part of it', async () => {
+  const long = `echo ${'a'.repeat(5_000)}\nls`;
+  const sidebar = await Sidebar.open({ activity: asking(`${long}\r\u202e`) });
+  expect(sidebar.find('.approval pre').textContent).toBe(`${long}\\u{d}\\u{202e}`);
+  expect(sidebar.text).toContain('2 lines');
+});
+
+test('a retry counts down, and a command’s output shows its end', async () => {
+  const sidebar = await Sidebar.open();
+  await sidebar.patch({ activity: { state: 'retrying', cause: 'Overloaded.', until: Date.now() + 8_000, attempt: 2 } });
+  await sidebar.wait(3_000);
+  expect(sidebar.text).toContain('Overloaded. Retrying in 0:05 (attempt 2).');
+  await sidebar.receive({ type: 'stream', channel: 'output', text: `first\n${'line\n'.repeat(20)}10%\r90%` });
+  expect(sidebar.find('.output').textContent).toBe(`${'line\n'.repeat(9)}90%`);
+});
+
+test.each([
+  ['squash', 'Preview Squash', { type: 'preview', range: { from: 2, to: 9 } }],
+  ['clear', 'Clear', { type: 'command', command: 'clear' }],
+  ['handoff', 'Hand Off', { type: 'command', command: 'handoff' }],
+  ['squash', 'Dismiss Suggestion', { type: 'dismissSuggestion', range: { from: 2, to: 9 } }],
+  ['squash', 'Make Automatic', { type: 'setAdvisorMode', mode: 'automatic' }],
+] as const)('a suggestion to %s offers %s', async (action, label, message) => {
+  const sidebar = await Sidebar.open({ advice: { mode: 'suggest', suggestion: { ...SUGGESTION, action }, marks: [] } });
+  expect(textOf(sidebar.find('.suggestion'))).toMatch(/Turns 2–9: bug resolved ?Frees ~46k, pays back in 4 requests/);
+  await sidebar.click(label);
+  expect(sidebar.last).toEqual(message);
+});
+
+test('with no suggestion it says why, and a quiet mark selects its range', async () => {
+  const marks = [{ ...SUGGESTION, action: 'squash' as const }];
+  const sidebar = await Sidebar.open({ advice: { mode: 'suggest', holding: 'A test still fails.', marks } });
+  expect(sidebar.text).toContain('A test still fails.');
+  await sidebar.click('2–9 · bug resolved');
+  expect(sidebar.last).toEqual({ type: 'selected', range: { from: 2, to: 9 } });
+});
+
+test('Undo shows its price first, and a notice offers its next step', async () => {
+  const sidebar = await Sidebar.open({
+    header: { ...HEADER, undo: { label: 'squash of turns 4–9', forecast: FORECAST } },
+    notice: { level: 'error', text: 'The API is down.', action: { label: 'Retry', command: 'retry' } },
+  });
+  expect(sidebar.text).toMatch(/Undo squash of turns 4–9 ?~\$0\.12/);
+  await sidebar.click('Undo');
+  await sidebar.click('Retry');
+  expect(sidebar.posted).toMatchObject([{ command: 'undo' }, { command: 'retry' }]);
+});
