@@ -31,6 +31,8 @@ export class Catalog {
   /** Why an override was ignored, for whoever can show it. */
   readonly problems: string[] = [];
   private readonly models = new Map(MODELS.map((model) => [model.id, model]));
+  /** By the id as it was asked for: opening a conversation asks several times for each request. */
+  private readonly asked = new Map<string, ModelInfo>();
   private offered = MODELS.filter(({ hidden }) => !hidden).map(({ id }) => id);
 
   constructor(priceOverrides: PriceOverrides = {}) {
@@ -38,9 +40,8 @@ export class Catalog {
   }
 
   info(id: string): ModelInfo {
-    const known = this.models.get(id) ?? this.models.get(plainId(id));
-    if (!known) return { id, name: id, ...TYPICAL };
-    return known.id === id ? known : { ...known, id };
+    if (!this.asked.has(id)) this.asked.set(id, { name: id, ...TYPICAL, ...this.models.get(plainId(id)), id });
+    return this.asked.get(id)!;
   }
 
   /** The models to offer for a conversation. */
@@ -52,7 +53,7 @@ export class Catalog {
     for (const { id, display_name, max_input_tokens, max_tokens, capabilities } of entries) {
       const known = this.info(id);
       const effort = capabilities?.effort;
-      this.models.set(plainId(id), {
+      this.update({
         ...known,
         name: display_name?.replace(/^Claude /, '') ?? known.name,
         window: max_input_tokens || known.window,
@@ -80,6 +81,11 @@ export class Catalog {
     );
   }
 
+  private update(model: ModelInfo): void {
+    this.models.set(plainId(model.id), model);
+    this.asked.clear();
+  }
+
   private override(id: string, override: Partial<Prices>): void {
     const known = this.info(id);
     const { input, output, cacheRead } = { ...known.prices, ...override };
@@ -93,12 +99,12 @@ export class Catalog {
       ignore('give at least input, output and cacheRead');
     else {
       const prices = { ...priced(input, output, cacheRead), ...override };
-      this.models.set(plainId(id), { ...known, prices, longPrompt: undefined });
+      this.update({ ...known, prices, longPrompt: undefined });
     }
   }
 }
 
 /** Without a cloud's prefix, a snapshot's date or a client's suffix. */
-export function plainId(id: string): string {
+function plainId(id: string): string {
   return /claude-[a-z]+-\d(-\d)?(?=$|-\d{8}|-v\d|[@[])/.exec(id)?.[0] ?? id;
 }

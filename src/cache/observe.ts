@@ -3,7 +3,7 @@
 import { type Context, indexFrom, ORIGIN } from '../conversation/context';
 import type { Conversation } from '../conversation/conversation';
 import type { Marker, RequestEvent, Usage } from '../conversation/events';
-import { type Entries, type Entry, LIFETIMES, prefixAt, READINGS } from './entries';
+import { type Entries, type Entry, LIFETIMES, prefixAt, type Search } from './entries';
 import { effortOf, type ModelInfo } from './models';
 import type { Reading } from './types';
 
@@ -31,45 +31,54 @@ export function observe(
   model: ModelInfo,
 ): Observation {
   const { context, baseTokens } = conversation;
-  const { at, usage } = request;
-  const sending = { context, at, effort: effortOf(model, request.effort) };
-  const marks = request.markers.flatMap((marker) => {
-    const index = indexOf(marker, context);
-    return index === undefined ? [] : [{ ...marker, index }];
-  });
-  const last = marks.at(-1);
-  if (!last) return {};
+  const { at, usage, markers } = request;
+  const indexes = markers.map((marker) => indexOf(marker, context));
+  const through = indexes.findLast((index) => index !== undefined);
+  if (through === undefined) return {};
 
-  const find = (reading: Reading): Entry | undefined => entries.longest({ ...sending, reading, through: last.index });
-  const wasRead = (entry: Entry | undefined): boolean => usage.cacheRead >= (entry?.tokens ?? 0) * MATCH;
-  const distance = (entry: Entry | undefined): number => Math.abs(usage.cacheRead - (entry?.tokens ?? 0));
-  const [sure, likely] = READINGS.map((reading) => find(reading));
+  const search: Search = { context, at, effort: effortOf(model, request.effort), reading: 'expire', through };
   const observation: Observation = {};
-  let hit = sure;
-  if (sure && !wasRead(sure)) {
-    const isOld = at - sure.clocks.expire.at > LIFETIMES['5m'];
-    observation.hourFailed = sure.lifetime === '1h' ? isOld : last.lifetime === '1h';
-    entries.forgetAbove(usage.cacheRead / MATCH);
-    hit = find('expire');
-  } else if (likely !== sure) {
-    observation.evidence = wasRead(likely) && distance(likely) < distance(sure) ? 'stayWarm' : 'expire';
-    if (observation.evidence === 'stayWarm') hit = likely;
-  }
+  const hit = hitOf(entries, search, request, observation);
   if (hit) {
     if (hit.tokens >= usage.cacheRead * MATCH) hit.tokens = usage.cacheRead;
-    entries.read(hit, sending);
+    entries.read(hit, search);
+    if (hit.index === indexes.at(-1)) observation.end = hit;
   }
+  if (cachedSize(usage) === 0) return observation;
 
-  // A marker inside the prefix that was read makes no entry, and is not counted on to renew one.
-  if (hit?.index === last.index) observation.end = hit;
-  for (const mark of marks.filter(({ index }) => !hit || index > hit.index)) {
-    const { index, lifetime } = mark;
-    const isEnd = mark === last && marks.length === request.markers.length;
+  indexes.forEach((index, place) => {
+    // A marker inside the prefix that was read makes no entry, and is not counted on to renew one.
+    if (index === undefined || (hit && index <= hit.index)) return;
+    const isEnd = place === markers.length - 1;
     const tokens = isEnd ? cachedSize(usage) : baseTokens + (context[index] ?? ORIGIN).end;
-    const exists = cachedSize(usage) > 0 && tokens >= usage.cacheRead * MATCH && (isEnd || tokens >= model.minCached);
-    observation.end = exists ? entries.write(prefixAt(context, index), tokens, lifetime, sending) : undefined;
-  }
+    if (!isEnd && tokens < Math.max(usage.cacheRead * MATCH, model.minCached)) return;
+    const entry = entries.write(prefixAt(context, index), tokens, markers[place]!.lifetime, search);
+    if (isEnd) observation.end = entry;
+  });
   return observation;
+}
+
+/** The entry that the bill points to. What that teaches is put in `observation`. */
+function hitOf(
+  entries: Entries,
+  search: Search,
+  { usage, markers }: RequestEvent,
+  observation: Observation,
+): Entry | undefined {
+  const { cacheRead } = usage;
+  const sure = entries.longest(search);
+  if (sure && cacheRead < sure.tokens * MATCH) {
+    const isOld = search.at - sure.clocks.expire.at > LIFETIMES['5m'];
+    observation.hourFailed = sure.lifetime === '1h' ? isOld : markers.at(-1)?.lifetime === '1h';
+    entries.forgetAbove(cacheRead / MATCH);
+    return entries.longest(search);
+  }
+  const { context, at, effort, through } = search;
+  const likely = entries.longest({ context, at, effort, reading: 'stayWarm', through });
+  if (!likely || likely === sure) return sure;
+  const wasRead = cacheRead >= likely.tokens * MATCH && cacheRead > (likely.tokens + (sure?.tokens ?? 0)) / 2;
+  observation.evidence = wasRead ? 'stayWarm' : 'expire';
+  return wasRead ? likely : sure;
 }
 
 /** Undefined when the context changed while the request was under way. */

@@ -18,7 +18,7 @@ export const CUT_CHANCES = { likeliest: 0.7, prompt: 0.2 };
 
 /** A request is sent this long before an entry dies, to allow for a slow timer or network. */
 export const LEAD_TIME = 30_000;
-export const LONGEST_UPKEEP = LIFETIMES['1h'];
+const LONGEST_UPKEEP = LIFETIMES['1h'];
 
 /** The chance that the next request is more than this many milliseconds away. */
 export function chanceOfSilence(duration: number): number {

@@ -35,9 +35,23 @@ describe('the estimate', () => {
     countText('getID(x) of 42\n\t\té漢→😀', counts);
     const found = Object.fromEntries(FEATURES.flatMap((name, index) => (counts[index] ? [[name, counts[index]]] : [])));
     expect(found).toEqual({
-      ...{ wordStart: 2, wordAfterSpace: 1, letter2: 2, letter3: 1, capitalInWord: 1, capitalRun: 1 },
-      ...{ mark: 2, space: 2, digit: 1, digitRun: 1, newline: 1, tab: 1, tabRun: 1 },
-      ...{ otherLetter: 1, ideograph: 1, symbol: 1, surrogate: 2 },
+      wordStart: 2,
+      wordAfterSpace: 1,
+      letter2: 2,
+      letter3: 1,
+      capitalInWord: 1,
+      capitalRun: 1,
+      mark: 2,
+      space: 2,
+      digit: 1,
+      digitRun: 1,
+      newline: 1,
+      tab: 1,
+      tabRun: 1,
+      otherLetter: 1,
+      ideograph: 1,
+      symbol: 1,
+      surrogate: 2,
     });
   });
 
