@@ -5,7 +5,17 @@ import { Conversation } from '../conversation/conversation';
 import { type ExpectedBill, type LogEvent, promptSize, type RequestEvent } from '../conversation/events';
 import { missDollars, receiptOf } from './bills';
 import type { Catalog } from './catalog';
-import { Entries, type Entry, expiryOf, isInside, type Prefix, prefixAt, READINGS, type Search } from './entries';
+import {
+  Entries,
+  type Entry,
+  expiryOf,
+  holdsMostOf,
+  isInside,
+  type Prefix,
+  prefixAt,
+  READINGS,
+  type Search,
+} from './entries';
 import { effortOf } from './models';
 import { cachedSize, observe } from './observe';
 import type { CacheState, Miss, Reading, Receipt } from './types';
@@ -71,8 +81,15 @@ export class CacheModel {
     return expiryOf(entry, this.habits.readings[0]!);
   }
 
+  /** The entry that stands for the cache as a whole. It is a dead one when too little has outlived it. */
+  mainEntry(now: number): Entry | undefined {
+    const live = this.longest(now);
+    const latest = this.longest(Math.min(now, this.lastRequestAt));
+    return latest && holdsMostOf(live, latest) ? live : latest;
+  }
+
   state(now: number): CacheState {
-    const entry = this.longest(now) ?? this.longest(Math.min(now, this.lastRequestAt));
+    const entry = this.mainEntry(now);
     const cachedThrough = lastTurnOf(entry, this.conversation.context);
     return entry
       ? { cachedThrough, cachedTokens: entry.tokens, expiresAt: this.expiryOf(entry) }

@@ -65,6 +65,11 @@ export function expiryOf(entry: Entry, reading: Reading): number {
   return entry.clocks[reading].at + LIFETIMES[entry.lifetime];
 }
 
+/** When an entry dies, the cache counts as cold unless one that outlives it holds most of the same messages. */
+export function holdsMostOf(survivor: Entry | undefined, entry: Entry): survivor is Entry {
+  return survivor !== undefined && survivor.index >= 0 && survivor.tokens >= entry.tokens / 2;
+}
+
 export class Entries {
   /** In order of index. Dead entries linger until a list has doubled. */
   private readonly lists: Record<Reading, Entry[]> = { expire: [], stayWarm: [] };

@@ -98,6 +98,7 @@ function forecast(
       return { ...after, paybackRequests, reading };
     })
     .filter((each, index, all) => each.cacheRead !== all[index + 1]?.cacheRead);
+  const { cachedThrough, expiresAt = now } = cache.state(now);
   return {
     tokensBefore: contextTokens,
     tokensAfter: next.tokens,
@@ -105,7 +106,7 @@ function forecast(
     unchangedDollars: before.dollars,
     summaryDollars,
     savingDollars,
-    cold: before.cachedThrough <= 0,
+    cold: (cachedThrough <= 0 || expiresAt <= now) && readings.every(({ cacheRead }) => cacheRead >= before.cacheRead),
     readings,
   };
 }

@@ -3,6 +3,7 @@
 import type { Context } from '../conversation/context';
 import type { Marker } from '../conversation/events';
 import type { CacheModel } from './cache-model';
+import { holdsMostOf } from './entries';
 import { placeMarkers } from './markers';
 import { isWorthWarming, LEAD_TIME } from './pauses';
 
@@ -19,8 +20,8 @@ export type UpkeepStep =
 export function planUpkeep(cache: CacheModel, now: number, likelyCut?: number): UpkeepStep | undefined {
   const { conversation, catalog } = cache;
   const { pause } = cache.habits;
-  let entry = cache.longest(now + LAST_MOMENT);
-  while (entry && entry.index >= 0) {
+  let entry = cache.mainEntry(now + LAST_MOMENT);
+  while (entry && entry.index >= 0 && cache.expiryOf(entry) > now + LAST_MOMENT) {
     const { tokens, lifetime, index } = entry;
     const expiry = cache.expiryOf(entry);
     const at = Math.max(now, expiry - LEAD_TIME);
@@ -34,8 +35,7 @@ export function planUpkeep(cache: CacheModel, now: number, likelyCut?: number): 
       const markers = placeMarkers(cache, at, { purpose: 'keepWarm', context, likelyCut, upkeep: true });
       return { action: 'warm', at, context, markers };
     }
-    if (!survivor || survivor.index < 0 || exposed > tokens / 2) return { action: 'letDie', at };
-    // Most of the context outlives this entry, so the cache is not dying yet.
+    if (!holdsMostOf(survivor, entry)) return { action: 'letDie', at };
     entry = survivor;
   }
   return undefined;

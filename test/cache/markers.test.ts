@@ -1,4 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { forecastSquash } from '../../src/cache/forecast';
+import { planUpkeep } from '../../src/cache/upkeep';
 import { Wire } from './wire';
 
 const turnsMarked = (wire: Wire) => wire.markers('agent').map(({ turn }) => turn);
@@ -55,6 +57,15 @@ describe('the one-hour lifetime', () => {
     expect(wire.step([200]).cacheWrite1h).toBe(0);
     expect(wire.step().cacheWrite1h).toBeGreaterThan(200);
     expect(wire.wait(50).prompt().step().cacheWrite).toBeLessThan(200);
+  });
+
+  it('does not make the cache count as warm when it holds only the start of the context', () => {
+    const wire = new Wire({ upkeep: true }).work(5, 30_000).wait(10);
+    const { cache, now } = wire;
+    expect(cache.longest(now)?.index).toBe(0);
+    expect(cache.state(now).expiresAt).toBeLessThan(now);
+    expect(planUpkeep(cache, now)).toBeUndefined();
+    expect(forecastSquash(cache, { from: 1, to: 4 }, { tokens: 500, keepsPrompt: true }, now).cold).toBe(true);
   });
 
   it('is never chosen for a user who refused upkeep', () => {
