@@ -3,7 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 
-const NAMES = ['speed', 'editor', 'reopen', 'conclusions', 'tokens', 'cache', 'advisor'];
+const NAMES = ['speed', 'editor', 'conclusions', 'tokens', 'cache', 'advisor'];
 
 const [name, ...rest] = process.argv.slice(2);
 if (name && !NAMES.includes(name)) {
@@ -14,7 +14,7 @@ for (const each of name ? [name] : NAMES) {
   console.log(`\n== ${each}`);
   const { status } = spawnSync(
     process.execPath,
-    ['--import', 'tsx', join(import.meta.dirname, `${each}.ts`), ...rest],
+    ['--expose-gc', '--import', 'tsx', join(import.meta.dirname, `${each}.ts`), ...rest],
     { stdio: 'inherit' },
   );
   if (status !== 0) process.exitCode = 1;

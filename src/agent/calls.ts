@@ -1,28 +1,24 @@
 // Answers the tool calls of one reply. Every call gets exactly one result, and none runs twice.
 
-import * as z from 'zod';
-import { recallForAgent } from '../compaction/recall';
 import { COMPACT_SCOPE, textBlock, type ToolUseBlock } from '../conversation/blocks';
 import type { LogEvent, Outcome } from '../conversation/events';
 import { messageOf } from '../conversation/format';
 import { type ReplyTurn, unansweredCalls } from '../conversation/turn';
 import type { ToolOutput } from '../recording';
-import type { AdvisorMode } from '../strategy/types';
-import { compactScope } from './compact-scope';
+import { compactScope, type SquashRules } from './compact-scope';
+import { recall } from './recall';
 import type { Scope } from './scope';
 import type { PreparedCall, Toolbox } from './tools/toolbox';
 
 const SIDE_BY_SIDE = new Set(['read', 'grep', 'glob', 'recall']);
 const STOPPED = 'Not run: the user stopped the agent.';
 
-const RecallInput = z.object({ query: z.string().optional(), turn: z.int().optional(), offset: z.int().optional() });
-
 export interface CallHooks {
   toolbox: Toolbox;
   signal: AbortSignal;
   /** Resolves to the reason for a denial, or to undefined when the call may run. */
   permit(call: PreparedCall): Promise<string | undefined>;
-  advisorMode(): AdvisorMode;
+  squashRules(): SquashRules;
   onOutput(text: string): void;
   /** What was streamed so far is now in the log. */
   onStored(): void;
@@ -50,8 +46,8 @@ export async function runCalls(scope: Scope, turn: ReplyTurn, hooks: CallHooks):
 
   // The first call is the one that counts, and is answered last so that its squash sees a whole turn.
   for (const block of blocks.filter(({ name }) => name === COMPACT_SCOPE).toReversed()) {
-    const { text, isError, events } = compactScope(scope, turn, block, hooks.advisorMode());
-    answer(scope, turn, block.id, said(text, isError, isError ? 'failed' : 'ok'), events);
+    const { text, isError, events } = compactScope(scope, turn, block, hooks.squashRules());
+    answer(scope, turn, block.id, said(text, isError ? 'failed' : 'ok'), events);
   }
 }
 
@@ -63,10 +59,9 @@ export function answerOpenCalls(scope: Scope, whyNotRun: string): void {
     const output = turn.started.includes(id)
       ? said(
           'Outcome unknown: this call started, but its result was never stored. Check its effects before repeating it.',
-          true,
           'unknown',
         )
-      : said(whyNotRun, true, 'denied');
+      : said(whyNotRun, 'denied');
     answer(scope, turn, id, output);
   }
 }
@@ -78,9 +73,11 @@ async function admit(
   block: ToolUseBlock,
   hooks: CallHooks,
 ): Promise<() => Promise<ToolOutput>> {
-  const refused = (text: string, outcome: Outcome) => async () => said(text, true, outcome);
+  const refused = (text: string, outcome: Outcome) => async () => said(text, outcome);
   if (hooks.signal.aborted) return refused(STOPPED, 'denied');
-  if (block.name === 'recall') return async () => recall(scope, block);
+  if (block.name === 'recall')
+    return () =>
+      recall(scope.conversation, block.input).then(({ text, isError }) => said(text, isError ? 'failed' : 'ok'));
 
   let prepared: PreparedCall;
   try {
@@ -93,14 +90,7 @@ async function admit(
   if (denial) return refused(denial, 'denied');
   scope.append({ type: 'toolStarted', at: scope.now(), turn: turn.n, callId: block.id });
   return () =>
-    prepared.run(hooks.signal, (text) => hooks.onOutput(text)).catch((error) => said(messageOf(error), true, 'failed'));
-}
-
-function recall({ conversation }: Scope, block: ToolUseBlock): ToolOutput {
-  const input = RecallInput.safeParse(block.input);
-  if (!input.success) return said(z.prettifyError(input.error), true, 'failed');
-  const { text, isError } = recallForAgent(conversation, input.data);
-  return said(text, isError, isError ? 'failed' : 'ok');
+    prepared.run(hooks.signal, (text) => hooks.onOutput(text)).catch((error) => said(messageOf(error), 'failed'));
 }
 
 function answer(scope: Scope, turn: ReplyTurn, callId: string, output: ToolOutput, effects: LogEvent[] = []): void {
@@ -108,6 +98,6 @@ function answer(scope: Scope, turn: ReplyTurn, callId: string, output: ToolOutpu
   scope.append(scope.recorder.result(turn, call, output, scope.now()), ...effects);
 }
 
-function said(text: string, isError: boolean, outcome: Outcome): ToolOutput {
-  return { content: [textBlock(text.trim() || 'The call failed.')], isError, outcome };
+function said(text: string, outcome: Outcome): ToolOutput {
+  return { content: [textBlock(text.trim() || 'The call failed.')], isError: outcome !== 'ok', outcome };
 }

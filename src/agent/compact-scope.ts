@@ -4,7 +4,6 @@ import * as z from 'zod';
 import { Draft, shrinkProblem } from '../compaction/draft';
 import { lossForAgent } from '../compaction/instructions';
 import { COMPACT_SCOPE, type ToolUseBlock } from '../conversation/blocks';
-import { sizeWithPrompt } from '../conversation/conclusion';
 import type { Conversation } from '../conversation/conversation';
 import type { LogEvent, Range, SquashEvent } from '../conversation/events';
 import { formatTokens } from '../conversation/format';
@@ -14,8 +13,6 @@ import { type ReplyTurn, resultOf, type Turn } from '../conversation/turn';
 import type { AdvisorMode } from '../strategy/types';
 import type { Scope } from './scope';
 
-/** A squash that frees less than this costs more in output than it can save. */
-const LEAST_FREED = 200;
 const REFUSALS_BEFORE_MOVING_ON = 3;
 const RANGES_LISTED = 5;
 
@@ -25,7 +22,13 @@ const Input = z.object({
   discard_to: z.int().nullish(),
 });
 
-export interface CompactScopeResult {
+export interface SquashRules {
+  mode: AdvisorMode;
+  /** The range of the latest hint. */
+  hinted?: Range;
+}
+
+interface CompactScopeResult {
   text: string;
   isError: boolean;
   /** Stored together with the result. */
@@ -33,7 +36,12 @@ export interface CompactScopeResult {
 }
 
 /** Call it once the turn's other calls are answered. */
-export function compactScope(scope: Scope, turn: ReplyTurn, call: ToolUseBlock, mode: AdvisorMode): CompactScopeResult {
+export function compactScope(
+  scope: Scope,
+  turn: ReplyTurn,
+  call: ToolUseBlock,
+  rules: SquashRules,
+): CompactScopeResult {
   const { conversation } = scope;
   const refuse = (why: string): CompactScopeResult => ({
     text: refusal(conversation, turn, why),
@@ -52,13 +60,11 @@ export function compactScope(scope: Scope, turn: ReplyTurn, call: ToolUseBlock, 
   if (problem) return refuse(`${problem} ${validRanges(conversation, turn)}`);
 
   const squash = squashFor(scope, turn, call, asked, summary);
-  const before = rangeTokens(conversation, asked);
-  const after = sizeWithPrompt(conversation, squash);
-  const tooSmall = `Turns ${formatRange(asked)} hold ${formatTokens(before)} tokens and their conclusion ${formatTokens(after)}, which frees too little.`;
-  const noGain = before - after < LEAST_FREED ? tooSmall : shrinkProblem(conversation, squash);
+  // A calling turn that joins the range holds the summary, and must not count as freed.
+  const noGain = shrinkProblem(conversation, { ...squash, ...asked });
   if (noGain) return refuse(noGain);
 
-  if (needsReview(conversation, asked, turn, mode)) {
+  if (needsReview(conversation, asked, turn, rules)) {
     const { id, at } = squash;
     const text = `Turns ${formatRange(asked)} stay for now: the user will review this squash. Carry on, and do not propose it again.`;
     return {
@@ -93,9 +99,16 @@ function squashFor(scope: Scope, turn: ReplyTurn, call: ToolUseBlock, asked: Ran
   return { ...squash, tokens: squash.tokens + estimator.text(check), body: { ...squash.body, ledger } };
 }
 
-function needsReview(conversation: Conversation, range: Range, turn: ReplyTurn, mode: AdvisorMode): boolean {
+function needsReview(
+  conversation: Conversation,
+  range: Range,
+  turn: ReplyTurn,
+  { mode, hinted }: SquashRules,
+): boolean {
   if (mode === 'manual' || conversation.dismissed.some((dismissed) => overlaps(dismissed, range))) return true;
-  return mode === 'suggest' && range.to < turn.n - 1;
+  // A hint spares the turn that showed the boundary, and that range is still the agent's tail.
+  const tailEnd = turn.n - (range.to === hinted?.to ? 2 : 1);
+  return mode === 'suggest' && range.to < tailEnd;
 }
 
 function repeatProblem(conversation: Conversation, range: Range): string | undefined {

@@ -5,6 +5,7 @@ import { Catalog } from '../cache/catalog';
 import { conclusionText, Draft, shrinkProblem } from '../compaction/draft';
 import { searchTurns } from '../compaction/recall';
 import { sizeWithPrompt } from '../conversation/conclusion';
+import type { SquashEvent } from '../conversation/events';
 import { formatTokens, oneLine, plural } from '../conversation/format';
 import { formatRange, rangeProblem } from '../conversation/range';
 import { isAnswer, turnSummary } from '../conversation/turn';
@@ -93,10 +94,9 @@ export async function squash(
   if (shrinkError) throw new Error(shrinkError);
 
   const tokensBefore = conversation.contextTokens;
-  conversation.apply(event);
-  const written = await write(journal, options.out);
+  const { stored, ...written } = await write(journal, event, options.out);
   const tokensAfter = conversation.contextTokens;
-  const conclusion = conclusionText(conversation, event);
+  const conclusion = conclusionText(conversation, stored);
   print(options.json, { tokensBefore, tokensAfter, conclusion, ...written }, () => [
     conclusion,
     '',
@@ -107,10 +107,20 @@ export async function squash(
   ]);
 }
 
-async function write(journal: Journal, out: string | undefined): Promise<{ path: string; sessionId?: string }> {
-  if (journal instanceof Transcript) return writeSquashed(journal, out);
+/** Neither kind of file is changed: a transcript opened here keeps our events in memory. */
+async function write(
+  journal: Journal,
+  squash: SquashEvent,
+  out: string | undefined,
+): Promise<{ path: string; sessionId?: string; stored: SquashEvent }> {
+  if (journal instanceof Transcript) {
+    journal.append(squash);
+    const { path, sessionId, squashes } = await writeSquashed(journal, out);
+    return { path, sessionId, stored: squashes.find(({ from }) => from === squash.from) ?? squash };
+  }
   if (!out) throw new Error('--out is missing. Name the new log to write.');
-  return { path: createLog(out, journal.conversation.events).path };
+  journal.conversation.apply(squash);
+  return { path: createLog(out, journal.conversation.events).path, stored: squash };
 }
 
 function turnNumber(option: string, value: string | undefined): number {

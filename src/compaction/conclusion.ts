@@ -1,5 +1,6 @@
 // A finished conclusion: what the model sees of it, and whether it is worth applying.
 
+import { sizeWithPrompt } from '../conversation/conclusion';
 import type { Conversation } from '../conversation/conversation';
 import type { SquashEvent } from '../conversation/events';
 import { formatTokens } from '../conversation/format';
@@ -24,21 +25,21 @@ export function shrinkProblem(conversation: Conversation, squash: SquashEvent): 
   const existing = conversation.conclusionAt(squash.from);
   const isSameRange = existing !== undefined && covers(existing, squash);
   const isEdit = isSameRange && squash.author !== 'agent' && squash.reason === undefined;
-  const turns = `Turns ${formatRange(squash)}`;
+  const range = `The range ${formatRange(squash)}`;
   if (
     isSameRange &&
     existing.event.body.summary === squash.body.summary &&
     existing.event.body.ledger === squash.body.ledger
   )
-    return `${turns} are already squashed into this very conclusion. Change the summary, or choose a longer range.`;
+    return `${range} is already squashed into this very conclusion. Change the summary, or choose a longer range.`;
   const before = isEdit
     ? conversation.turnsIn(squash).reduce((sum, { tokens }) => sum + tokens, 0)
     : rangeTokens(conversation, squash);
-  const after = squash.tokens + (squash.keepsPrompt ? conversation.turn(squash.from)!.tokens : 0);
+  const after = sizeWithPrompt(conversation, squash);
   if (before - after >= Math.max(LEAST_FREED_TOKENS, before * LEAST_FREED_SHARE)) return undefined;
-  const state = isSameRange && !isEdit ? 'are already squashed, to' : 'take';
+  const state = isSameRange && !isEdit ? 'is already squashed, to' : 'takes';
   const gain = after >= before ? 'would not shrink the context' : 'would free too little';
-  return `${turns} ${state} ${formatTokens(before)} tokens and this conclusion takes ${formatTokens(after)}, so the squash ${gain}. Choose a longer range, or shorten the summary.`;
+  return `${range} ${state} ${formatTokens(before)} tokens and this conclusion takes ${formatTokens(after)}, so the squash ${gain}. Choose a longer range, or shorten the summary.`;
 }
 
 export function keptPrompt(conversation: Conversation, from: number, isKept: boolean): string[] {

@@ -30,12 +30,13 @@ export class Conversation {
   private customTitle: string | undefined;
   private highestId = 0;
   private thinkingDroppedThrough = 0;
-  private readonly meter = new Meter();
+  private readonly meter: Meter;
   private readonly segments: Segment[] = [];
   private staleFrom = Infinity;
 
   constructor(readonly start: StartEvent) {
     this.events.push(start);
+    this.meter = new Meter(start.tokens);
     this.model = start.model;
     this.effort = start.effort;
   }
@@ -57,7 +58,7 @@ export class Conversation {
 
   /** System prompt and tools, plus whatever the last request held that no turn explains. */
   get baseTokens(): number {
-    return Math.max(0, this.start.tokens + this.meter.unexplained);
+    return this.meter.base;
   }
 
   get contextTokens(): number {
@@ -206,7 +207,7 @@ export class Conversation {
 
   private measure(request: RequestEvent): void {
     if (request.purpose !== 'agent' || request.key !== totalsOf(this.context).key) return;
-    this.invalidate(this.meter.measure(this.context, promptSize(request.usage) - this.start.tokens));
+    this.invalidate(this.meter.measure(this.context, promptSize(request.usage)));
   }
 
   private rewritten(fromTurn: number): void {

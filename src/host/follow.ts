@@ -2,26 +2,34 @@ import { unwatchFile, watchFile } from 'node:fs';
 import type { Transcript } from '../transcripts/transcript';
 
 const POLL_INTERVAL = 300;
+/** Not every client marks the end of a reply. After this much quiet, it is taken as whole. */
+const QUIET = 5_000;
 
 /** Reads what Claude Code appends to a transcript. Polling also works on network drives and across a replaced file. */
 export function follow(
   transcript: Transcript,
   on: { grew(): void; replaced(): void; failed(error: unknown): void },
 ): () => void {
-  let reading = Promise.resolve();
   let isStopped = false;
-  const read = async (): Promise<void> => {
-    const result = isStopped ? 'same' : await transcript.readMore();
-    if (result !== 'same' && !isStopped) on[result]();
+  let quiet: NodeJS.Timeout | undefined;
+  const read = (waitForReply: boolean): void => {
+    clearTimeout(quiet);
+    const readOn = async (): Promise<void> => {
+      const change = await transcript.readMore({ waitForReply });
+      if (isStopped) return;
+      clearTimeout(quiet);
+      if (transcript.isWaiting) quiet = setTimeout(() => read(false), QUIET);
+      if (change !== 'same') on[change]();
+    };
+    readOn().catch((error) => isStopped || on.failed(error));
   };
-  const listener = (): void => {
-    reading = reading.then(read).catch((error) => on.failed(error));
-  };
+  const listener = (): void => read(true);
   watchFile(transcript.path, { interval: POLL_INTERVAL, persistent: false }, listener);
   // It may have grown between opening and now.
   listener();
   return () => {
     isStopped = true;
+    clearTimeout(quiet);
     unwatchFile(transcript.path, listener);
   };
 }

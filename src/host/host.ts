@@ -147,7 +147,7 @@ export class Host extends EventEmitter<Events> {
         reportProblems();
         this.active?.open.emit('changed');
       },
-      replaced: () => void this.openFile(transcript.path).catch((error) => this.fail(error)),
+      replaced: () => void this.show(async () => transcript).catch((error) => this.fail(error)),
       failed: (error) => this.fail(error),
     });
   }

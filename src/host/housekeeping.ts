@@ -15,7 +15,7 @@ const SUMMARIZER_ROOM = 16_000;
 
 export class Housekeeping {
   /** One boundary gets one hint. */
-  private hinted: string | undefined;
+  hinted: Suggestion | undefined;
 
   constructor(private readonly open: OpenConversation) {}
 
@@ -50,9 +50,9 @@ export class Housekeeping {
 
   private hint(suggestion: Suggestion): void {
     const { open } = this;
-    const boundary = `${suggestion.trigger} ${suggestion.from}`;
-    if (boundary === this.hinted || !canTakeNote(open.conversation)) return;
-    this.hinted = boundary;
+    const isRepeat = suggestion.trigger === this.hinted?.trigger && suggestion.from === this.hinted.from;
+    if (isRepeat || !canTakeNote(open.conversation)) return;
+    this.hinted = suggestion;
     open.append(open.recorder.note(noteText(hintFor(suggestion)), open.now()));
   }
 }

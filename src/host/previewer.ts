@@ -1,5 +1,6 @@
 // The open preview. It shows the very event that Apply appends.
 
+import { indexTurns } from '../agent/recall';
 import { forecastSquash } from '../cache/forecast';
 import { type Draft, shrinkProblem } from '../compaction/draft';
 import { handoffDigest, handoffDocument } from '../compaction/handoff';
@@ -82,6 +83,8 @@ export class Previewer {
     this.stopWriting();
     this.state = { ...this.stateFor(subject, options.wording), focus: options.focus };
     this.reword({}, 'host');
+    // Checking a summary's names searches every turn.
+    indexTurns(conversation).catch((error) => this.open.emit('failed', error));
   }
 
   edit(summary: string): void {

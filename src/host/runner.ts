@@ -101,7 +101,7 @@ export class Runner {
       signal,
       client: await requireClient(open.services),
       toolbox: open.services.toolbox(),
-      advisorMode: () => open.services.settings().advisorMode,
+      squashRules: () => ({ mode: open.services.settings().advisorMode, hinted: housekeeping.hinted }),
       permit: (call) => approvals.permit(call, signal),
       betweenTurns: async () => {
         await approvals.checkSpend(signal);

@@ -64,7 +64,7 @@ describe('compact_scope', () => {
     const tiny = () => squash(2, { discard_to: 2 });
     await h.say('Look.', call('read', { path: 'README.md' }), tiny(), tiny(), tiny(), answer());
     expect(JSON.stringify(h.requests.at(-2)!.body.messages.at(-1))).not.toContain('move on');
-    expect(lastResult(h)).toMatch(/frees too little.*3 refusals in a row.*move on/);
+    expect(lastResult(h)).toMatch(/would not shrink.*3 refusals in a row.*move on/);
   });
 
   test('the same range twice is refused', async () => {
@@ -98,6 +98,25 @@ describe('compact_scope', () => {
       expect(h.api.rejected).toEqual([]);
     },
   );
+
+  test('the agent gets one hint at a boundary, and may act on it without review', async () => {
+    const h = await Harness.start({ files: largeFiles(9, 600) });
+    const parts = readParts(1, 2, 3, 4, 5, 6, 7, 8, 9);
+    await h.say(
+      'Tidy up.',
+      ...parts,
+      call('bash', {
+        command: 'git init -q && git -c user.name=a -c user.email=a@example.test commit --allow-empty -m Tidy',
+      }),
+      () => {
+        const [, from, to] = /discard_from (\d+) and discard_to (\d+)/.exec(lastResult(h))!;
+        return squash(Number(from), { discard_to: Number(to) });
+      },
+    );
+    expect(h.state).toMatchObject({ conclusions: [{ author: 'agent' }], proposals: [] });
+    expect(h.lastSent.match(/call compact_scope with/g)).toHaveLength(1);
+    expect(h.api.rejected).toEqual([]);
+  });
 
   test('a reviewed proposal is applied with its summary', async () => {
     const h = await Harness.start({ files, settings: { advisorMode: 'manual' } });

@@ -110,6 +110,12 @@ describe('sizes', () => {
     expect([conversation.contextTokens, conversation.isMeasured]).toEqual([3_700, true]);
   });
 
+  test('a request smaller than its turns shrinks them', () => {
+    const chat = bill(new Builder().prompt('Start.'), 3_000).read('a.ts', 'word '.repeat(50_000));
+    const { conversation } = bill(chat, 9_000);
+    expect([conversation.contextTokens, conversation.baseTokens > 2_000]).toEqual([9_000, true]);
+  });
+
   test('growth that no turn can explain is not put on one', () => {
     const { conversation } = bill(bill(new Builder().prompt('Start.'), 3_000).read('a.ts'), 80_000);
     expect(conversation.turn(2)!.measured).toBe(false);

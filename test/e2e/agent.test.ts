@@ -34,6 +34,7 @@ test('a rejected key, a retry countdown, hostile text, Stop and a draft', async 
 
   await ui.composer.fill('Half a thought');
   await editor.runCommand('View: Show Explorer');
+  await editor.page.locator('.part.sidebar .title-label', { hasText: 'Explorer' }).waitFor();
   await editor.openSidebar();
   await expect.poll(() => ui.composer.inputValue(), { timeout: 30_000 }).toBe('Half a thought');
 });

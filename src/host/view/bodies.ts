@@ -2,9 +2,11 @@
 
 import { forecastRewrite, forecastSquash } from '../../cache/forecast';
 import { expectConclusion } from '../../compaction/size';
+import type { LossReport } from '../../compaction/types';
 import { textOf, type ToolUseBlock, type UserBlock } from '../../conversation/blocks';
 import { promptsOf, sizeWithPrompt } from '../../conversation/conclusion';
 import type { Range } from '../../conversation/events';
+import type { Conclusion } from '../../conversation/history';
 import { rangeProblem, rangeTokens, snapRange } from '../../conversation/range';
 import { resultOf } from '../../conversation/turn';
 import type { ConclusionBody, SelectionView, TurnBody } from '../../protocol';
@@ -13,6 +15,8 @@ import type { OpenConversation } from '../open-conversation';
 
 /** The sidebar is no place for more; recall and export have the whole. */
 const LONGEST_SHOWN = 100_000;
+
+const losses = new WeakMap<Conclusion, LossReport>();
 
 export function turnBody({ conversation, journal }: OpenConversation, n: number): TurnBody {
   const turn = conversation.turn(n);
@@ -51,11 +55,13 @@ export function conclusionBody(open: OpenConversation, id: number): ConclusionBo
   if (!conclusion) throw new Error('That conclusion is no longer in the context.');
   const { event } = conclusion;
   const at = open.now();
+  const loss = losses.get(conclusion) ?? open.draft(conclusion).lossOf(event);
+  losses.set(conclusion, loss);
   return {
     summary: event.body.summary,
     prompts: promptsOf(open.conversation, event),
     ledger: event.body.ledger,
-    loss: open.draft(conclusion).lossOf(event),
+    loss,
     restore: forecastRewrite(open.cache, [{ type: 'restore', at, conclusion: id }], at),
   };
 }

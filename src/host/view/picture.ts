@@ -30,6 +30,12 @@ export function pictureOf({ conversation, catalog, cache }: OpenConversation): P
   let dollars: number | undefined = 0;
   let marks: Pick<PicturePoint, 'squash' | 'miss'> = {};
   const isSampled = (): boolean => turn > 0 && (turn % step === 0 || turn === 1);
+  const fitBase = (size: number): void => {
+    base = Math.max(
+      0,
+      size - Object.values(inContext(sums, history.layout, turn)).reduce((sum, tokens) => sum + tokens),
+    );
+  };
   const plot = (): void => {
     points.push({ turn, tokens: { ...inContext(sums, history.layout, turn), base }, dollars, ...marks });
     marks = {};
@@ -40,9 +46,7 @@ export function pictureOf({ conversation, catalog, cache }: OpenConversation): P
       case 'request': {
         const cost = catalog.dollars(event.model, event.usage);
         dollars = dollars === undefined || cost === undefined ? undefined : dollars + cost;
-        if (event.purpose !== 'agent' || !isSampled()) break;
-        const known = Object.values(inContext(sums, history.layout, turn)).reduce((sum, tokens) => sum + tokens);
-        base = Math.max(0, promptSize(event.usage) - known);
+        if (event.purpose === 'agent' && isSampled()) fitBase(promptSize(event.usage));
         break;
       }
       case 'prompt':
@@ -63,8 +67,9 @@ export function pictureOf({ conversation, catalog, cache }: OpenConversation): P
       default:
     }
   }
-  base = conversation.baseTokens;
-  if (turn > 0) plot();
+  if (turn === 0) return [];
+  fitBase(conversation.contextTokens);
+  plot();
   return points;
 }
 

@@ -1,10 +1,10 @@
 // One sidebar: its messages go to the host, and the host's changes come back to it.
 
-import { prepareRecall, searchTurns } from '../../compaction/recall';
+import { indexTurns } from '../../agent/recall';
+import { searchTurns } from '../../compaction/recall';
 import { messageOf } from '../../conversation/format';
 import type { Command, Mention, Queries, Query, StreamChannel, ToHost, ToWebview } from '../../protocol';
 import type { AdvisorMode } from '../../strategy/types';
-import { Pace } from '../../transcripts/pace';
 import { applyPreview, currentTranscript, submit } from '../actions';
 import type { Question } from '../approvals';
 import type { Host } from '../host';
@@ -155,12 +155,12 @@ export class Sidebar {
       case 'turn':
         return turnBody(open, query.ask.n);
       case 'conclusion':
+        await indexTurns(open.conversation);
         return conclusionBody(open, query.ask.id);
       case 'selection':
         return selectionOf(open, query.ask);
       case 'search':
-        // The first search reads every body, a slice at a time so that the editor stays responsive.
-        for (const pace = new Pace(); !prepareRecall(open.conversation, () => pace.isDue);) await pace.rest();
+        await indexTurns(open.conversation);
         return searchTurns(open.conversation, query.ask.query, { limit: 30 });
       case 'picture':
         return pictureOf(open);

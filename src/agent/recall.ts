@@ -1,0 +1,18 @@
+import * as z from 'zod';
+import { prepareRecall, recallForAgent } from '../compaction/recall';
+import type { Conversation } from '../conversation/conversation';
+import { Pace } from '../transcripts/pace';
+
+const Input = z.object({ query: z.string().optional(), turn: z.int().optional(), offset: z.int().optional() });
+
+/** The first search reads every body. This does that a slice at a time, so that the editor stays responsive. */
+export async function indexTurns(conversation: Conversation): Promise<void> {
+  for (const pace = new Pace(); !prepareRecall(conversation, () => pace.isDue);) await pace.rest();
+}
+
+export async function recall(conversation: Conversation, input: unknown): Promise<{ text: string; isError: boolean }> {
+  const parsed = Input.safeParse(input);
+  if (!parsed.success) return { text: z.prettifyError(parsed.error), isError: true };
+  if (parsed.data.query) await indexTurns(conversation);
+  return recallForAgent(conversation, parsed.data);
+}
