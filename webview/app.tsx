@@ -12,15 +12,11 @@ import type { Store } from './state/store';
 import { Timeline } from './timeline/timeline';
 
 export function App({ store }: { store: Store }): VNode {
-  return (
-    <StoreContext.Provider value={store}>
-      {store.connected.value && <Sidebar key={store.conversation.value} />}
-    </StoreContext.Provider>
-  );
+  return <StoreContext.Provider value={store}>{store.connected.value && <Sidebar />}</StoreContext.Provider>;
 }
 
 function Sidebar(): VNode {
-  const { state, panel, isEmpty, isTranscript } = useStore();
+  const { state, conversation, panel, isEmpty, isTranscript } = useStore();
   const replay = state.replay.value;
   if (replay) return <Replay report={replay} />;
   return (
@@ -32,7 +28,7 @@ function Sidebar(): VNode {
           <Header />
           {panel.value === 'picture' && <Picture />}
           {panel.value === 'search' && <Search />}
-          <Timeline />
+          <Timeline key={conversation.value} />
         </>
       )}
       <Dock />

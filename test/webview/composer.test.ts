@@ -53,6 +53,13 @@ test('text from the editor joins the draft and takes the focus', async () => {
   expect(document.activeElement).toBe(sidebar.find(FIELD));
 });
 
+test('the focus stays in the composer when the first prompt starts a conversation', async () => {
+  const sidebar = await Sidebar.open({ header: null }, 0);
+  sidebar.find(FIELD).focus();
+  await sidebar.reset({}, 1, 'new');
+  expect(document.activeElement).toBe(sidebar.find(FIELD));
+});
+
 test('while the agent runs, it can be stopped and a queued message removed', async () => {
   const sidebar = await Sidebar.open({ activity: { state: 'working' }, queued: ['Then test it'] });
   await sidebar.click('Remove Queued Message');

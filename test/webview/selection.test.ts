@@ -25,6 +25,15 @@ test('click and Shift+click select a range, with its price and where the cache w
   expect(sidebar.last).toEqual({ type: 'preview', range: { from: 3, to: 6 } });
 });
 
+test('a range after the cached prefix marks no break', async () => {
+  const sidebar = await Sidebar.open();
+  await sidebar.receive({ type: 'select', range: { from: 9, to: 10 } });
+  const readings = [{ ...FORECAST.readings[0]!, cachedThrough: HEADER.cache.cachedThrough }];
+  await sidebar.answer('selection', { ...priced(9, 10), forecast: { ...FORECAST, readings } });
+  expect(sidebar.text).toContain('Pays back');
+  expect(sidebar.all('[data-break-mark]')).toEqual([]);
+});
+
 test('dragging selects until the button comes up', async () => {
   const sidebar = await Sidebar.open();
   await sidebar.mouse('[data-turn="2"]');

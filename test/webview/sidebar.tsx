@@ -206,10 +206,8 @@ export class Sidebar {
     return this.settled(() => element.dispatchEvent(event));
   }
 
-  private settled(change: () => unknown) {
-    return act(async () => {
-      change();
-      await vi.advanceTimersByTimeAsync(0);
-    });
+  private async settled(change: () => unknown) {
+    await act(async () => void change());
+    await act(async () => void (await vi.advanceTimersByTimeAsync(0)));
   }
 }

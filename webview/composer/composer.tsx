@@ -91,6 +91,9 @@ export function Composer(): VNode {
           <Link onClick={() => store.run('setApiKey')}>Set API Key</Link>
         </Message>
       )}
+      {sizeOf(images) > LARGEST_SAVED && (
+        <Message level="info">Images this large are not kept if you hide the view.</Message>
+      )}
       <Conditions />
       <div class="composer-box">
         {completions.length > 0 && <CompletionList completions={completions} active={active} onPick={complete} />}

@@ -97,6 +97,16 @@ export class Store {
 
   receive(message: ToWebview): void {
     batch(() => this.apply(message));
+    if (message.type === 'state' || message.type === 'reset') this.keepFocus();
+  }
+
+  /** When a change removes the focused control, the keyboard goes on from the timeline. */
+  private keepFocus(): void {
+    const focused = document.activeElement;
+    setTimeout(() => {
+      const isLost = focused?.isConnected === false && document.activeElement === document.body;
+      if (isLost && document.hasFocus()) this.timeline.viewport.focus();
+    });
   }
 
   private apply(message: ToWebview): void {
@@ -188,6 +198,5 @@ export class Store {
     selection.moveTo(item);
     viewport.reveal(item, 'top');
     if (preview) this.wantsFocus.value = 'summary';
-    else if (document.activeElement?.closest('.preview, .preview-bar')) viewport.focus();
   }
 }

@@ -9,6 +9,8 @@ const OVERSCAN = 200;
 const LEAD_IN = 54;
 /** Scroll offsets are fractional on a zoomed screen. */
 const SLACK = 2;
+/** Milliseconds after a scroll by which the rows that it brought in have their bodies. */
+const REST = 400;
 
 /** Which slots are drawn, and a scroll position that holds still while the heights above it change. */
 export class Viewport {
@@ -16,6 +18,7 @@ export class Viewport {
   private readonly height = signal(window.innerHeight);
   private element: HTMLElement | undefined;
   private knownScrollTop = 0;
+  private resting: ReturnType<typeof setTimeout> | undefined;
   private wanted: { id: string; align: 'nearest' | 'top' } | undefined;
 
   constructor(private readonly outline: Outline) {}
@@ -57,8 +60,11 @@ export class Viewport {
     if (moved === 0) return;
     const from = this.position.value === 'end' ? this.knownScrollTop : this.top();
     this.knownScrollTop = scrollTop;
-    if (!this.isAtEnd()) this.moveTo(from + moved);
-    else if (moved > 0) this.follow();
+    if (this.isAtEnd()) return moved > 0 ? this.follow() : undefined;
+    // Rows that come in at the top are not yet measured, so for a moment it is the lowest row that holds still.
+    this.moveTo(from + moved, moved < 0 && scrollTop > 0 ? this.height.value : 0);
+    clearTimeout(this.resting);
+    this.resting = setTimeout(() => this.position.value !== 'end' && this.hold(), REST);
   }
 
   follow(): void {
@@ -67,7 +73,7 @@ export class Viewport {
 
   /** Keeps the rows where they are through a change that the user is about to make. */
   hold(): void {
-    if (this.position.value === 'end') this.moveTo(this.element?.scrollTop ?? this.top());
+    this.moveTo(this.position.value === 'end' && this.element?.clientHeight ? this.element.scrollTop : this.top());
   }
 
   reveal(item: Item, align: 'nearest' | 'top'): void {
@@ -113,8 +119,8 @@ export class Viewport {
     this.knownScrollTop = element.scrollTop;
   }
 
-  private moveTo(top: number): void {
-    const slot = this.outline.heights.slotAt(top);
+  private moveTo(top: number, anchorDepth = 0): void {
+    const slot = this.outline.heights.slotAt(top + anchorDepth);
     this.position.value = { slot, below: top - this.outline.heights.offsetOf(slot) };
   }
 

@@ -26,14 +26,19 @@ function marksOf(store: Store, slot: number): SlotMarks {
   const last = outline.itemsAt(slot).at(-1)?.to ?? 0;
   const cachedThrough = store.state.header.value?.cache.cachedThrough ?? -1;
   const readings = forecast.value?.cold === false ? forecast.value.readings : [];
+  const breaks = readings.filter((reading) => reading.cachedThrough < cachedThrough);
+  // Under a preview the cache's end has no row to stand by, and the break says more.
+  const showsEnd = cachedThrough >= 0 && !(breaks.length > 0 && outline.coverAt(cachedThrough)?.kind === 'preview');
   return {
     rail: cover && outline.isOpen(cover) ? 'out' : railState(store, last),
     isFold: last > slot,
     pins: pins.value.get(slot),
     quiet: cover ? undefined : quietMarks.value.get(slot),
     proposals: cover?.kind === 'preview' ? undefined : proposals.value.get(slot),
-    endsCache: cachedThrough >= 0 && slotAbove(store, cachedThrough) === slot,
-    breakIndex: readings.findIndex((reading) => slotAbove(store, reading.cachedThrough) === slot),
+    endsCache: showsEnd && slotAbove(store, cachedThrough) === slot,
+    breakIndex: readings.findIndex(
+      (reading) => breaks.includes(reading) && slotAbove(store, reading.cachedThrough) === slot,
+    ),
   };
 }
 
@@ -61,7 +66,7 @@ export function Marks({ slot }: { slot: number }): VNode {
       {breakIndex >= 0 && (
         // It takes no room, so that rows do not move under the mouse while a range is dragged.
         <div class="break-mark" data-break-mark>
-          <span>{breakIndex === 0 ? 'cache would break here' : 'or here, if old entries expire'}</span>
+          <span>{breakIndex === 0 ? 'cache would break here' : 'breaks here if old entries expire'}</span>
         </div>
       )}
     </>

@@ -20,6 +20,8 @@ export function railState({ state, timeline, cacheIsWarm }: Store, turn: number)
 /** The slot under which a line "after this turn" is drawn. A fold that the line would cut lies below it. */
 export function slotAbove({ timeline: { outline } }: Store, turn: number): number {
   if (turn <= 0) return 0;
+  const cover = outline.coverAt(turn);
+  if (cover && turn < cover.to) return outline.ownerOf(cover.from - 1);
   const owner = outline.ownerOf(turn);
   return outline.ownerOf(turn + 1) === owner ? outline.ownerOf(owner - 1) : owner;
 }
