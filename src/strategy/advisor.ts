@@ -86,13 +86,14 @@ export class Advisor {
 
     const boundaries = work.openBoundaries;
     const calls = work.callsAfter(this.likelyCut - 1);
-    if (calls >= toolCallLimit) {
+    const isOverdue = calls >= toolCallLimit;
+    if (isOverdue) {
       const reason = `${plural(calls, 'tool call')} since the last squash`;
       boundaries.push({ trigger: 'manyCalls', reason, turn: conversation.turns.length });
     }
     let holding = 'No work has been concluded that could be squashed.';
     for (const boundary of boundaries) {
-      const suggestion = this.best(boundary, now);
+      const suggestion = this.best(boundary, now, isOverdue);
       if (suggestion && paysBack(suggestion.forecast)) return { suggestion };
       if (suggestion) holding = `A squash would not pay back within ${PAYBACK_REQUESTS} requests.`;
       else if (this.between(0, boundary))
@@ -120,19 +121,19 @@ export class Advisor {
     return from < turn ? snapRange(this.conversation, { from, to: turn - 1 }) : undefined;
   }
 
-  private cutAt(boundary: Boundary): Range | undefined {
+  private cutAt(boundary: Boundary, isOverdue = false): Range | undefined {
     const whole = this.between(0, boundary);
     if (!whole) return undefined;
     const { from, to, worth } =
       boundary.trigger === 'switched'
         ? { ...whole, worth: rangeTokens(this.conversation, whole) }
         : spareFiles(this.conversation, whole);
-    return worth >= LEAST_WORTH ? { from, to } : undefined;
+    return isOverdue || worth >= LEAST_WORTH ? { from, to } : undefined;
   }
 
   /** Takes in the earlier conclusions too, where that saves more. One that the user wrote is left as it is. */
-  private best(boundary: Boundary, now: number): PricedSuggestion | undefined {
-    const range = this.cutAt(boundary);
+  private best(boundary: Boundary, now: number, isOverdue: boolean): PricedSuggestion | undefined {
+    const range = this.cutAt(boundary, isOverdue);
     if (!range) return undefined;
     const own = this.conversation.conclusions.findLast(({ event }) => event.author === 'user');
     const from = Math.max(this.refusals.lastTurn, own?.to ?? 0) + 1;

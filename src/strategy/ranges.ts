@@ -4,12 +4,12 @@ import type { Conversation } from '../conversation/conversation';
 import type { Range } from '../conversation/events';
 import { rangeTokens } from '../conversation/range';
 
-/** A file that was opened or edited in this many latest turns may be about to be edited. */
+/** A file that was opened or edited this few turns before a boundary may be about to be edited. */
 const RECENT_TURNS = 20;
 /** What it is worth, in tokens of context, not to have to read such a file again. */
 const FILE_WORTH = 10_000;
 /** However many files were opened, only a few of them will be edited. */
-const MOST_FILES = 3;
+const MOST_FILES = 4;
 /** A turn that is kept after the cut is not freed, and is also written to the cache again. */
 const KEPT_WEIGHT = 3;
 
@@ -20,7 +20,7 @@ export interface Cut extends Range {
 
 /** Ends the range early where that keeps recently used files in the context for little. */
 export function spareFiles(conversation: Conversation, { from, to }: Range): Cut {
-  const recent = recentFiles(conversation, from);
+  const recent = recentFiles(conversation, Math.max(from, to - RECENT_TURNS));
   const endingAt = (end: number): Cut => {
     const dropped = Math.min(recent.filter((turn) => turn <= end).length, MOST_FILES);
     const kept = rangeTokens(conversation, { from: end + 1, to });
@@ -38,9 +38,8 @@ export function spareFiles(conversation: Conversation, { from, to }: Range): Cut
 
 /** For each recently used file, the last turn that used it. What a shell command reads is almost never edited next. */
 function recentFiles(conversation: Conversation, from: number): number[] {
-  const { length } = conversation.turns;
   const lastUse = new Map<string, number>();
-  for (const turn of conversation.turnsIn({ from: Math.max(from, length - RECENT_TURNS), to: length })) {
+  for (const turn of conversation.turnsIn({ from, to: from + 2 * RECENT_TURNS })) {
     if (turn.kind !== 'reply') continue;
     for (const { reads = [], writes = [], target } of turn.event.calls) {
       for (const path of [...reads.filter((read) => read === target), ...writes]) lastUse.set(path, turn.n);
