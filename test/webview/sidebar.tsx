@@ -208,6 +208,8 @@ export class Sidebar {
 
   private async settled(change: () => unknown) {
     await act(async () => void change());
-    await act(async () => void (await vi.advanceTimersByTimeAsync(0)));
+    await act(async () => {
+      await vi.advanceTimersByTimeAsync(0);
+    });
   }
 }

@@ -86,7 +86,9 @@ function ConclusionDetails({ conclusion }: { conclusion: Conclusion }): VNode {
           ])}
         </Message>
       )}
-      <Markdown text={body.summary} />
+      <div class="conclusion-summary" role="group" aria-label="Summary text" tabIndex={0}>
+        <Markdown text={body.summary} />
+      </div>
       <div>
         <Ledger prompts={body.prompts} ledger={body.ledger} />
         <Losses loss={body.loss} />
