@@ -48,9 +48,7 @@ export class Bench {
     const runs: [number, number, number][] = [];
     for (let round = 0; round < ROUNDS; round++) {
       await this.host.close();
-      globalThis.gc?.();
       const parse = await time(() => parseAll(path));
-      globalThis.gc?.();
       this.firstRowsAt = 0;
       let start = 0;
       const all = await this.watched(async () => {

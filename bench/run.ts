@@ -14,7 +14,7 @@ for (const each of name ? [name] : NAMES) {
   console.log(`\n== ${each}`);
   const { status } = spawnSync(
     process.execPath,
-    ['--expose-gc', '--import', 'tsx', join(import.meta.dirname, `${each}.ts`), ...rest],
+    ['--import', 'tsx', join(import.meta.dirname, `${each}.ts`), ...rest],
     { stdio: 'inherit' },
   );
   if (status !== 0) process.exitCode = 1;

@@ -292,7 +292,7 @@ export type ToHost =
   | { type: 'openLink'; url: string };
 
 export type ToWebview =
-  /** Another conversation, or none. Its rows and phases follow. */
+  /** Another conversation, or none. Its rows and phases follow. With no header, it is still being read. */
   | { type: 'reset'; conversation: string | null; turnCount: number; state: ViewState }
   | { type: 'state'; patch: Partial<ViewState> }
   /** New and changed rows, by turn number. On opening they come newest first, a page at a time. */

@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { prepareRecall, recallForAgent } from '../compaction/recall';
 import type { Conversation } from '../conversation/conversation';
-import { Pace } from '../transcripts/pace';
+import { inSlices } from '../storage/pace';
 
 const Input = z.object({ query: z.string().optional(), turn: z.int().optional(), offset: z.int().optional() });
 
 /** The first search reads every body. This does that a slice at a time, so that the editor stays responsive. */
-export async function indexTurns(conversation: Conversation): Promise<void> {
-  for (const pace = new Pace(); !prepareRecall(conversation, () => pace.isDue);) await pace.rest();
+export function indexTurns(conversation: Conversation): Promise<void> {
+  return inSlices((shouldPause) => prepareRecall(conversation, shouldPause));
 }
 
 export async function recall(conversation: Conversation, input: unknown): Promise<{ text: string; isError: boolean }> {

@@ -116,9 +116,15 @@ export class CacheModel {
     };
   }
 
-  private catchUp(): void {
+  /** True once it has followed every event. */
+  catchUp(shouldPause?: () => boolean): boolean {
     const { events } = this.conversation;
-    while (this.past.events.length < events.length) this.follow(events[this.past.events.length]!);
+    while (this.past.events.length < events.length) {
+      const event = events[this.past.events.length]!;
+      this.follow(event);
+      if (event.type === 'request' && shouldPause?.()) return false;
+    }
+    return true;
   }
 
   private follow(event: LogEvent): void {

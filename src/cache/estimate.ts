@@ -22,8 +22,8 @@ export function tokenizerOf(model: string): Tokenizer {
   return /claude-(3|[a-z]+-4(?!-[7-9]\b))/.test(model) ? 'older' : 'newer';
 }
 
-/** `calibration` scales the fitted part. An image's size is a rule, and is left alone. */
-export function estimatorFor(model: string, calibration = 1): Estimator {
+/** `calibration` scales the fitted part; an image's size is a rule, and is left alone. `stride` trades accuracy for speed. */
+export function estimatorFor(model: string, calibration = 1, stride = 1): Estimator {
   const tokenizer = tokenizerOf(model);
   const weights = VECTORS[tokenizer];
   const weigh = (): number => {
@@ -33,12 +33,12 @@ export function estimatorFor(model: string, calibration = 1): Estimator {
   };
   return {
     text(text) {
-      countText(text, counts.fill(0));
+      countText(text, counts.fill(0), stride);
       return weigh();
     },
     blocks(blocks) {
       let images = 0;
-      countBlocks(blocks, counts.fill(0), (data) => (images += imageTokens(data, IMAGE_LIMITS[tokenizer])));
+      countBlocks(blocks, counts.fill(0), (data) => (images += imageTokens(data, IMAGE_LIMITS[tokenizer])), stride);
       return weigh() + images;
     },
   };

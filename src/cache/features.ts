@@ -60,6 +60,7 @@ type Kind = (typeof KINDS)[number][0] | 'otherLetter' | 'symbol' | 'ideograph' |
 
 const KIND_NAMES: Kind[] = ['symbol', 'otherLetter', 'ideograph', 'surrogate', ...KINDS.map(([kind]) => kind)];
 const KIND_BITS = 4;
+const PIECE = 128;
 
 /** The opening of a signature is a header of fixed size; the encrypted reasoning follows. */
 const SIGNATURE_HEADER = 280;
@@ -115,22 +116,34 @@ const KIND_OF = kindTable();
 const STEP = stepTable();
 const AT = Object.fromEntries(FEATURES.map((name, index) => [name, index])) as Record<Feature, number>;
 
-/** Adds to `counts`, which is indexed like FEATURES. Two table look-ups a character, and no branch. */
-export function countText(text: string, counts: Int32Array): void {
+/**
+ * Adds to `counts`, which is indexed like FEATURES. Two table look-ups a character, and no branch.
+ * With a `stride` above 1, one piece of a long text stands for that many.
+ */
+export function countText(text: string, counts: Int32Array, stride = 1): void {
   let feature = AT.newline;
-  for (let index = 0, { length } = text; index < length; index++) {
-    feature = STEP[(feature << KIND_BITS) | KIND_OF[text.charCodeAt(index)]!]!;
-    counts[feature]!++;
+  for (let start = 0; start < text.length;) {
+    const weight = Math.max(1, Math.min(stride, Math.floor((text.length - start) / PIECE)));
+    for (let index = start, end = Math.min(start + PIECE, text.length); index < end; index++) {
+      feature = STEP[(feature << KIND_BITS) | KIND_OF[text.charCodeAt(index)]!]!;
+      counts[feature]! += weight;
+    }
+    start += weight * PIECE;
   }
 }
 
 /** Images are not counted by features, so each one's data is handed to `onImage`. */
-export function countBlocks(blocks: readonly Block[], counts: Int32Array, onImage: (data: string) => void): void {
+export function countBlocks(
+  blocks: readonly Block[],
+  counts: Int32Array,
+  onImage: (data: string) => void,
+  stride = 1,
+): void {
   for (const block of blocks) {
     switch (block.type) {
       case 'text':
         counts[AT.textBlock]!++;
-        countText(block.text, counts);
+        countText(block.text, counts, stride);
         break;
       case 'image':
         onImage(block.source.data);
@@ -147,12 +160,12 @@ export function countBlocks(blocks: readonly Block[], counts: Int32Array, onImag
         for (const [name, value] of Object.entries(block.input)) {
           counts[AT.parameter]!++;
           countText(name, counts);
-          countText(typeof value === 'string' ? value : (JSON.stringify(value) ?? ''), counts);
+          countText(typeof value === 'string' ? value : (JSON.stringify(value) ?? ''), counts, stride);
         }
         break;
       case 'tool_result':
         counts[AT.result]!++;
-        countBlocks(block.content, counts, onImage);
+        countBlocks(block.content, counts, onImage, stride);
         break;
     }
   }

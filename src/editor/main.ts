@@ -1,5 +1,6 @@
 // Joins the host to VS Code.
 
+import { once } from 'node:events';
 import * as vscode from 'vscode';
 import { offerRetry } from '../host/actions';
 import { Host } from '../host/host';
@@ -16,6 +17,8 @@ const ACTIVE = 'active';
 export class App {
   private readonly context: CommandContext;
   private readonly restored: Promise<void>;
+  /** The sidebar waits for this, so that the welcome page does not flash before the last conversation. */
+  private readonly firstShown: Promise<unknown>;
 
   constructor(private readonly extension: vscode.ExtensionContext) {
     const services = new EditorServices(extension);
@@ -48,15 +51,17 @@ export class App {
       (error) => host.fail(error),
     );
     this.restored = this.restore();
+    this.firstShown = Promise.race([this.restored, once(host, 'switched')]);
   }
 
   attach(view: vscode.WebviewView): void {
-    this.context.view.attach(view, this.restored);
+    this.context.view.attach(view, this.firstShown);
   }
 
   /** A failure is shown in the sidebar, where the work is. */
   async run(id: string, argument: unknown): Promise<void> {
     await this.restored;
+    await this.context.host.switching;
     try {
       await COMMANDS[id.replace('squashline.', '')]!(this.context, argument);
     } catch (error) {
@@ -74,6 +79,7 @@ export class App {
     const { workspaceState } = this.extension;
     const path = workspaceState.get<string>(ACTIVE);
     host.on('switched', () => {
+      if (host.opening) return;
       void workspaceState.update(ACTIVE, host.active?.open.journal.path);
       offerRetry(host, 'The agent was interrupted before it finished.');
     });

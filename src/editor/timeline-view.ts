@@ -34,7 +34,7 @@ export class TimelineView {
     };
   }
 
-  attach(view: vscode.WebviewView, restored: Promise<void>): void {
+  attach(view: vscode.WebviewView, firstShown: Promise<unknown>): void {
     const { webview } = (this.view = view);
     const dist = vscode.Uri.joinPath(this.extensionUri, 'dist');
     let sidebar: Sidebar | undefined;
@@ -45,7 +45,7 @@ export class TimelineView {
     };
     webview.options = { enableScripts: true, localResourceRoots: [dist] };
     webview.onDidReceiveMessage(async (message: ToHost) => {
-      await restored;
+      await firstShown;
       sidebar ??= new Sidebar(this.host, this.editor, (each) => void webview.postMessage(each));
       await sidebar.receive(message);
       if (message.type !== 'ready') return;

@@ -1,10 +1,8 @@
 import type { Range } from '../conversation/events';
 import type { StreamChannel } from '../protocol';
-import type { Journal } from '../storage/journal';
-import { OpenConversation } from './open-conversation';
+import type { OpenConversation } from './open-conversation';
 import { Previewer } from './previewer';
 import { Runner } from './runner';
-import type { Services } from './services';
 import { Staleness } from './staleness';
 import { SummaryStore } from './summary-store';
 import { Upkeep } from './upkeep';
@@ -14,7 +12,6 @@ const STREAM_KEPT = 200_000;
 
 /** The conversation on screen, with everything that works on it. */
 export class Active {
-  readonly open: OpenConversation;
   readonly runner: Runner;
   readonly previewer: Previewer;
   readonly staleness: Staleness;
@@ -22,8 +19,10 @@ export class Active {
   selection: Range | undefined;
   private readonly upkeep: Upkeep;
 
-  constructor(journal: Journal, services: Services, summariesPath: string) {
-    const open = (this.open = new OpenConversation(journal, services));
+  constructor(
+    readonly open: OpenConversation,
+    summariesPath: string,
+  ) {
     this.runner = new Runner(open);
     this.previewer = new Previewer(open, new SummaryStore(summariesPath));
     this.staleness = new Staleness(open);

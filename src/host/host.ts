@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { ApiFailure } from '../agent/failures';
 import type { LogEvent } from '../conversation/events';
 import { messageOf, plural } from '../conversation/format';
+import type { Turn } from '../conversation/turn';
 import type { Notice, StreamChannel, ToWebview, ViewState } from '../protocol';
 import { ChangedElsewhereError } from '../storage/errors';
 import type { Journal } from '../storage/journal';
@@ -15,6 +16,8 @@ import { createLog } from '../storage/log-file';
 import { Transcript } from '../transcripts/transcript';
 import { Active } from './active';
 import { follow } from './follow';
+import { glimpseOf } from './glimpse';
+import { OpenConversation } from './open-conversation';
 import { openJournal } from './open-journal';
 import { newStart } from './prompts';
 import { sampleEvents } from './sample/sample';
@@ -35,8 +38,11 @@ export class Host extends EventEmitter<Events> {
   readonly library: Library;
   active: Active | undefined;
   status: Status = { hasKey: false, transcriptsFound: 0, notice: null, replay: null };
+  /** A long conversation that is being read, with its latest turns if they are known. It is on screen meanwhile. */
+  opening: { path: string; turns: Turn[] } | undefined;
+  /** Settles once every switch that was asked for has happened. */
+  switching: Promise<unknown> = Promise.resolve();
   private stopFollowing: (() => void) | undefined;
-  private switching: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly services: Services,
@@ -70,7 +76,14 @@ export class Host extends EventEmitter<Events> {
 
   /** One of our logs or a transcript. If it cannot be opened, the active conversation stays. */
   async openFile(path: string): Promise<void> {
-    await this.show(() => openJournal(path, join(this.storage, 'transcripts')));
+    await this.show(async () => {
+      const glimpse = await glimpseOf(path);
+      if (glimpse) {
+        this.opening = { path, turns: glimpse };
+        this.emit('switched');
+      }
+      return openJournal(path, join(this.storage, 'transcripts'));
+    });
   }
 
   async openSample(): Promise<void> {
@@ -99,7 +112,12 @@ export class Host extends EventEmitter<Events> {
 
   /** Switches happen one at a time, in the order asked. */
   show(journal: () => Promise<Journal | undefined>): Promise<void> {
-    const switched = this.switching.then(async () => this.activate(await journal()));
+    const switched = this.switching
+      .then(async () => this.activate(await journal()))
+      .catch((error: unknown) => {
+        if (this.opening) this.switched();
+        throw error;
+      });
     this.switching = switched.catch(() => undefined);
     return switched;
   }
@@ -118,15 +136,20 @@ export class Host extends EventEmitter<Events> {
   private async activate(journal: Journal | undefined): Promise<void> {
     this.stopFollowing?.();
     this.stopFollowing = undefined;
-    await this.active?.close();
-    this.active = journal && new Active(journal, this.services, this.summariesOf(journal.path));
+    const open = journal && new OpenConversation(journal, this.services);
+    await Promise.all([this.active?.close(), open?.catchUp()]);
+    this.active = open && new Active(open, this.summariesOf(open.journal.path));
     this.status = { ...this.status, notice: null, replay: null };
-    const open = this.active?.open;
     open?.on('changed', () => this.emit('changed'));
     open?.on('failed', (error) => this.fail(error));
     open?.on('stream', (channel, text) => this.emit('stream', channel, text));
     open?.on('streamEnd', (channel) => this.emit('post', { type: 'streamEnd', channel }));
     if (journal instanceof Transcript) this.follow(journal);
+    this.switched();
+  }
+
+  private switched(): void {
+    this.opening = undefined;
     this.emit('switched');
   }
 

@@ -11,6 +11,7 @@ import type { LogEvent, Marker, Range, RequestEvent } from '../conversation/even
 import type { StreamChannel } from '../protocol';
 import { Recorder } from '../recording';
 import type { Journal } from '../storage/journal';
+import { inSlices } from '../storage/pace';
 import { Advisor } from '../strategy/advisor';
 import type { Services } from './services';
 
@@ -55,6 +56,11 @@ export class OpenConversation extends EventEmitter<Events> implements Scope {
 
   get window(): number {
     return this.catalog.info(this.conversation.model).window;
+  }
+
+  /** The models catch up by themselves when asked. On opening that is long work, so it is done first, in slices. */
+  async catchUp(): Promise<void> {
+    await inSlices((shouldPause) => this.cache.catchUp(shouldPause));
   }
 
   now(): number {

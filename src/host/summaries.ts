@@ -2,10 +2,9 @@
 
 import { startEvent } from '../agent/start';
 import { summarize, type SummaryListener } from '../agent/summarizer';
-import { summarizerDollars } from '../cache/forecast';
+import { summarizerDollars, summaryTokens } from '../cache/forecast';
 import { shrinkProblem } from '../compaction/draft';
 import { summaryInstruction } from '../compaction/instructions';
-import { expectConclusion } from '../compaction/size';
 import type { Context } from '../conversation/context';
 import { Conversation } from '../conversation/conversation';
 import type { Range } from '../conversation/events';
@@ -49,7 +48,7 @@ export function summaryPrice(open: OpenConversation, range: Range): number | und
     cacheRead: 0,
     cacheWrite5m: 0,
     cacheWrite1h: 0,
-    output: expectConclusion(open.conversation, range).tokens,
+    output: summaryTokens(tokens),
   };
   return open.catalog.dollars(open.services.settings().model, usage);
 }

@@ -1,6 +1,7 @@
 // Turns a thread's facts into the events of a conversation.
 
 import { DEFAULT_MODEL } from '../cache/catalog';
+import { estimatorFor } from '../cache/estimate';
 import { isThinking, type ReplyBlock, textBlock } from '../conversation/blocks';
 import { totalsOf } from '../conversation/context';
 import { Conversation } from '../conversation/conversation';
@@ -15,6 +16,9 @@ export const NO_RESULT: ToolOutput = {
   isError: true,
   outcome: 'unknown',
 };
+
+/** Where the next request's usage will replace an estimate, a sample of the text is enough. */
+const STRIDE = 8;
 
 export class Fold {
   readonly conversation: Conversation;
@@ -32,6 +36,7 @@ export class Fold {
   private tip: Step | undefined;
   private waitingNotes: NoteFact[] = [];
   private lifetime: Lifetime = '5m';
+  private hasUsage = false;
 
   constructor(readonly thread: Thread) {
     const { at = 0, cwd = '', model = DEFAULT_MODEL, baseTokens = 0 } = thread.origin;
@@ -45,7 +50,9 @@ export class Fold {
       tokens: baseTokens,
       body: { system: '', tools: [] },
     });
-    this.recorder = new Recorder(this.conversation);
+    this.recorder = new Recorder(this.conversation, (name, calibration) =>
+      estimatorFor(name, calibration, this.hasUsage ? STRIDE : 1),
+    );
   }
 
   turnOf(stepId: string): number | undefined {
@@ -93,6 +100,7 @@ export class Fold {
   }
 
   private addReply(reply: ReplyStep): void {
+    this.hasUsage = reply.request !== undefined;
     if (reply.request) this.addRequest(reply.request);
     const thinking = reply.request && this.thinkingTokens(reply.content, reply.request.usage);
     this.addTurn(reply, this.recorder.reply([...reply.content], reply.at, thinking));

@@ -5,7 +5,7 @@ import type { Journal } from '../storage/journal';
 import { Fold } from './fold';
 import type { Problem } from './line';
 import { Overlay } from './overlay';
-import { Pace } from './pace';
+import { Pace } from '../storage/pace';
 import { Source } from './source';
 import { inlineChain, subagentFile } from './subagents';
 

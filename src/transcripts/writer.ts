@@ -11,7 +11,7 @@ import { createPrivately } from '../storage/disk';
 import { explain } from '../storage/errors';
 import type { Entry } from './entry';
 import { readOriginal } from './original';
-import { Pace } from './pace';
+import { Pace } from '../storage/pace';
 import { startFolder } from './projects';
 import { SquashedLines, stepsOf } from './squashed-lines';
 import type { Transcript } from './transcript';

@@ -1,8 +1,11 @@
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { exportMarkdown } from '../../src/host/export';
 import { turnRow } from '../../src/host/view/rows';
-import { openLog } from '../../src/storage/log-file';
+import { createLog, openLog } from '../../src/storage/log-file';
+import { Builder } from '../support/builder';
 import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
 import { TranscriptBuilder } from '../support/transcript-builder';
 
@@ -21,7 +24,11 @@ async function mirror(h: Harness) {
 
 function truth(h: Harness) {
   const { open } = h.host.current;
-  return { rows: h.conversation.turns.map((turn) => turnRow(open, turn)), groups: open.advisor.groups, state: h.state };
+  return {
+    rows: h.conversation.turns.map((turn) => turnRow(turn, open.cache)),
+    groups: open.advisor.groups,
+    state: h.state,
+  };
 }
 
 test("patches add up to the host's own state", async () => {
@@ -73,6 +80,27 @@ test('the picture ends at the size of the context, and marks the squash', async 
   expect(points.filter(({ squash }) => squash).map(({ turn }) => turn)).toEqual([5]);
   expect(points[3]!.tokens.reads).toBeGreaterThan(5_000);
   expect(points.at(-1)!.dollars).toBeCloseTo(h.state.header!.dollars!);
+});
+
+test('a long log shows its latest turns while it opens, and a message waits for it', async () => {
+  const h = await Harness.start();
+  await h.say('The earlier conversation.');
+  const chat = new Builder().prompt('A long one.');
+  for (let n = 0; n < 100; n++) chat.read(`${n}.ts`, 'word '.repeat(20_000));
+  const { path } = createLog(`${h.root}/long.jsonl`, chat.answer('The end.').conversation.events);
+  const opened = h.host.openFile(path);
+  await once(h.host, 'switched');
+  expect(h.posted.slice(-2)).toMatchObject([
+    { type: 'reset', turnCount: 102, state: { header: null } },
+    { type: 'turns' },
+  ]);
+  expect((await h.ask('turn', { n: 1 })).text).toBe('A long one.');
+  await opened;
+  expect(await mirror(h)).toEqual(truth(h));
+
+  writeFileSync(`${h.root}/long.txt`, 'x'.repeat(10_000_000));
+  await expect(h.host.openFile(`${h.root}/long.txt`)).rejects.toThrow(/is not a/);
+  expect(await mirror(h)).toEqual(truth(h));
 });
 
 test('a file that cannot be opened leaves the conversation on screen', async () => {

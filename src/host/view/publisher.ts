@@ -36,7 +36,8 @@ export class Publisher {
   /** Posts everything afresh: the sidebar is new, or the conversation is. */
   async reset(): Promise<void> {
     const reset = ++this.resets;
-    const { active } = this.host;
+    const { opening } = this.host;
+    const active = opening ? undefined : this.host.active;
     const open = (this.open = active?.open);
     const state = stateOf(this.host);
     const turns = open?.conversation.turns ?? [];
@@ -45,13 +46,18 @@ export class Publisher {
     this.eventsPosted = open?.conversation.events.length ?? 0;
     this.unmeasuredFrom = Math.max(1, turns.findLastIndex((turn) => turn.kind === 'reply') + 1);
     this.unposted.clear();
-    this.send({ type: 'reset', conversation: open?.journal.path ?? null, turnCount: turns.length, state });
+    const turnCount = opening?.turns.at(-1)?.n ?? turns.length;
+    this.send({ type: 'reset', conversation: opening?.path ?? open?.journal.path ?? null, turnCount, state });
+    if (opening?.turns.length) this.send({ type: 'turns', rows: opening.turns.map((turn) => turnRow(turn)) });
     if (!open) return;
 
     this.postPhases(open);
     for (const [channel, text] of active?.streams ?? []) this.stream(channel, text);
     for (let end = turns.length, size = FIRST_PAGE; end > 0 && reset === this.resets; end -= size, size = PAGE) {
-      this.send({ type: 'turns', rows: turns.slice(Math.max(0, end - size), end).map((turn) => turnRow(open, turn)) });
+      this.send({
+        type: 'turns',
+        rows: turns.slice(Math.max(0, end - size), end).map((turn) => turnRow(turn, open.cache)),
+      });
       await setImmediate();
     }
   }
@@ -62,6 +68,7 @@ export class Publisher {
   }
 
   stream(channel: StreamChannel, text: string): void {
+    if (!this.open) return;
     const all = (this.unposted.get(channel) ?? '') + text;
     this.unposted.set(channel, channel === 'output' ? all.slice(-OUTPUT_PER_FRAME) : all);
     this.timer ??= setTimeout(() => this.flush(), FRAME);
@@ -103,7 +110,7 @@ export class Publisher {
       this.unmeasuredFrom = event.turn;
     }
     this.eventsPosted = conversation.events.length;
-    const rows = [...changed].flatMap((n) => conversation.turn(n) ?? []).map((turn) => turnRow(open, turn));
+    const rows = [...changed].flatMap((n) => conversation.turn(n) ?? []).map((turn) => turnRow(turn, open.cache));
     if (rows.length === 0) return;
     this.send({ type: 'turns', rows });
     this.postPhases(open);

@@ -1,5 +1,6 @@
 // Rows are drawn from heads alone.
 
+import type { CacheModel } from '../../cache/cache-model';
 import { rereadsOf } from '../../compaction/rereads';
 import { sizeWithPrompt } from '../../conversation/conclusion';
 import type { Conversation } from '../../conversation/conversation';
@@ -12,7 +13,7 @@ import type { OpenConversation } from '../open-conversation';
 
 const replacedTokens = new WeakMap<Conclusion, number>();
 
-export function turnRow({ cache }: OpenConversation, turn: Turn): TurnRow {
+export function turnRow(turn: Turn, cache?: CacheModel): TurnRow {
   const { title } = turn.event;
   const row: TurnRow = { n: turn.n, kind: turn.kind, title, tokens: turn.tokens };
   if (title.length >= TITLE_LENGTH - 1) row.more = true;
@@ -21,7 +22,7 @@ export function turnRow({ cache }: OpenConversation, turn: Turn): TurnRow {
   if (turn.kind === 'prompt') return { ...row, images: turn.event.images };
 
   if (turn.event.thinkingBlocks > 0) row.thinking = true;
-  row.miss = cache.missAt(turn.n);
+  row.miss = cache?.missAt(turn.n);
   if (turn.event.calls.length === 0) return row;
   row.calls = turn.event.calls.map(({ id, tool, kind, target }) => {
     const result = resultOf(turn, id);

@@ -45,6 +45,8 @@ export class Sidebar {
   /** Never rejects: a failure becomes a notice. */
   async receive(message: ToHost): Promise<void> {
     try {
+      // It is meant for the conversation on screen, which may still be opening.
+      if (this.host.opening && message.type !== 'ready') await this.host.switching;
       await this.handle(message);
     } catch (error) {
       this.host.fail(error);

@@ -8,7 +8,7 @@ import { conclusionRows, pinRows, proposalRows } from './rows';
 export function stateOf(host: Host): ViewState {
   const { approvalMode, trusted } = host.services.settings();
   const shared = { ...host.status, approvalMode, trusted };
-  if (!host.active) {
+  if (!host.active || host.opening) {
     const empty = { conclusions: [], clearedThrough: 0, pins: [], proposals: [], queued: [] };
     return { ...shared, ...empty, header: null, advice: null, activity: { state: 'idle' }, preview: null };
   }

@@ -15,3 +15,8 @@ export class Pace {
     this.since = performance.now();
   }
 }
+
+/** Calls `work` until it says that it is done. It stops early when `shouldPause` says so. */
+export async function inSlices(work: (shouldPause: () => boolean) => boolean): Promise<void> {
+  for (const pace = new Pace(); !work(() => pace.isDue);) await pace.rest();
+}
