@@ -14,6 +14,8 @@ const WRITING = new Set(['>', '>>', '>|', '&>', '&>>']);
 /** An inline Python or Node script that saves a file. */
 const SCRIPTED_EDIT = /\.write_text\(|\bwriteFileSync\(|\bopen\([^()\n]{1,200}, ?['"]w['"]/;
 const CHECK_LENGTH = 200;
+/** A longer script is judged by its beginning. */
+const MOST_COMMANDS = 500;
 
 export function isCheck(kind: CallKind | undefined): boolean {
   return kind === 'test' || kind === 'build' || kind === 'lint';
@@ -28,7 +30,7 @@ export function describeCommand(line: string, cwd: string): Activity {
   const resolve = (paths: string[] = []): string[] =>
     paths.filter(isLiteralFile).map((path) => projectPath(path, cwd, folder));
 
-  for (const command of parseShell(line).commands) {
+  for (const command of parseShell(line).commands.slice(0, MOST_COMMANDS)) {
     const action = actionOf(command.words);
     const [program, ...args] = action.words;
     if (program === 'cd' && args[0]) folder = projectPath(args[0], cwd, folder);

@@ -1,6 +1,6 @@
 const ABSOLUTE = /^(?:[/~]|[A-Za-z]:\/)/;
 
-export function isAbsolute(path: string): boolean {
+function isAbsolute(path: string): boolean {
   return ABSOLUTE.test(path);
 }
 
@@ -30,11 +30,6 @@ export function isPlanFile(path: string): boolean {
   return (
     /\.(?:md|txt)$/i.test(path) && /(?:^|[/_.-])(?:plans?|specs?|design|handoff|roadmap|prd|rfc)[/_.-]/i.test(path)
   );
-}
-
-/** Prose, which no test can vouch for. */
-export function isProse(path: string): boolean {
-  return /\.(?:mdx?|txt|rst|adoc)$/i.test(path);
 }
 
 /** A throwaway file outside the project. */

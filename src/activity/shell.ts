@@ -2,7 +2,7 @@
 
 import { type Command, forEachChild, parse, type SyntaxNode, type Word } from 'unbash';
 
-export interface ShellCommand {
+interface ShellCommand {
   words: string[];
   redirects: { operator: string; target: string }[];
 }
@@ -18,18 +18,30 @@ export interface ShellLine {
 const UNSEEN = /[^\P{C}\t\n]|[^\P{Z} ]/u;
 /** Outside quotes, what Bash or zsh could expand. `HEAD~1` is literal; `~/x` and `a=~/x` are not. */
 const EXPANDS = /[*?[{$`()<>]|(?:^|[=:])~|^=/;
+/** About a dozen nested substitutions. Each level is parsed anew, so deeper ones are not followed. */
+const MOST_DEPTH = 64;
+/** Unclosed ones slow the parser by their square, so the rest of a line with more is not read. */
+const MOST_BRACKETS = 2_000;
 
 export function parseShell(line: string): ShellLine {
-  const script = parse(line);
+  const end = parsedLength(line);
+  const script = parse(line.slice(0, end));
   const commands: ShellCommand[] = [];
-  let plain = !script.errors?.length && !UNSEEN.test(line);
-  const visit = (node: SyntaxNode): void => {
-    plain &&= isPlain(node);
+  let plain = end === line.length && !script.errors?.length && !UNSEEN.test(line);
+  const visit = (node: SyntaxNode, depth: number): void => {
+    plain &&= depth < MOST_DEPTH && isPlain(node);
     if (node.type === 'Command') commands.push(simpleCommand(node));
-    if (node.type !== 'HereDoc' || !node.delimiter?.quoted) forEachChild(node, visit);
+    if (depth >= MOST_DEPTH || (node.type === 'HereDoc' && node.delimiter?.quoted)) return;
+    forEachChild(node, (child) => visit(child, depth + 1));
   };
-  visit(script);
+  visit(script, 0);
   return { commands, plain: plain && commands.length > 0 };
+}
+
+function parsedLength(line: string): number {
+  let brackets = 0;
+  for (const { index } of line.matchAll(/[({]/g)) if (++brackets > MOST_BRACKETS) return index;
+  return line.length;
 }
 
 function simpleCommand({ name, args, redirects }: Command): ShellCommand {

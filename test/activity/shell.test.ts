@@ -83,7 +83,12 @@ describe('parseShell', () => {
     ]);
   });
 
+  it('never takes a line that it has not read to the end as plain', () => {
+    expect(parseShell(`ls # ${'('.repeat(3_000)}\nrm a`).plain).toBe(false);
+  });
+
   it('refuses very deep nesting without overflowing the stack', () => {
     expect(parseShell(`${'echo $('.repeat(2_000)}id${')'.repeat(2_000)}`).plain).toBe(false);
+    expect(parseShell(`echo $((${'1+'.repeat(50_000)}1))`).plain).toBe(false);
   });
 });
