@@ -17,6 +17,7 @@ import labelled from './labels/model-labelled.json';
 type Stretch<Label> = [from: number, to: number, label: Label];
 
 interface Labels {
+  /** First scored after the rules had been tuned on the others. */
   heldBack: boolean;
   turns: number;
   prompts: number[];
@@ -86,7 +87,7 @@ function score(conversations: Map<string, Conversation>): void {
       throw new Error(`The turns of ${name} are not numbered as they were when it was labelled.`);
     const script = scriptOf(conversation, REPLAY_MODEL);
     const suggestions = suggestionsIn(script);
-    const groups = ['(all)', labels.heldBack ? '(held back)' : '(tuned on)'];
+    const groups = ['(all)', labels.heldBack ? '(second five)' : '(first five)'];
 
     for (const { turn, trigger } of suggestions) {
       suggested.add(

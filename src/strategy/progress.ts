@@ -3,7 +3,7 @@
 import { isAnswer, type PromptTurn, type ReplyTurn, type Turn } from '../conversation/turn';
 import { type Failure, failuresAfter } from './checks';
 import { type Effects, effectsOf, openTodosAfter } from './effects';
-import { asksForReview, reportsFault } from './prompts';
+import { acceptsFix, asksForReview, reportsFault } from './prompts';
 import type { Blocker, Phase, Trigger } from './types';
 
 export interface Ending {
@@ -19,8 +19,8 @@ export interface Progress {
   /** There are edits that no passing test, commit or answer has closed. */
   readonly editing: boolean;
   readonly failures: readonly Failure[];
-  /** How many prompts in a row have reported a fault that no test or commit has closed. */
-  readonly reports: number;
+  /** A fault that the user reported, and that no test, commit or word of theirs has closed. */
+  readonly fault?: { isRepeated: boolean; promptsSince: number };
   readonly reviewing: boolean;
   readonly openTodos: number;
   /** Background commands and agents that have not reported yet. */
@@ -45,7 +45,6 @@ export const START: Progress = {
   last: 'answer',
   editing: false,
   failures: [],
-  reports: 0,
   reviewing: false,
   openTodos: 0,
   awaited: 0,
@@ -53,11 +52,14 @@ export const START: Progress = {
   run: {},
 };
 
+/** A reported fault stays open for this many prompts that neither repeat it nor accept a fix. */
+const FAULT_PROMPTS = 2;
+
 const EXPLORED: Ending = { trigger: 'explored', reason: 'exploration complete, implementation starting' };
 const ANSWERED: Ending = { trigger: 'explored', reason: 'exploration complete, question answered' };
 const PLANNED: Ending = { trigger: 'planned', reason: 'plan written down' };
 const FIXED: Ending = { trigger: 'resolved', reason: 'bug resolved, tests pass' };
-const MOVED_ON: Ending = { trigger: 'resolved', reason: 'bug no longer reported' };
+const ACCEPTED: Ending = { trigger: 'resolved', reason: 'bug resolved, fix accepted' };
 const SWITCHED: Ending = { trigger: 'switched', reason: 'an unrelated task begins' };
 const TESTED: Ending = { trigger: 'milestone', reason: 'tests pass' };
 const COMMITTED: Ending = { trigger: 'milestone', reason: 'work committed' };
@@ -73,7 +75,7 @@ export function advance(before: Progress, turn: Turn, switched: boolean): Progre
 
 export function blockerOf(progress: Progress): Blocker | undefined {
   if (progress.ending) return undefined;
-  if (progress.failures.length > 0 || progress.reports > 0) return 'debugging';
+  if (progress.failures.length > 0 || progress.fault) return 'debugging';
   if (progress.reviewing) return 'reviewing';
   if (progress.editing) return 'implementing';
   return progress.openTodos > 0 || progress.awaited > 0 || progress.interrupted ? 'incomplete' : undefined;
@@ -81,31 +83,36 @@ export function blockerOf(progress: Progress): Blocker | undefined {
 
 function afterPrompt(before: Progress, { event }: PromptTurn, switched: boolean): Progress {
   const reviewing = asksForReview(event.title);
-  const isFault = reportsFault(event.title);
-  if (switched) return { ...START, last: 'prompt', reviewing, reports: Number(isFault), ending: SWITCHED };
-  const wasAnswered = before.last === 'answer';
+  const fault = faultAfter(switched ? undefined : before.fault, event.title);
+  if (switched) return { ...START, last: 'prompt', reviewing, fault, ending: SWITCHED };
   const progress: Progress = {
     ...before,
     last: 'prompt',
     phase: undefined,
     ending: undefined,
-    reports: wasAnswered && !isFault ? 0 : before.reports + Number(isFault),
+    fault,
     reviewing: reviewing || before.reviewing,
     awaited: 0,
     interrupted: before.interrupted || before.last === 'tools',
   };
-  if (before.reports > 0 && !blockerOf(progress)) return { ...progress, ending: MOVED_ON };
+  if (before.fault && acceptsFix(event.title) && !blockerOf(progress)) return { ...progress, ending: ACCEPTED };
   // What the answer concluded stays concluded until the new work starts.
-  return before.ending && wasAnswered && !isFault ? { ...progress, ending: before.ending } : progress;
+  return before.ending && before.last === 'answer' && !fault ? { ...progress, ending: before.ending } : progress;
+}
+
+function faultAfter(open: Progress['fault'], prompt: string): Progress['fault'] {
+  if (reportsFault(prompt)) return { isRepeated: open !== undefined, promptsSince: 0 };
+  if (!open || acceptsFix(prompt) || open.promptsSince >= FAULT_PROMPTS) return undefined;
+  return { ...open, promptsSince: open.promptsSince + 1 };
 }
 
 function afterAnswer(before: Progress): Progress {
-  const { run, reports } = before;
+  const { run, fault } = before;
   if (before.awaited > 0) return { ...before, last: 'answer', phase: undefined, ending: undefined };
   // A failure or a to-do list that the agent has left alone, or moved past, has been set aside.
   const failures = run.lastCheckFailed ? before.failures : [];
   const openTodos = run.listed ? before.openTodos : 0;
-  const progress = { ...START, reports, failures, openTodos, interrupted: run.justHalted === true };
+  const progress = { ...START, fault, failures, openTodos, interrupted: run.justHalted === true };
   return blockerOf(progress) ? progress : { ...progress, ending: deliveredBy(before) };
 }
 
@@ -127,7 +134,7 @@ function afterTools(before: Progress, turn: ReplyTurn): Progress {
     last: 'tools',
     editing: (before.editing || edits) && !achieved,
     failures,
-    reports: achieved ? 0 : before.reports,
+    fault: achieved ? undefined : before.fault,
     reviewing: !edits && !commits && (before.reviewing || kinds.has('review')),
     openTodos,
     // An agent that goes on to edit or test is not waiting.
@@ -156,7 +163,7 @@ function achievedBy(before: Progress, effects: Effects, failures: readonly Failu
   if (effects.approvesPlan) return PLANNED;
   const testsPass = failures.length === 0 && effects.checks.some(({ kind }) => kind === 'test');
   if (!testsPass || !(before.editing || effects.edits)) return undefined;
-  return before.reports > 0 || before.failures.some(({ kind }) => kind === 'test') ? FIXED : TESTED;
+  return before.fault || before.failures.some(({ kind }) => kind === 'test') ? FIXED : TESTED;
 }
 
 function endingOf(
@@ -172,13 +179,18 @@ function endingOf(
 
   if (!after.run.edited || before.run.edited || !before.run.explored) return undefined;
   // Work that is only now starting is not held back by its own to-do list, or by the report that asked for it.
-  const earlier = { ...before, ending: undefined, openTodos: 0, reports: before.reports - 1 };
+  const earlier = {
+    ...before,
+    ending: undefined,
+    openTodos: 0,
+    fault: before.fault?.isRepeated ? before.fault : undefined,
+  };
   if (blockerOf(earlier) || after.failures.length > 0) return undefined;
   return before.run.planned ? PLANNED : EXPLORED;
 }
 
 function phaseOf(before: Progress, after: Progress, { kinds, edits, checks }: Effects): Phase {
-  const isFailing = ({ failures, reports }: Progress): boolean => reports > 1 || failures.length > 0;
+  const isFailing = ({ failures, fault }: Progress): boolean => fault?.isRepeated === true || failures.length > 0;
   // The run that passes at last belongs to the debugging that it ends.
   if (isFailing(after) || (isFailing(before) && checks.length > 0)) return 'debugging';
   if (after.reviewing) return 'reviewing';

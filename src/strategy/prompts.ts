@@ -3,6 +3,7 @@
 const REVIEW = /^\W*(?:(?:please|now|can you|could you|let's|(?:do|run) an? (?:\w+ )?)\s*)*(?:[\w:-]*review|audit)\b/i;
 const FAULT =
   /\b(?:(?:doesn|didn|isn|aren|won)['’]?t (?:work|load|run|start|build|pass)|not working|still (?:fail|see|get|does|is|not|the same)|broken?|fail(?:s|ed|ing)|crash(?:es|ed|ing)?|happened again)|^(?:fatal|error|panic|traceback)\b|\b\w*(?:error|exception|fatal): /im;
+const SATISFIED = /\b(?:works|worked|working now|fixed|solved|thanks?|great|perfect|good|nice|commit|merged?|ship)\b/i;
 const NEW_TASK =
   /^\W*(?:(?:ok(?:ay)?|now|thanks|great)\W+)*(?:(?:a |an )?(?:new|different|separate|unrelated|another) (?:task|topic|question|problem|thing)|unrelated\b|separately\b|switching (?:gears|topics|to)|on another note|moving on|something (?:else|different))/i;
 const REFERS_BACK =
@@ -21,6 +22,10 @@ export function asksForReview(prompt: string): boolean {
 
 export function reportsFault(prompt: string): boolean {
   return FAULT.test(prompt);
+}
+
+export function acceptsFix(prompt: string): boolean {
+  return SATISFIED.test(prompt) && !reportsFault(prompt);
 }
 
 /** The words that a task has used so far, in its prompts, answers and file names. */

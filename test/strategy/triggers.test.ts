@@ -75,9 +75,10 @@ describe('a resolved bug', () => {
     expect(triggerOf(attempted().pass('pytest').edit('notes.py').pass('pytest').answer('Fixed.'))).toBe('resolved');
   });
 
-  it('is also a fault that the user stops reporting', () => {
+  it('is also a reported fault whose fix the user accepts', () => {
     const scene = task('The token renewal is broken').explore().edit('a.ts').answer('Try now.');
     expect(triggerOf(scene.prompt('It still fails').edit('a.ts').answer('And now?'))).toBeUndefined();
+    expect(scene.prompt('What else could it be?').answer('The clock.').advise().blocker).toBe('debugging');
     expect(triggerOf(scene.prompt('Good, commit it'))).toBe('resolved');
   });
 });
@@ -164,6 +165,12 @@ describe('a blocker', () => {
   it('is not a failed search, or a prompt that only mentions a review', () => {
     expect(task().bash('grep -r missing .', '', true).advise().blocker).toBeUndefined();
     expect(task('Build a code review bot').read('a.ts').advise().blocker).toBeUndefined();
+  });
+
+  it('lapses when a reported fault is not mentioned for three prompts', () => {
+    const scene = task('It crashes').answer('Hm.').prompt('Why?').answer('A race.').prompt('Where?').answer('Here.');
+    expect(scene.advise().blocker).toBe('debugging');
+    expect(scene.prompt('I see').advise().blocker).toBeUndefined();
   });
 
   it('lapses once a whole exchange has left it alone', () => {

@@ -6,7 +6,7 @@ import type { Content, Script } from './script';
 
 const REREAD_OUTPUT_TOKENS = 100;
 
-export interface FileInContext {
+interface FileInContext {
   /** The last turn that read or wrote it. */
   turn: number;
   /** What reading it again would add. */
