@@ -36,11 +36,16 @@ export class Topic {
     for (const stem of stemsOf(text)) this.stems.add(stem);
   }
 
-  isLeftBy(prompt: string): boolean {
+  /** After a mere answer, new words are usually a follow-up, so they count only once a task is finished. */
+  isLeftBy(prompt: string, isFinished: boolean): boolean {
     if (this.stems.size === 0) return false;
     if (NEW_TASK.test(prompt)) return true;
     const stems = new Set(stemsOf(prompt));
-    if (stems.size < MIN_TOPIC_WORDS || REFERS_BACK.test(prompt.replace(/\b(?:can|could|would) you\b/gi, '')))
+    if (
+      !isFinished ||
+      stems.size < MIN_TOPIC_WORDS ||
+      REFERS_BACK.test(prompt.replace(/\b(?:can|could|would) you\b/gi, ''))
+    )
       return false;
     return ![...stems].some((stem) => this.stems.has(stem));
   }

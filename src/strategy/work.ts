@@ -109,7 +109,9 @@ export class Work {
     const isFirst = turn.n === this.clearedThrough + 1;
     const before = isFirst ? START : previous.progress;
     const { title } = turn.event;
-    const switched = turn.kind === 'prompt' && !isFirst && before.last === 'answer' && this.topic.isLeftBy(title);
+    const isFinished = before.ending?.trigger === 'milestone' || before.ending?.trigger === 'resolved';
+    const switched =
+      turn.kind === 'prompt' && !isFirst && before.last === 'answer' && this.topic.isLeftBy(title, isFinished);
     const progress = advance(before, turn, switched);
     const calls = turn.kind === 'reply' ? turn.event.calls : [];
     const files = calls.flatMap(({ reads = [], writes = [] }) => [...reads, ...writes]);

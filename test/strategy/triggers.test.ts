@@ -103,6 +103,12 @@ describe('a switch of task', () => {
     '続けてください',
   ])('does not fire at %j', (prompt) => expect(triggerOf(finished().prompt(prompt))).toBe('milestone'));
 
+  it('takes new words after a mere answer for a follow-up', () => {
+    expect(triggerOf(task().explore().answer('There.').prompt('Would corporate proxies slow requests down?'))).toBe(
+      'explored',
+    );
+  });
+
   it('does not fire at a prompt that breaks into a run', () => {
     expect(task().explore().prompt('Draw a chart of monthly invoices for the dashboard').ending).toBeUndefined();
   });
