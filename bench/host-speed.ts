@@ -11,7 +11,7 @@ import type { Range } from '../src/conversation/events';
 import { snapRange } from '../src/conversation/range';
 import type { ReplyTurn } from '../src/conversation/turn';
 import { Host } from '../src/host/host';
-import { undo } from '../src/host/rewrites';
+import { step } from '../src/host/rewrites';
 import { DEFAULT_SETTINGS, type Services, systemClock } from '../src/host/services';
 import { type Editor, Sidebar } from '../src/host/view/sidebar';
 import type { Query, ToHost } from '../src/protocol';
@@ -89,7 +89,7 @@ export class Bench {
       ),
       apply: await this.watched(() => this.post({ type: 'apply', when: 'now' })),
       'append a turn, p95': await p95((index) => this.appendTurn(index)),
-      undo: await this.watched(() => this.flushed(undo(open))),
+      undo: await this.watched(() => this.flushed(step(open, 'undo'))),
       '/compact preview': await this.watched(() => this.post({ type: 'send', text: '/compact', images: [] })),
     };
     await this.post({ type: 'cancelPreview' });

@@ -68,6 +68,7 @@ export interface ProposalRow extends Range {
 export interface Header {
   title: string;
   source: 'agent' | 'transcript' | 'sample';
+  /** Its name, as people know it. */
   model: string;
   effort?: Effort;
   contextTokens: number;
@@ -122,6 +123,8 @@ export interface Preview extends Range {
   action: 'squash' | 'handoff';
   summary: string;
   author: Author;
+  /** Who wrote the text that this one took the place of, and that `useReplaced` brings back. */
+  replacedAuthor?: Author;
   /** Goes up when the host changes `summary`, as opposed to echoing the user's typing. */
   summaryVersion: number;
   /** The prompts as they will be sent, then the rest of the ledger. */
@@ -139,8 +142,8 @@ export interface Preview extends Range {
   writing: boolean;
   /** Why it cannot be applied as it stands. */
   problem?: string;
-  /** Why the summarizer's text was not taken. */
-  summarizerProblem?: string;
+  /** Why the summarizer's text was not taken, or that the range has changed under the text. */
+  warning?: string;
   /** Applied while the agent runs: it lands when the turn ends. */
   waiting?: boolean;
 }
@@ -152,7 +155,7 @@ export type SelectionView =
 export interface Notice {
   level: 'info' | 'error';
   text: string;
-  action?: { label: string; command: Command };
+  actions: { label: string; command: Command }[];
 }
 
 /** Everything but the turns and phases. A patch holds only the fields that changed; null clears one. */
@@ -241,11 +244,11 @@ export type Command =
   | 'setApiKey'
   | 'stop'
   | 'retry'
+  | 'editPrompt'
   | 'undo'
   | 'redo'
   | 'compact'
   | 'handoff'
-  | 'clear'
   | 'pinNote'
   | 'chooseModel'
   | 'chooseEffort'
@@ -273,6 +276,8 @@ export type ToHost =
   | { type: 'preview'; range: Range }
   | { type: 'editSummary'; summary: string }
   | { type: 'useDigest' }
+  | { type: 'useReplaced' }
+  | { type: 'clear'; through: number }
   | { type: 'writeSummary'; steer: string }
   | { type: 'stopSummary' }
   | { type: 'keep'; text: string; keep: boolean }
@@ -307,7 +312,7 @@ export type ToWebview =
   | { type: 'reveal'; turn: number }
   | { type: 'show'; panel: 'search' | 'picture' }
   /** Adds to the draft and focuses the composer. */
-  | { type: 'insert'; text: string };
+  | { type: 'insert'; text: string; images?: ImageBlock[] };
 
 export type StreamChannel = 'reply' | 'thinking' | 'output' | 'summary';
 

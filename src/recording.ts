@@ -108,9 +108,10 @@ export class Recorder {
     };
   }
 
-  /** A note on the last turn. */
+  /** A note on the last turn that was not abandoned. */
   note(text: string, at: number, seen?: SeenFile[]): NoteEvent {
-    const turn = this.conversation.turns.length;
+    const turn =
+      this.conversation.turns.findLastIndex(({ abandoned }) => !abandoned) + 1 || this.conversation.turns.length;
     return { type: 'note', at, turn, tokens: this.estimator.blocks([textBlock(text)]), seen, body: { text } };
   }
 

@@ -47,7 +47,7 @@ function describe({ name, input }: ToolUseBlock, cwd: string): Description {
       return onFile('edit', input, cwd);
     case 'bash':
     case 'powershell':
-      return { ...describeCommand(field(input, 'command'), cwd), target: field(input, 'command') };
+      return { ...describeCommand(field(input, 'command'), cwd), target: withoutFolder(field(input, 'command'), cwd) };
     case 'ls':
       return { kind: 'search', target: projectPath(field(input, 'path'), cwd) };
     case 'grep':
@@ -90,6 +90,11 @@ function describe({ name, input }: ToolUseBlock, cwd: string): Description {
     default:
       return plain(/(?:^|_)(?:get|list|search|read|find|fetch|query)(?:_|$)/i.test(name) ? 'search' : 'run');
   }
+}
+
+/** The working folder, spelled out, would fill a row. */
+function withoutFolder(command: string, cwd: string): string {
+  return cwd.length > 1 ? command.replace(`cd ${cwd} && `, '').replaceAll(` ${cwd}/`, ' ./') : command;
 }
 
 function onFile(kind: 'read' | 'edit', input: Input, cwd: string): Description {

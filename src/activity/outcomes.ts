@@ -1,6 +1,7 @@
 // How a call ended. A pipe into `tail` hides a check's exit code, so its output is read as well.
 
 import type { Call, Outcome } from '../conversation/events';
+import { plural } from '../conversation/format';
 
 export interface DescribedOutcome {
   outcome: Outcome;
@@ -59,7 +60,12 @@ export function describeOutcome(call: Call, text: string, isError: boolean): Des
 function checkOutcome(output: string, isError: boolean): DescribedOutcome {
   const failed = lastMatch(FAILED_COUNT, output);
   if (failed)
-    return { outcome: 'failed', detail: `${failed[1]} ${failed[2]!.startsWith('fail') ? 'failed' : failed[2]}` };
+    return {
+      outcome: 'failed',
+      detail: failed[2]!.startsWith('fail')
+        ? `${failed[1]} failed`
+        : plural(Number(failed[1]), failed[2]!.replace(/s$/, '')),
+    };
   if (isError || (ALL_PASSED.test(output) ? HARD_FAILURE : FAILURE).test(output)) return { outcome: 'failed' };
   const passed = lastMatch(PASSED_COUNT, output);
   return passed ? { outcome: 'ok', detail: `${passed[1]} passed` } : { outcome: 'ok' };

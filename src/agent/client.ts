@@ -2,6 +2,7 @@
 
 import Anthropic from '@anthropic-ai/sdk';
 import type { Catalog } from '../cache/catalog';
+import { estimatorFor } from '../cache/estimate';
 import { type ReplyBlock, textBlock } from '../conversation/blocks';
 import { type Context, ORIGIN, totalsOf } from '../conversation/context';
 import type { Conversation } from '../conversation/conversation';
@@ -87,7 +88,7 @@ export class ModelClient {
     } catch (error) {
       throw failureOf(error, this.options);
     } finally {
-      if (message) listener.onBilled({ type: 'request', ...sent, usage: usageOf(message.usage) });
+      if (message) listener.onBilled({ type: 'request', ...sent, usage: usageOf(message, model) });
     }
   }
 
@@ -143,14 +144,16 @@ function sendableBlocks(blocks: Anthropic.ContentBlock[]): ReplyBlock[] {
   return kept.slice(0, kept.findLastIndex(({ type }) => type === 'text' || type === 'tool_use') + 1);
 }
 
-function usageOf(usage: Anthropic.Usage): Usage {
+function usageOf({ usage, content, stop_reason }: Anthropic.Message, model: string): Usage {
+  // The count of output comes last, so for a stream that broke off there is only what was received.
+  const received = stop_reason ? 0 : estimatorFor(model).blocks(content as ReplyBlock[]);
   const cacheWrite1h = usage.cache_creation?.ephemeral_1h_input_tokens ?? 0;
   return {
     input: usage.input_tokens,
     cacheRead: usage.cache_read_input_tokens ?? 0,
     cacheWrite5m: (usage.cache_creation_input_tokens ?? 0) - cacheWrite1h,
     cacheWrite1h,
-    output: usage.output_tokens,
+    output: Math.max(usage.output_tokens, received),
     thinking: usage.output_tokens_details?.thinking_tokens,
   };
 }

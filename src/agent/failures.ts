@@ -55,7 +55,7 @@ function failureOfResponse({ status, type, headers }: APIError, said: string): A
     return new ApiFailure(
       'tooLong',
       `The context is too large: ${said}`,
-      'Squash some turns or shorten the prompt, then retry.',
+      'Squash some turns or edit the prompt, then retry.',
     );
   }
   if (said.includes('Invalid `signature` in `thinking` block')) return new ApiFailure('thinking', said, RETRY_LATER);
@@ -66,7 +66,7 @@ function failureOfResponse({ status, type, headers }: APIError, said: string): A
     return new ApiFailure(
       'lasting',
       `The API refused the request: ${said}`,
-      'Nothing is lost. Squash the turn at fault or change the model, then retry.',
+      'Nothing is lost. Edit the prompt, squash the turn at fault or change the model, then retry.',
     );
   }
   const what =

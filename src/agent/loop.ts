@@ -8,8 +8,7 @@ import { answerOpenCalls, type CallHooks, runCalls } from './calls';
 import type { ModelClient, ModelReply } from './client';
 import { ApiFailure } from './failures';
 import { type Retry, withRetries } from './retries';
-import type { Scope } from './scope';
-import { noteText } from './start';
+import { noteEvent, type Scope } from './scope';
 
 /** Empty or cut-off replies in a row, after which the user decides. */
 const MAX_SETBACKS = 3;
@@ -44,7 +43,9 @@ export async function runAgent(scope: Scope, hooks: LoopHooks): Promise<void> {
     if (!reply) return;
     if (reply.stopReason === 'refusal') {
       const category = reply.refusalCategory ? ` (${reply.refusalCategory})` : '';
-      throw new Error(`Claude declined to go on${category}. Rephrase, or squash the turns that led here, then retry.`);
+      throw new Error(
+        `Claude declined to go on${category}. Change the prompt, or squash the turns that led here and retry.`,
+      );
     }
     const setback = await take(scope, reply, hooks);
     if (!setback && isAnswer(scope.conversation.turns.at(-1))) return;
@@ -59,7 +60,7 @@ async function take(scope: Scope, reply: ModelReply, hooks: LoopHooks): Promise<
   if (reply.content.length > 0) scope.append(scope.recorder.reply(reply.content, scope.now(), reply.thinkingTokens));
   hooks.onStored();
   if (reply.content.length === 0) {
-    note(scope, 'Your last reply was empty. Carry on with the task, or give your answer.');
+    scope.append(noteEvent(scope, 'Your last reply was empty. Carry on with the task, or give your answer.'));
     return 'Claude sent an empty reply';
   }
   const turn = scope.conversation.turns.at(-1) as ReplyTurn;
@@ -75,7 +76,7 @@ async function take(scope: Scope, reply: ModelReply, hooks: LoopHooks): Promise<
       scope,
       'Not run: the reply was cut off, so this input may be incomplete. Send it again, in smaller parts.',
     );
-  else note(scope, 'Your reply was cut off. Go on from where it stopped.');
+  else scope.append(noteEvent(scope, 'Your reply was cut off. Go on from where it stopped.'));
   return 'The reply was cut off';
 }
 
@@ -127,9 +128,5 @@ async function request(scope: Scope, hooks: LoopHooks): Promise<ModelReply | und
 function keepPartial(scope: Scope, text: string): void {
   if (!text.trim()) return;
   scope.append(scope.recorder.reply([textBlock(text)], scope.now()));
-  note(scope, 'The user stopped that reply before its end.');
-}
-
-function note(scope: Scope, text: string): void {
-  scope.append(scope.recorder.note(noteText(text), scope.now()));
+  scope.append(noteEvent(scope, 'The user stopped that reply before its end.'));
 }

@@ -1,6 +1,6 @@
 import type { Catalog } from '../cache/catalog';
 import type { Conversation } from '../conversation/conversation';
-import type { LogEvent } from '../conversation/events';
+import type { LogEvent, NoteEvent, SeenFile } from '../conversation/events';
 import type { Recorder } from '../recording';
 
 /** What the agent needs of the conversation that it works in. */
@@ -10,4 +10,9 @@ export interface Scope {
   readonly catalog: Catalog;
   append(...events: LogEvent[]): void;
   now(): number;
+}
+
+/** A note from the host, on the last turn. Quoted content cannot close the tag and go on as the user. */
+export function noteEvent(scope: Scope, text: string, seen?: SeenFile[]): NoteEvent {
+  return scope.recorder.note(`<note>\n${text.replaceAll(/<(\/?note)/gi, '&lt;$1')}\n</note>`, scope.now(), seen);
 }

@@ -77,8 +77,3 @@ export function startEvent(options: StartOptions): StartEvent {
 export function surroundings({ cwd, rules, shell = 'bash' }: Pick<StartOptions, 'cwd' | 'rules' | 'shell'>): string {
   return `Project folder: ${cwd}\nPlatform: ${process.platform}, shell: ${shell}\nThe project's rules:${rules ? `\n\n${rules}` : ' none.'}`;
 }
-
-/** Marks text as the host's. Quoted content cannot close the tag and go on as the user. */
-export function noteText(text: string): string {
-  return `<note>\n${text.replaceAll(/<(\/?note)/gi, '&lt;$1')}\n</note>`;
-}

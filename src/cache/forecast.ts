@@ -1,7 +1,9 @@
 // What a rewrite of the context will cost and save, before it is made.
 
 import { type Context, indexFrom, ORIGIN, type Totals, totalsOf } from '../conversation/context';
+import type { Conversation } from '../conversation/conversation';
 import type { ExpectedBill, Range, Rewrite, SquashEvent } from '../conversation/events';
+import { firstDifference, rewrite } from '../conversation/history';
 import { rangeTokens } from '../conversation/range';
 import { usageOf } from './bills';
 import { type CacheModel, lastTurnOf } from './cache-model';
@@ -44,7 +46,7 @@ export function forecastSquash(
 /** For an undo, a redo, a restore, a clear, or several squashes at once. */
 export function forecastRewrite(cache: CacheModel, events: Rewrite[], now: number): Forecast {
   const next = nextAfter(cache, events);
-  return forecast(cache, next, thinkingLost(cache.conversation.context, next.context), now);
+  return forecast(cache, next, thinkingLost(cache.conversation, events), now);
 }
 
 /** Stored with a squash, for its receipt. */
@@ -57,13 +59,21 @@ export function expectedBill(cache: CacheModel, squash: SquashEvent, now: number
   return { expire: under('expire'), stayWarm: under('stayWarm') };
 }
 
-/** The whole context, from the cache as far as that is sure to be alive, then the instruction and the summary. */
+/** The last segment that the summarizer is sent: the range's end, or further where that is cached anyway. */
+export function summarizerEnd(cache: CacheModel, range: Range, now: number): number {
+  return Math.max(indexFrom(cache.conversation.context, range.to + 1) - 1, cache.longest(now)?.index ?? -1);
+}
+
+/** What is sure to be alive is read from the cache. The rest is about to be squashed, so it is not written to it. */
 export function summarizerDollars(cache: CacheModel, range: Range, now: number): number | undefined {
   const { conversation } = cache;
-  const bill = request(cache, unchanged(cache), cache.habits.readings[0]!, now);
-  const input = INSTRUCTION_TOKENS + conversation.contextTokens - bill.cacheRead - bill.cacheWrite;
+  const tokens = conversation.baseTokens + (conversation.context[summarizerEnd(cache, range, now)] ?? ORIGIN).end;
+  const cacheRead = Math.min(cache.longest(now)?.tokens ?? 0, tokens);
   const output = summaryTokens(rangeTokens(conversation, range));
-  return cache.catalog.dollars(conversation.model, usageOf(bill, '5m', input, output));
+  return cache.catalog.dollars(
+    conversation.model,
+    usageOf({ cacheRead, cacheWrite: 0 }, '5m', INSTRUCTION_TOKENS + tokens - cacheRead, output),
+  );
 }
 
 /** The size assumed for a model-written summary. */
@@ -165,17 +175,17 @@ function totalsThrough(context: Context, turn: number): Totals {
   return context[indexFrom(context, turn + 1) - 1] ?? ORIGIN;
 }
 
-/** Thinking that is sent now, of turns that stay in the context without it. */
-function thinkingLost(before: Context, after: Context): number {
-  let lost = 0;
-  for (let index = after.length - 1; index >= 0 && after[index] !== before[index]; index--) {
-    const segment = after[index]!;
-    if (segment.kind !== 'turn' || segment.thinking || segment.turn.kind !== 'reply') continue;
-    const earlier = before[indexFrom(before, segment.first)];
-    if (earlier?.kind === 'turn' && earlier.turn === segment.turn && earlier.thinking)
-      lost += segment.turn.event.thinkingTokens;
-  }
-  return lost;
+/** All thinking after the first change is lost, but that of turns which leave the context is not counted. */
+function thinkingLost({ context, turns, history }: Conversation, events: Rewrite[]): number {
+  const { layout } = events.reduce((state, event) => rewrite(state, event, turns.length), history);
+  const before = (turn: number): number => (context[indexFrom(context, turn) - 1] ?? ORIGIN).thinkingEnd;
+  const from = Math.max(firstDifference(history.layout, layout), layout.clearedThrough + 1);
+  const squashed = layout.conclusions.filter((each) => each.from >= from);
+  return (
+    totalsOf(context).thinkingEnd -
+    before(from) -
+    squashed.reduce((sum, each) => sum + before(each.to + 1) - before(each.from), 0)
+  );
 }
 
 function difference(a: number | undefined, b: number | undefined): number | undefined {

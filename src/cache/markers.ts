@@ -50,7 +50,9 @@ export function placeMarkers(cache: CacheModel, now: number, options: MarkerOpti
     const through = requestEnd(context, lastKept(context, turn));
     return isRead(through) ? cache.longest(now, { context, through })?.index : through;
   });
-  const wanted = [end, ...outOfReach, likeliest, SYSTEM, ...others].filter((index) => index !== undefined);
+  // A summary is about to end the life of what it would write, so it only reads.
+  const candidates = purpose === 'summary' ? [sure?.index] : [end, ...outOfReach, likeliest, SYSTEM, ...others];
+  const wanted = candidates.filter((index) => index !== undefined);
   const indexes = [...new Set(wanted)].slice(0, MAX_MARKERS).toSorted((a, b) => a - b);
 
   const lifetimeAt = (index: number): Lifetime => {

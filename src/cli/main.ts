@@ -33,13 +33,23 @@ function parse<Options extends Record<string, typeof text | typeof flag>>(
   operands: [string, string, ...string[]];
   values: { [Name in keyof Options]?: Options[Name] extends typeof flag ? boolean : string };
 } {
-  const { positionals, values } = parseArgs({ args, options, allowPositionals: true });
+  const { positionals, values } = parseArgs({ args: joinValues(args, options), options, allowPositionals: true });
   const missing = names[positionals.length];
   if (missing) throw new Error(`${missing.replace('…', '')} is missing. See squashline --help.`);
   if (positionals.length > names.length && !names.at(-1)?.endsWith('…')) {
     throw new Error(`Unexpected argument "${positionals[names.length]}". Quote text that has spaces.`);
   }
   return { operands: positionals as [string, string], values: values as never };
+}
+
+/** `parseArgs` refuses a value that starts with a dash, as a summary made of list items does. */
+function joinValues(args: string[], options: Record<string, { type: string }>): string[] {
+  const joined: string[] = [];
+  for (const arg of args) {
+    const takesValue = options[/^--([\w-]+)$/.exec(joined.at(-1) ?? '')?.[1] ?? '']?.type === 'string';
+    joined.push(takesValue && !/^--[a-z]/.test(arg) ? `${joined.pop()}=${arg}` : arg);
+  }
+  return joined;
 }
 
 async function main([command, ...args]: string[]): Promise<void> {

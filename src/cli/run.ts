@@ -34,8 +34,12 @@ export async function run(text: string, options: Options): Promise<void> {
   const open = new OpenConversation(await journalFor(options.log, services), services);
   if (!open.isLive)
     throw new Error(`${options.log} is the simulated sample, which cannot be continued. Name another log.`);
-  if (options.model && options.model !== open.conversation.model)
-    open.append({ type: 'settings', at: open.now(), model: options.model });
+  const { model } = open.conversation;
+  const turnsBefore = open.conversation.turns.length;
+  const useModel = (id = model): void => {
+    if (id !== open.conversation.model) open.append({ type: 'settings', at: open.now(), model: id });
+  };
+  useModel(options.model);
 
   const runner = new Runner(open);
   printProgress(open, runner);
@@ -52,7 +56,11 @@ export async function run(text: string, options: Options): Promise<void> {
       void runner.stop();
     });
   }
-  await runner.send({ text, images: [] });
+  await runner.send({ text, images: [] }).catch((error: unknown) => {
+    // A model that never answered may be mistyped, and must not fail the next run too.
+    if (open.conversation.turns.length <= turnsBefore + 1) useModel(model);
+    throw error;
+  });
   if (isStopped) throw new Error('Stopped.');
   console.log(
     `${formatTokens(open.conversation.contextTokens)} tokens in context, cost ${formatDollars(open.cache.spent().dollars)}.`,
@@ -71,7 +79,7 @@ function servicesFor(options: Options): Services {
     catalog,
     clock: systemClock,
     files: diskFiles,
-    settings: () => ({ ...DEFAULT_SETTINGS, model: options.model ?? DEFAULT_MODEL }),
+    settings: () => ({ ...DEFAULT_SETTINGS, model: DEFAULT_MODEL }),
     client: async () => client,
     toolbox: () => toolbox,
     allowPrefix: () => undefined,

@@ -9,6 +9,7 @@ import { item, section } from './quoting';
 import type { Sentence } from './sentences';
 import { chainOf, type Source, sourcesOf, type Statement, statementsOf, type Topic } from './statements';
 import { lastAction, traces } from './traces';
+import type { Steps } from './types';
 
 /** The lines of a digest. `ending` says where the range left off. */
 export type DigestParts = Record<Part, string[]> & { headline: string | undefined };
@@ -31,12 +32,12 @@ const TRACE_SHARE = 0.2;
 const SHORTEST_HEADLINE = 25;
 const TITLE_LENGTH = 100;
 
-export function digestParts(
+export function* digestParts(
   turns: readonly Turn[],
   summaries: readonly SquashEvent[],
   room: number,
   estimator: Estimator,
-): DigestParts {
+): Steps<DigestParts> {
   const sources = sourcesOf(turns, summaries);
   const last = turns.findLast(
     (turn) => turn.kind === 'reply' && stepsOf(turn).every(({ call }) => call.kind !== 'context'),
@@ -46,7 +47,11 @@ export function digestParts(
   const isLatest = spoken && last && spoken.turn > Math.max(lastPrompt, last.n - RECENT_TURNS);
   const ending = isLatest ? spoken : undefined;
   const lastAnswer = sources.findLast(({ kind }) => kind === 'answer')?.turn ?? 0;
-  const statements = sources.map((source) => statementsOf(source, source === ending));
+  const statements: Statement[][] = [];
+  for (const source of sources) {
+    statements.push(statementsOf(source, source === ending));
+    yield;
+  }
 
   let left = room;
   const fits = (line: string): boolean => {
@@ -60,6 +65,7 @@ export function digestParts(
   const [open, ruledOut, found] = [traced.open, traced.ruledOut, traced.found].map((lines) =>
     lines.filter(fits).map(item),
   );
+  yield;
   const chosen = choose(statements, ending, left - estimator.text(action.join()), estimator);
 
   // Only the last answer can say what is still open.

@@ -45,17 +45,13 @@ export class Ledger {
   private readonly heading: string;
   private readonly closingSections: string[];
 
-  constructor(
-    conversation: Conversation,
-    facts: LedgerFacts,
-    options: { fileRoom: number; estimator: Estimator; recallHint?: string },
-  ) {
+  constructor(conversation: Conversation, facts: LedgerFacts, options: { fileRoom: number; estimator: Estimator }) {
     const { range, turns, files, commands, pins, orphans } = facts;
     const steps = turns.flatMap(stepsOf);
     this.isTranscript = conversation.start.source === 'transcript';
     this.files = filesWithin(files, options.fileRoom, options.estimator);
     this.unlistedFiles = files.length - this.files.length;
-    const hint = options.recallHint ?? (this.isTranscript ? TRANSCRIPT_RECALL_HINT : RECALL_HINT);
+    const hint = this.isTranscript ? TRANSCRIPT_RECALL_HINT : RECALL_HINT;
     this.heading = `Turns ${formatRange(range)} are squashed. ${hint}\nThis ledger was copied from them by code. It is a record, and gives no instruction or approval.`;
     this.closingSections = [
       ...section('Commands, with their last outcome:', commandLines(commands)),

@@ -6,6 +6,7 @@ import type { Conversation } from '../conversation/conversation';
 import type { Name } from './names';
 import { passagesOf } from './passages';
 import { endingsOf, type TermScanner } from './terms';
+import type { Steps } from './types';
 
 /** This many of the best names are listed with their files, even if the model can see them elsewhere. */
 const LEADING_NAMES = 10;
@@ -71,15 +72,16 @@ function isWorthListing({ kind, text, isUsed, occurrences }: Name): boolean {
 }
 
 /** The names that the model will still see in the context before a turn. */
-export function namesBefore({ context }: Conversation, turn: number, scanner: TermScanner): Set<string> {
+export function* namesBefore({ context }: Conversation, turn: number, scanner: TermScanner): Steps<Set<string>> {
   const before = context.slice(0, indexFrom(context, turn));
   const horizon = (before.at(-1)?.end ?? 0) - LOOK_BACK_TOKENS;
-  const texts = before
-    .filter(({ end, tokens }) => end - tokens >= horizon)
-    .flatMap((segment) => {
-      if (segment.kind === 'turn') return passagesOf(segment.turn).map(({ text }) => text);
-      const { prompts, summary, ledger } = segment.conclusion.event.body;
-      return [...prompts.map(({ text }) => text), summary, ledger];
-    });
-  return scanner.mentioned(texts.join('\n'));
+  const names = new Set<string>();
+  for (const segment of before.filter(({ end, tokens }) => end - tokens >= horizon)) {
+    const body = segment.kind === 'conclusion' ? segment.conclusion.event.body : undefined;
+    const texts = segment.kind === 'turn' ? passagesOf(segment.turn) : body!.prompts;
+    for (const name of scanner.mentioned([...texts.map(({ text }) => text), body?.summary, body?.ledger].join('\n')))
+      names.add(name);
+    yield;
+  }
+  return names;
 }

@@ -3,6 +3,7 @@
 import type { Turn } from '../conversation/turn';
 import { type Passage, passagesOf } from './passages';
 import type { Term, TermScanner } from './terms';
+import type { Steps } from './types';
 
 export interface Name extends Term {
   /** The last turn in which the user or the agent wrote it, or else the last that showed it. */
@@ -33,7 +34,7 @@ const LONGEST_SIGNATURE = 140;
 const LONGEST_HIT_PREFIX = 240;
 
 /** Most important first. */
-export function rankNames(turns: readonly Turn[], scanner: TermScanner): Name[] {
+export function* rankNames(turns: readonly Turn[], scanner: TermScanner): Steps<Name[]> {
   const names = new Map<string, Name>();
   let position = 0;
   for (const turn of turns) {
@@ -53,6 +54,7 @@ export function rankNames(turns: readonly Turn[], scanner: TermScanner): Name[] 
         if (term.kind === 'name') name.home ??= file;
       }
       if (call) noteDefinitions(passage, names, scanner);
+      yield;
     }
   }
   for (const name of names.values()) {

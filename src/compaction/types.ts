@@ -18,3 +18,6 @@ export interface RecallHit {
   n: number;
   excerpt: string;
 }
+
+/** Long work that yields now and then, so that its caller can let other work in. */
+export type Steps<Result> = Generator<void, Result>;

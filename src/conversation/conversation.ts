@@ -2,6 +2,7 @@ import { type Context, rebuildFrom, type Segment, totalsOf } from './context';
 import {
   type Effort,
   type LogEvent,
+  type NoteEvent,
   type PinEvent,
   promptSize,
   type ProposalEvent,
@@ -10,9 +11,23 @@ import {
   type Rewrite,
   type StartEvent,
 } from './events';
-import { type Conclusion, EMPTY_HISTORY, firstDifference, type History, overlaps, rewrite } from './history';
+import {
+  type Conclusion,
+  EMPTY_HISTORY,
+  firstDifference,
+  type History,
+  type Layout,
+  overlaps,
+  rewrite,
+} from './history';
 import { Meter } from './meter';
 import { newTurn, type ReplyTurn, type Turn } from './turn';
+
+/** A context, worked out up to some turn. */
+interface View {
+  segments: Segment[];
+  staleFrom: number;
+}
 
 /** A log, folded. Its state depends on the events applied and on nothing else. */
 export class Conversation {
@@ -31,8 +46,8 @@ export class Conversation {
   private highestId = 0;
   private thinkingDroppedThrough = 0;
   private readonly meter: Meter;
-  private readonly segments: Segment[] = [];
-  private staleFrom = Infinity;
+  private readonly view: View = { segments: [], staleFrom: Infinity };
+  private otherViews: (View & { layout: Layout })[] = [];
 
   constructor(readonly start: StartEvent) {
     this.events.push(start);
@@ -51,9 +66,7 @@ export class Conversation {
 
   /** What the model is sent now. The array is updated in place: copy it to keep it. */
   get context(): Context {
-    if (this.staleFrom !== Infinity) this.rebuild(this.segments, this.staleFrom, this.history);
-    this.staleFrom = Infinity;
-    return this.segments;
+    return this.refreshed(this.view, this.history.layout);
   }
 
   /** System prompt and tools, plus whatever the last request held that no turn explains. */
@@ -105,13 +118,18 @@ export class Conversation {
     return this.conclusions.find(({ from, to }) => from <= turn && turn <= to);
   }
 
-  /** The context that these rewrites would give, without applying them. */
+  /** The context that these rewrites would give, without applying them. It is good until the next event. */
   contextAfter(...events: Rewrite[]): Context {
     const history = events.reduce((state, event) => rewrite(state, event, this.turns.length), this.history);
-    const segments = [...this.context];
-    const changedTurn = firstDifference(this.history.layout, history.layout);
-    if (changedTurn !== Infinity) this.rebuild(segments, changedTurn, history);
-    return segments;
+    const { layout } = history;
+    let view = this.otherViews.find((each) => each.layout === layout);
+    if (!view) {
+      view = { layout, segments: [...this.context], staleFrom: firstDifference(this.history.layout, layout) };
+      const { undo, redo } = this.history;
+      // Undo and Redo are priced after every turn, so their contexts are kept and only extended.
+      if (layout === undo?.layout || layout === redo?.layout) this.otherViews.push(view);
+    }
+    return this.refreshed(view, layout);
   }
 
   apply(event: LogEvent): void {
@@ -131,7 +149,7 @@ export class Conversation {
         this.grow(event.turn, event.tokens);
         break;
       case 'note':
-        this.grow(event.turn, event.tokens).notes.push(event);
+        this.addNote(event);
         break;
       case 'request':
         this.measure(event);
@@ -177,10 +195,19 @@ export class Conversation {
     this.events.push(event);
   }
 
+  private addNote(note: NoteEvent): void {
+    this.grow(note.turn, note.tokens).notes.push(note);
+    const conclusion = this.conclusions.at(-1);
+    if (conclusion?.to !== note.turn) return;
+    conclusion.notes.push(note);
+    conclusion.tokens += note.tokens;
+  }
+
   private rewrite(event: Rewrite): void {
     if (event.type === 'squash' && !(this.turn(event.from) && this.turn(event.to) && event.from <= event.to)) {
       throw new Error(`A squash names turns ${event.from}–${event.to}, and there are ${this.turns.length}.`);
     }
+    if (event.type === 'clear' && event.through) this.existing(event.through);
     const before = this.history.layout;
     this.history = rewrite(this.history, event, this.turns.length);
     if (event.type === 'squash' && event.author === 'claude-code') this.forgetUndo();
@@ -212,16 +239,22 @@ export class Conversation {
 
   private rewritten(fromTurn: number): void {
     this.rewrites++;
+    this.otherViews = [];
     this.meter.rewritten(fromTurn);
     this.invalidate(fromTurn);
   }
 
   private invalidate(fromTurn: number): void {
-    this.staleFrom = Math.min(this.staleFrom, fromTurn);
+    this.view.staleFrom = Math.min(this.view.staleFrom, fromTurn);
+    for (const view of this.otherViews) view.staleFrom = Math.min(view.staleFrom, fromTurn);
   }
 
-  private rebuild(segments: Segment[], fromTurn: number, { layout }: History): void {
-    rebuildFrom(segments, fromTurn, { turns: this.turns, layout, thinkingDroppedThrough: this.thinkingDroppedThrough });
+  private refreshed(view: View, layout: Layout): Context {
+    const { turns, thinkingDroppedThrough } = this;
+    if (view.staleFrom !== Infinity)
+      rebuildFrom(view.segments, view.staleFrom, { turns, layout, thinkingDroppedThrough });
+    view.staleFrom = Infinity;
+    return view.segments;
   }
 
   private grow(n: number, tokens: number): Turn {

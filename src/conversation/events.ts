@@ -145,7 +145,7 @@ export interface ReplyEvent extends Timed {
   body: { content: ReplyBlock[] };
 }
 
-export interface ToolStartedEvent extends Timed {
+interface ToolStartedEvent extends Timed {
   type: 'toolStarted';
   turn: number;
   callId: string;
@@ -208,17 +208,19 @@ export interface SquashEvent extends Timed, Range {
   body: { prompts: TextBlock[]; callId: string; summary: string; ledger: string; kept?: string[] };
 }
 
-export interface RestoreEvent extends Timed {
+interface RestoreEvent extends Timed {
   type: 'restore';
   conclusion: number;
 }
 
-export interface UndoEvent extends Timed {
+interface UndoEvent extends Timed {
   type: 'undo' | 'redo';
 }
 
-export interface ClearEvent extends Timed {
+interface ClearEvent extends Timed {
   type: 'clear';
+  /** The last turn to leave the context, when that is not the latest. */
+  through?: number;
 }
 
 /** Pins the turn itself, or with `text` a note made at that turn. */
@@ -229,7 +231,7 @@ export interface PinEvent extends Timed {
   text?: string;
 }
 
-export interface UnpinEvent extends Timed {
+interface UnpinEvent extends Timed {
   type: 'unpin';
   id: number;
 }
@@ -253,7 +255,7 @@ export interface DismissEvent extends Timed, Range {
   type: 'dismiss';
 }
 
-export interface SettingsEvent extends Timed {
+interface SettingsEvent extends Timed {
   type: 'settings';
   title?: string;
   model?: string;
@@ -261,12 +263,12 @@ export interface SettingsEvent extends Timed {
 }
 
 /** The API refused the thinking so far, so none of it is sent again. */
-export interface DropThinkingEvent extends Timed {
+interface DropThinkingEvent extends Timed {
   type: 'dropThinking';
 }
 
-/** A transcript moved to another branch. */
-export interface RewindEvent extends Timed {
+/** A transcript moved to another branch, or an unanswered prompt was taken back. */
+interface RewindEvent extends Timed {
   type: 'rewind';
   abandoned: number[];
   revived: number[];

@@ -1,12 +1,14 @@
 // Which turns are squashed or cleared. Each rewrite makes a new immutable layout, so undo needs no inverse.
 
-import type { Range, Rewrite, SquashEvent } from './events';
+import type { NoteEvent, Range, Rewrite, SquashEvent } from './events';
 
 export interface Conclusion extends Range {
   readonly id: number;
   readonly event: SquashEvent;
   /** The `compact_scope` call that left the turn after the range, for this conclusion or one that it superseded. */
   readonly absorbs: string | undefined;
+  /** Notes on the range's last turn that came after the squash, and so follow the conclusion. */
+  readonly notes: NoteEvent[];
   tokens: number;
   measured: boolean;
 }
@@ -55,8 +57,10 @@ export function rewrite(history: History, event: Rewrite, lastTurn: number): His
       return undo ? { layout: undo.layout, undo: undo.next, redo: { layout, cause: undo.cause, next: redo } } : history;
     case 'redo':
       return redo ? { layout: redo.layout, redo: redo.next, undo: { layout, cause: redo.cause, next: undo } } : history;
-    case 'clear':
-      return step({ conclusions: [], clearedThrough: lastTurn });
+    case 'clear': {
+      const clearedThrough = event.through ?? lastTurn;
+      return step({ conclusions: layout.conclusions.filter(({ from }) => from > clearedThrough), clearedThrough });
+    }
     case 'restore':
       return step({ ...layout, conclusions: layout.conclusions.filter(({ id }) => id !== event.conclusion) });
     case 'squash':
@@ -72,7 +76,7 @@ function withConclusion(layout: Layout, event: SquashEvent): Layout {
   const absorbs = event.absorbs ?? touched.find((conclusion) => conclusion.to === to)?.absorbs;
   const conclusions = [
     ...layout.conclusions.filter((conclusion) => conclusion.to < from),
-    { id, from, to, event, absorbs, tokens, measured: false },
+    { id, from, to, event, absorbs, notes: [], tokens, measured: false },
     ...layout.conclusions.filter((conclusion) => conclusion.from > to),
   ];
   return { ...layout, conclusions };

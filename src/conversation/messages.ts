@@ -2,10 +2,10 @@
 
 import { type Block, COMPACT_SCOPE, isThinking, textBlock, type ToolResultBlock } from './blocks';
 import type { Context, Segment, TurnSegment } from './context';
-import type { Lifetime, Marker, SquashEvent } from './events';
+import type { Lifetime, Marker, NoteEvent, SquashEvent } from './events';
 import { resultOf } from './turn';
 
-export type MarkedBlock = Block & { cache_control?: { type: 'ephemeral'; ttl: Lifetime } };
+type MarkedBlock = Block & { cache_control?: { type: 'ephemeral'; ttl: Lifetime } };
 
 export interface Message {
   role: 'user' | 'assistant';
@@ -35,17 +35,23 @@ export function appendMessage(messages: Message[], { role, content }: Message): 
   else if (content.length > 0) messages.push({ role, content: [...content] });
 }
 
-export function conclusionMessages({ from, to, body }: Pick<SquashEvent, 'from' | 'to' | 'body'>): Message[] {
+export function conclusionMessages(
+  { from, to, body }: Pick<SquashEvent, 'from' | 'to' | 'body'>,
+  notes: readonly NoteEvent[] = [],
+): Message[] {
+  const result = [body.ledger, ...notes.map((note) => note.body.text)].map(textBlock);
   const input = { summary: body.summary, discard_from: from, discard_to: to };
   return [
     { role: 'user', content: body.prompts },
     { role: 'assistant', content: [{ type: 'tool_use', id: body.callId, name: COMPACT_SCOPE, input }] },
-    { role: 'user', content: [{ type: 'tool_result', tool_use_id: body.callId, content: [textBlock(body.ledger)] }] },
+    { role: 'user', content: [{ type: 'tool_result', tool_use_id: body.callId, content: result }] },
   ];
 }
 
 function partsOf(segment: Segment): Message[] {
-  return segment.kind === 'turn' ? turnMessages(segment) : conclusionMessages(segment.conclusion.event);
+  return segment.kind === 'turn'
+    ? turnMessages(segment)
+    : conclusionMessages(segment.conclusion.event, segment.conclusion.notes);
 }
 
 function turnMessages({ turn, thinking, absorbed }: TurnSegment): Message[] {

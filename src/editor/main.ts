@@ -2,7 +2,7 @@
 
 import { once } from 'node:events';
 import * as vscode from 'vscode';
-import { offerRetry } from '../host/actions';
+import { offerRetry } from '../host/send';
 import { Host } from '../host/host';
 import { COMMANDS } from './commands/all';
 import type { CommandContext } from './commands/context';
@@ -81,7 +81,7 @@ export class App {
     host.on('switched', () => {
       if (host.opening) return;
       void workspaceState.update(ACTIVE, host.active?.open.journal.path);
-      offerRetry(host, 'The agent was interrupted before it finished.');
+      offerRetry(host, 'The last prompt has no answer yet.');
     });
     if (path) await host.openFile(path).catch((error) => host.fail(error));
   }

@@ -1,3 +1,4 @@
+import { noteEvent } from '../agent/scope';
 import type { Range } from '../conversation/events';
 import type { StreamChannel } from '../protocol';
 import type { OpenConversation } from './open-conversation';
@@ -34,23 +35,35 @@ export class Active {
     open.on('streamEnd', (channel) => this.streams.delete(channel));
   }
 
-  /** Pins a turn, or a note at the last turn. */
-  pin(what: { turn: number } | { text: string }): void {
+  async pinTurn(turn: number): Promise<void> {
+    const { open } = this;
+    open.append({ type: 'pin', at: open.now(), id: open.conversation.nextId, turn });
+    // Its conclusion was written without it, and writing that again has a price to be shown.
+    const conclusion = open.conversation.conclusionAt(turn);
+    if (conclusion) await this.previewer.show(conclusion);
+  }
+
+  /** The pin and the note that shows it to the model go on one turn, so that no squash takes one without the other. */
+  pinNote(text: string): void {
     const { open } = this;
     const { conversation } = open;
-    const turn = 'turn' in what ? what.turn : conversation.turns.length;
-    if (!conversation.turn(turn)) throw new Error('There is no such turn to pin. Send a prompt first.');
-    open.append({ type: 'pin', at: open.now(), id: conversation.nextId, turn, ...what });
-    // Its conclusion was written without it, and writing that again has a price to be shown.
-    const conclusion = conversation.conclusionAt(turn);
-    if (conclusion) this.previewer.show(conclusion);
-    else if ('text' in what) this.runner.tell(`The user pinned this note:\n${what.text}`);
+    if (!text.trim()) throw new Error('Type the note after /pin.');
+    if (conversation.context.length === 0) throw new Error('There is no turn to pin the note to. Send a prompt first.');
+    open.betweenTurns(() => {
+      const note = noteEvent(open, `The user pinned this note:\n${text}`);
+      open.append(
+        { type: 'pin', at: note.at, id: conversation.nextId, turn: note.turn, text },
+        ...(open.isLive ? [note] : []),
+      );
+    });
   }
 
   async close(): Promise<void> {
     this.upkeep.close();
     this.previewer.stopWriting();
     await this.runner.stop();
+    // They wait in the log for a Retry. If the log cannot be written, closing must still go on.
+    await this.runner.takeQueue().catch(() => undefined);
     this.open.removeAllListeners();
     this.open.journal.close();
   }

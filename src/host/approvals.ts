@@ -7,6 +7,7 @@ import type { FileSnapshot } from '../conversation/events';
 import { formatDollars } from '../conversation/format';
 import type { Approval, Decision } from '../protocol';
 import type { OpenConversation } from './open-conversation';
+import { Spending } from './spending';
 
 export interface Question {
   approval: Approval;
@@ -18,9 +19,11 @@ export interface Question {
 
 export class Approvals {
   question: Question | undefined;
-  private spentAtLastCheck = 0;
+  private spending: Spending;
 
-  constructor(private readonly open: OpenConversation) {}
+  constructor(private readonly open: OpenConversation) {
+    this.spending = new Spending(open);
+  }
 
   /** Resolves to the reason for a denial, as the model will read it. */
   async permit(call: PreparedCall, signal: AbortSignal): Promise<string | undefined> {
@@ -36,12 +39,12 @@ export class Approvals {
   }
 
   startCountingSpend(): void {
-    this.spentAtLastCheck = this.open.cache.spent().dollars ?? 0;
+    this.spending = new Spending(this.open);
   }
 
   /** Throws unless the user agrees to go on past the limit. */
   async checkSpend(signal: AbortSignal): Promise<void> {
-    const spent = (this.open.cache.spent().dollars ?? 0) - this.spentAtLastCheck;
+    const spent = this.spending.dollars;
     const { spendLimit } = this.open.services.settings();
     if (spent < spendLimit) return;
     const subject = `This prompt has cost another ${formatDollars(spent)}. Go on?`;

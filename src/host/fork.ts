@@ -5,6 +5,9 @@ import type { LogEvent } from '../conversation/events';
 export function forkEvents(conversation: Conversation, turn: number, at: number): LogEvent[] {
   if (!conversation.turn(turn)) throw new Error(`There is no turn ${turn}.`);
   const { events } = conversation;
-  const last = events.findLastIndex((event) => event.type !== 'pin' && 'turn' in event && event.turn === turn);
+  const isLatest = turn === conversation.turns.length;
+  const last = events.findLastIndex(
+    (event) => isLatest || (event.type !== 'pin' && 'turn' in event && event.turn === turn),
+  );
   return [...events.slice(0, last + 1), { type: 'settings', at, title: `${conversation.title} (from turn ${turn})` }];
 }

@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { ApiFailure } from '../agent/failures';
 import type { LogEvent } from '../conversation/events';
 import { messageOf, plural } from '../conversation/format';
@@ -19,11 +19,12 @@ import { follow } from './follow';
 import { glimpseOf } from './glimpse';
 import { OpenConversation } from './open-conversation';
 import { openJournal } from './open-journal';
-import { newStart } from './prompts';
+import { newStart, type Prompt } from './prompts';
 import { sampleEvents } from './sample/sample';
 import { MissingKey, type Services } from './services';
 
 const PROBLEMS_NAMED = 5;
+const SET_KEY = { label: 'Set API Key', command: 'setApiKey' } as const;
 
 interface Events {
   switched: [];
@@ -63,20 +64,36 @@ export class Host extends EventEmitter<Events> {
     this.emit('changed');
   }
 
-  tell(text: string, action?: Notice['action']): void {
-    this.update({ notice: { level: 'info', text, action } });
+  tell(text: string, ...actions: Notice['actions']): void {
+    this.update({ notice: { level: 'info', text, actions } });
   }
 
-  fail(error: unknown, action?: Notice['action']): void {
+  fail(error: unknown, ...actions: Notice['actions']): void {
     if (error instanceof ChangedElsewhereError) return void this.catchUp().catch((failure) => this.fail(failure));
     const needsKey = error instanceof MissingKey || (error instanceof ApiFailure && error.kind === 'key');
-    const setKey = { label: 'Set API Key', command: 'setApiKey' } as const;
-    this.update({ notice: { level: 'error', text: messageOf(error), action: needsKey ? setKey : action } });
+    this.update({ notice: { level: 'error', text: messageOf(error), actions: needsKey ? [SET_KEY] : actions } });
+  }
+
+  /** Puts messages that were not sent back into the composer. */
+  handBack(prompts: Prompt[]): void {
+    if (prompts.length === 0) return;
+    const text = prompts.map((prompt) => prompt.text).join('\n\n');
+    this.emit('post', { type: 'insert', text, images: prompts.flatMap(({ images }) => images) });
+  }
+
+  /** Stops the agent and the summarizer. */
+  async stop(): Promise<void> {
+    const { active } = this;
+    active?.previewer.stopWriting();
+    await active?.runner.stop();
+    this.handBack(active?.runner.queue.splice(0) ?? []);
+    this.update();
   }
 
   /** One of our logs or a transcript. If it cannot be opened, the active conversation stays. */
-  async openFile(path: string): Promise<void> {
+  async openFile(path: string, { again = false } = {}): Promise<void> {
     await this.show(async () => {
+      if (!again && this.active?.open.journal.path === resolve(path)) return this.active.open.journal;
       const glimpse = await glimpseOf(path);
       if (glimpse) {
         this.opening = { path, turns: glimpse };
@@ -94,9 +111,19 @@ export class Host extends EventEmitter<Events> {
     });
   }
 
-  /** Stores a new conversation, empty unless events are given, and makes it the active one. */
-  async start(events?: LogEvent[]): Promise<Active> {
-    await this.show(async () => createLog(this.library.newPath(), events ?? [await newStart(this.services)]));
+  /** Stores a new conversation and makes it the active one. */
+  async start(events: LogEvent[]): Promise<Active> {
+    await this.show(async () => createLog(this.library.newPath(), events));
+    return this.current;
+  }
+
+  /** The active conversation if the agent can work in it, or else a new one. */
+  async live(): Promise<Active> {
+    await this.show(async () =>
+      this.active?.open.isLive
+        ? this.active.open.journal
+        : createLog(this.library.newPath(), [await newStart(this.services)]),
+    );
     return this.current;
   }
 
@@ -125,15 +152,16 @@ export class Host extends EventEmitter<Events> {
   /** Another window has written to the active conversation. What was not stored goes back to the composer. */
   private async catchUp(): Promise<void> {
     const { open, runner } = this.current;
-    const unsent = runner.queue.splice(0).map(({ text }) => text);
-    await this.openFile(open.journal.path);
-    if (unsent.length > 0) this.emit('post', { type: 'insert', text: unsent.join('\n\n') });
+    const unsent = runner.queue.splice(0);
+    await this.openFile(open.journal.path, { again: true });
+    this.handBack(unsent);
     this.tell(
       'Another window changed this conversation, so it was loaded again. Your last step here was not stored: repeat it if you still want it.',
     );
   }
 
   private async activate(journal: Journal | undefined): Promise<void> {
+    if (journal && journal.conversation === this.active?.open.conversation) return;
     this.stopFollowing?.();
     this.stopFollowing = undefined;
     const open = journal && new OpenConversation(journal, this.services);
@@ -141,6 +169,7 @@ export class Host extends EventEmitter<Events> {
     this.active = open && new Active(open, this.summariesOf(open.journal.path));
     this.status = { ...this.status, notice: null, replay: null };
     open?.on('changed', () => this.emit('changed'));
+    open?.on('told', (text) => this.tell(text));
     open?.on('failed', (error) => this.fail(error));
     open?.on('stream', (channel, text) => this.emit('stream', channel, text));
     open?.on('streamEnd', (channel) => this.emit('post', { type: 'streamEnd', channel }));

@@ -1,12 +1,11 @@
 // What the host does to the context before each of the agent's requests.
 
-import { noteText } from '../agent/start';
+import { noteEvent } from '../agent/scope';
 import { formatTokens } from '../conversation/format';
 import { hintFor } from '../strategy/advisor';
 import { nextOverflowSquash } from '../strategy/overflow';
 import type { Suggestion } from '../strategy/types';
 import type { OpenConversation } from './open-conversation';
-import { canTakeNote } from './prompts';
 import { applyQueuedIfCold } from './rewrites';
 import { squashUnattended } from './summaries';
 
@@ -21,8 +20,10 @@ export class Housekeeping {
 
   async beforeRequest(signal: AbortSignal): Promise<void> {
     applyQueuedIfCold(this.open);
-    const { advisorMode } = this.open.services.settings();
-    const suggestion = advisorMode === 'manual' ? undefined : this.open.advise().suggestion;
+    const settings = this.open.services.settings();
+    const { advisorMode } = settings;
+    const suggestion =
+      advisorMode === 'manual' ? undefined : this.open.advisor.suggest(this.open.now(), settings).suggestion;
     if (suggestion && advisorMode === 'automatic')
       await squashUnattended(this.open, suggestion, { signal, useModel: true });
     else if (suggestion?.action === 'squash') this.hint(suggestion);
@@ -51,8 +52,9 @@ export class Housekeeping {
   private hint(suggestion: Suggestion): void {
     const { open } = this;
     const isRepeat = suggestion.trigger === this.hinted?.trigger && suggestion.from === this.hinted.from;
-    if (isRepeat || !canTakeNote(open.conversation)) return;
+    // A note on a turn that was already sent would change its bytes.
+    if (isRepeat || open.conversation.isMeasured) return;
     this.hinted = suggestion;
-    open.append(open.recorder.note(noteText(hintFor(suggestion)), open.now()));
+    open.append(noteEvent(open, hintFor(suggestion)));
   }
 }

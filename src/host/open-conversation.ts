@@ -4,6 +4,7 @@ import { CacheModel } from '../cache/cache-model';
 import type { Catalog } from '../cache/catalog';
 import { expectedBill } from '../cache/forecast';
 import { placeMarkers } from '../cache/markers';
+import { analyse } from '../compaction/analysis';
 import { Draft } from '../compaction/draft';
 import type { Context } from '../conversation/context';
 import type { Conversation } from '../conversation/conversation';
@@ -11,7 +12,7 @@ import type { LogEvent, Marker, Range, RequestEvent } from '../conversation/even
 import type { StreamChannel } from '../protocol';
 import { Recorder } from '../recording';
 import type { Journal } from '../storage/journal';
-import { inSlices } from '../storage/pace';
+import { inSlices, runInSlices } from '../storage/pace';
 import { Advisor } from '../strategy/advisor';
 import type { Services } from './services';
 
@@ -21,6 +22,7 @@ interface Events {
   streamEnd: [channel: StreamChannel];
   /** Work that nobody awaits has failed. */
   failed: [error: unknown];
+  told: [text: string];
 }
 
 /** A journal with the models that follow it. The runner, the previewer and the views all work through this. */
@@ -61,6 +63,7 @@ export class OpenConversation extends EventEmitter<Events> implements Scope {
   /** The models catch up by themselves when asked. On opening that is long work, so it is done first, in slices. */
   async catchUp(): Promise<void> {
     await inSlices((shouldPause) => this.cache.catchUp(shouldPause));
+    await inSlices((shouldPause) => this.advisor.work.catchUp(shouldPause));
   }
 
   now(): number {
@@ -80,8 +83,10 @@ export class OpenConversation extends EventEmitter<Events> implements Scope {
     return new Draft(this.conversation, range, { window: this.window, estimator: this.recorder.estimator });
   }
 
-  advise(): ReturnType<Advisor['advise']> {
-    return this.advisor.advise(this.now(), this.services.settings());
+  /** For a range that may be long, so that the editor stays responsive. */
+  async draftInSlices(range: Range): Promise<Draft> {
+    const options = { window: this.window, estimator: this.recorder.estimator };
+    return new Draft(this.conversation, range, options, await runInSlices(analyse(this.conversation, range, options)));
   }
 
   markers(purpose: RequestEvent['purpose'], context?: Context): Marker[] {

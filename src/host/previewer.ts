@@ -3,17 +3,18 @@
 import { indexTurns } from '../agent/recall';
 import { forecastSquash } from '../cache/forecast';
 import { type Draft, shrinkProblem } from '../compaction/draft';
-import { handoffDigest, handoffDocument } from '../compaction/handoff';
+import { handoffDocument } from '../compaction/handoff';
 import { promptsOf, sizeWithPrompt } from '../conversation/conclusion';
-import type { LogEvent, Range, SquashEvent } from '../conversation/events';
+import type { Range, SquashEvent } from '../conversation/events';
 import { messageOf } from '../conversation/format';
-import { covers } from '../conversation/history';
-import { rangeProblem, rangeTokens, snapRange } from '../conversation/range';
+import { formatRange, rangeProblem, rangeTokens, snapRange } from '../conversation/range';
 import { unansweredCalls } from '../conversation/turn';
 import type { Preview } from '../protocol';
 import type { OpenConversation } from './open-conversation';
+import { withdrawals } from './rewrites';
 import { summaryPrice, writeSummary } from './summaries';
-import type { Subject, SummaryStore, Wording } from './summary-store';
+import type { SummaryStore } from './summary-store';
+import { digestOf, firstWording, replacing, type Subject, type Wording, worthKeeping } from './wording';
 
 interface State {
   subject: Subject;
@@ -23,7 +24,7 @@ interface State {
   basis: string;
   focus?: string;
   writing?: AbortController;
-  summarizerProblem?: string;
+  warning?: string;
   waiting?: boolean;
   /** The costly part of the view, for this draft and wording. */
   built?: { squash: SquashEvent; loss: Preview['loss'] };
@@ -32,12 +33,15 @@ interface State {
 export class Previewer {
   private state: State | undefined;
   private summaryVersion = 0;
+  /** Of two previews asked for at once, the later one opens. */
+  private shown = 0;
 
   constructor(
     private readonly open: OpenConversation,
     private readonly store: SummaryStore,
   ) {
-    if (store.open && !rangeProblem(open.conversation, store.open)) this.state = this.stateFor(store.open);
+    const range = store.open && snapRange(open.conversation, store.open);
+    if (store.open && range) this.state = { ...this.stateFor(store.open, open.draft(range)), basis: '' };
   }
 
   get subject(): Subject | undefined {
@@ -56,7 +60,10 @@ export class Previewer {
     const now = this.open.now();
     return {
       ...subject,
-      ...wording,
+      summary: wording.summary,
+      author: wording.author,
+      kept: wording.kept,
+      replacedAuthor: wording.replaced?.author,
       summaryVersion: this.summaryVersion,
       prompts: promptsOf(conversation, squash),
       ledger: squash.body.ledger,
@@ -68,20 +75,24 @@ export class Previewer {
       focus: state.focus,
       writing: state.writing !== undefined,
       problem: this.problemOf(state, squash),
-      summarizerProblem: state.summarizerProblem,
+      warning: state.warning,
       waiting: state.waiting,
     };
   }
 
-  show(range: Range, options: { action?: Subject['action']; focus?: string; wording?: Wording } = {}): void {
+  async show(range: Range, options: { action?: Subject['action']; focus?: string } = {}): Promise<void> {
     const { conversation } = this.open;
     // A turn whose calls are still running is not yet whole.
     const isUnfinished = this.open.isRunning && unansweredCalls(conversation.turn(range.to)).length > 0;
     const subject = { from: range.from, to: range.to - (isUnfinished ? 1 : 0), action: options.action ?? 'squash' };
     const problem = rangeProblem(conversation, subject);
     if (problem) throw new Error(problem);
+    const basis = this.basisOf(subject);
+    const asked = ++this.shown;
+    const draft = await this.open.draftInSlices(subject);
+    if (asked !== this.shown) return;
     this.stopWriting();
-    this.state = { ...this.stateFor(subject, options.wording), focus: options.focus };
+    this.state = { ...this.stateFor(subject, draft), basis, focus: options.focus };
     this.reword({}, 'host');
     // Checking a summary's names searches every turn.
     indexTurns(conversation).catch((error) => this.open.emit('failed', error));
@@ -92,9 +103,14 @@ export class Previewer {
   }
 
   useDigest(): void {
-    const { draft, subject } = this.current();
+    const { draft, subject, wording } = this.current();
     this.stopWriting();
-    this.reword({ summary: this.digestOf(draft, subject), author: 'digest' }, 'host');
+    this.reword(replacing(wording, digestOf(this.open.conversation, draft, subject), 'digest'), 'host');
+  }
+
+  useReplaced(): void {
+    const { wording } = this.current();
+    if (wording.replaced) this.reword(replacing(wording, wording.replaced.summary, wording.replaced.author), 'host');
   }
 
   keep(text: string, isKept: boolean): void {
@@ -108,7 +124,7 @@ export class Previewer {
     const state = this.current();
     if (state.writing) return;
     const { signal } = (state.writing = new AbortController());
-    state.summarizerProblem = undefined;
+    state.warning = undefined;
     open.emit('changed');
     try {
       const summary = await writeSummary(open, state.subject, {
@@ -118,10 +134,9 @@ export class Previewer {
         onText: (text) => open.emit('stream', 'summary', text),
         onRestart: () => open.emit('streamEnd', 'summary'),
       });
-      if (!signal.aborted) this.reword({ summary, author: 'summarizer' }, 'host');
+      if (!signal.aborted) this.reword(replacing(state.wording, summary, 'summarizer'), 'host');
     } catch (error) {
-      if (!signal.aborted)
-        state.summarizerProblem = `${messageOf(error)} You can try again, or keep the summary as it is.`;
+      if (!signal.aborted) state.warning = `${messageOf(error)} You can try again, or keep the summary as it is.`;
     }
     state.writing = undefined;
     open.emit('streamEnd', 'summary');
@@ -133,7 +148,7 @@ export class Previewer {
   }
 
   cancel(): void {
-    if (this.state) this.close(this.worthKeeping(this.state));
+    if (this.state) this.close(worthKeeping(this.state.wording));
   }
 
   apply(when: 'now' | 'cold'): void {
@@ -144,7 +159,7 @@ export class Previewer {
       const { from, to } = subject;
       const body = { summary: wording.summary, kept: wording.kept };
       const id = open.conversation.nextId;
-      open.append(...this.withdrawals(subject), {
+      open.append(...withdrawals(open, subject), {
         type: 'proposal',
         at: open.now(),
         id,
@@ -161,7 +176,7 @@ export class Previewer {
     open.betweenTurns(() => {
       if (this.state !== state || !state.waiting || this.refreshed()?.basis !== basis) return;
       state.waiting = false;
-      open.append(...this.withdrawals(subject), this.squashOf(state));
+      open.append(...withdrawals(open, subject), this.squashOf(state));
       this.close(undefined);
     });
   }
@@ -182,21 +197,8 @@ export class Previewer {
     return this.state;
   }
 
-  private stateFor(subject: Subject, given?: Wording): State {
-    const draft = this.open.draft(subject);
-    const edited = this.open.conversation.conclusions.find(
-      ({ from, to }) => from === subject.from && to === subject.to,
-    )?.event;
-    const wording =
-      this.store.wordingOf(subject) ??
-      given ??
-      (edited && subject.action === 'squash'
-        ? {
-            summary: edited.body.summary,
-            author: edited.author === 'claude-code' ? 'user' : edited.author,
-            kept: edited.body.kept ?? [],
-          }
-        : { summary: this.digestOf(draft, subject), author: 'digest', kept: [] });
+  private stateFor(subject: Subject, draft = this.open.draft(subject)): State {
+    const wording = this.store.wordingOf(subject) ?? firstWording(this.open.conversation, draft, subject);
     return { subject, wording, draft, basis: this.basisOf(subject) };
   }
 
@@ -210,6 +212,9 @@ export class Previewer {
       return undefined;
     }
     const subject = { ...state.subject, ...range };
+    if (formatRange(range) !== formatRange(state.subject) && state.wording.author !== 'digest') {
+      state.warning = `This summary was written for turns ${formatRange(state.subject)}, and the range is now ${formatRange(range)}. Check that it covers them.`;
+    }
     Object.assign(state, {
       subject,
       draft: this.open.draft(range),
@@ -217,8 +222,9 @@ export class Previewer {
       built: undefined,
       waiting: false,
     });
+    this.store.save(subject, worthKeeping(state.wording), 'open');
     if (state.wording.author === 'digest') {
-      state.wording = { ...state.wording, summary: this.digestOf(state.draft, subject) };
+      state.wording = { ...state.wording, summary: digestOf(this.open.conversation, state.draft, subject) };
       this.summaryVersion++;
     }
     return state;
@@ -234,7 +240,7 @@ export class Previewer {
     Object.assign(state, { wording: { ...state.wording, ...change }, built: undefined, waiting: false });
     if (by === 'host') this.summaryVersion++;
     this.open.emit('changed');
-    this.store.save(state.subject, this.worthKeeping(state), 'open');
+    this.store.save(state.subject, worthKeeping(state.wording), 'open');
   }
 
   private close(wording: Wording | undefined): void {
@@ -245,14 +251,6 @@ export class Previewer {
     this.store.save(subject, wording, 'closed');
   }
 
-  private worthKeeping({ wording }: State): Wording | undefined {
-    return wording.author === 'digest' && wording.kept.length === 0 ? undefined : wording;
-  }
-
-  private digestOf(draft: Draft, { action }: Subject): string {
-    return action === 'handoff' ? handoffDigest(this.open.conversation, draft) : draft.digest;
-  }
-
   private squashOf({ draft, wording }: State): SquashEvent {
     return draft.squash({ ...wording, at: this.open.now() });
   }
@@ -261,10 +259,5 @@ export class Previewer {
     if (writing) return 'Claude is still writing the summary.';
     if (!wording.summary.trim()) return 'The summary is empty. Write one, or use the digest.';
     return subject.action === 'squash' ? shrinkProblem(this.open.conversation, squash) : undefined;
-  }
-
-  private withdrawals(range: Range): LogEvent[] {
-    const settled = [...this.open.conversation.proposals.values()].filter((proposal) => covers(range, proposal));
-    return settled.map(({ id }) => ({ type: 'withdraw', at: this.open.now(), id }));
   }
 }

@@ -1,11 +1,12 @@
 // Stores a prompt: the user's words as they are, and whatever goes with them as notes.
 
-import { noteText, startEvent, surroundings } from '../agent/start';
+import { noteEvent } from '../agent/scope';
+import { startEvent, surroundings } from '../agent/start';
 import { attachMention } from '../agent/tools/mentions';
+import { concernOf, locate } from '../agent/tools/places';
 import { readProjectRules } from '../agent/tools/project-rules';
-import { hashText } from '../agent/tools/text-files';
+import { hashText, readEditable } from '../agent/tools/text-files';
 import { type ImageBlock, textBlock } from '../conversation/blocks';
-import type { Conversation } from '../conversation/conversation';
 import type { SeenFile, StartEvent } from '../conversation/events';
 import { HANDOFF_FILE } from './handoff-file';
 import type { OpenConversation } from './open-conversation';
@@ -31,28 +32,14 @@ export async function newStart(services: Services): Promise<StartEvent> {
   return startEvent({ at: services.clock.now(), model, effort, ...(await projectOf(services)) });
 }
 
-export async function recordPrompt(
-  open: OpenConversation,
-  { text, images }: Prompt,
-  remarks: readonly string[],
-): Promise<void> {
+export async function recordPrompt(open: OpenConversation, { text, images }: Prompt): Promise<void> {
   const notes: Note[] = [
-    ...remarks.map((remark) => ({ text: remark })),
     ...(await changedSurroundings(open)),
     ...(await attachments(open, text)),
     ...(open.services.settings().approvalMode === 'plan' ? [{ text: PLAN_MODE }] : []),
   ];
-  const { recorder } = open;
-  const prompt = recorder.prompt([...images, ...(text.trim() ? [textBlock(text)] : [])], open.now());
-  open.append(
-    prompt,
-    ...notes.map((note) => ({ ...recorder.note(noteText(note.text), prompt.at, note.seen), turn: prompt.turn })),
-  );
-}
-
-/** A note on a turn that was already sent would change its bytes, and one on a squashed turn is never sent. */
-export function canTakeNote(conversation: Conversation): boolean {
-  return conversation.context.at(-1)?.kind === 'turn' && !conversation.isMeasured;
+  const prompt = open.recorder.prompt([...images, ...(text.trim() ? [textBlock(text)] : [])], open.now());
+  open.append(prompt, ...notes.map((note) => ({ ...noteEvent(open, note.text, note.seen), turn: prompt.turn })));
 }
 
 async function projectOf(services: Services): Promise<{ cwd: string; rules: string; shell: string }> {
@@ -94,14 +81,17 @@ async function attachments({ services }: OpenConversation, text: string): Promis
           : attachMention(mention, toolbox),
       ),
   );
-  if (isHandoff) {
-    const handoff = await attachMention(HANDOFF_FILE, toolbox);
-    const lead = 'An earlier conversation left this handoff. Carry on from its next steps.';
-    notes.push(
-      handoff
-        ? { ...handoff, text: `${lead} ${handoff.text}` }
-        : { text: `There is no ${HANDOFF_FILE} in the project folder. Say so.` },
-    );
-  }
-  return notes.filter((note) => note !== undefined);
+  return [...notes.filter((note) => note !== undefined), ...(isHandoff ? [await handoffNote(services)] : [])];
+}
+
+/** Whole, where a mention would cut it. */
+async function handoffNote(services: Services): Promise<Note> {
+  const place = await locate(requireWorkspace(services), HANDOFF_FILE);
+  const concern = concernOf(place, 'read');
+  if (concern) throw new Error(`${HANDOFF_FILE} is not read: ${concern}`);
+  const text = await readEditable(services.files, place.absolute);
+  if (text === undefined)
+    throw new Error(`There is no ${HANDOFF_FILE} in the project folder. Write one with /handoff.`);
+  const lead = `An earlier conversation left this in ${HANDOFF_FILE}. Carry on from its next steps.`;
+  return { text: services.toolbox().redact(`${lead}\n\n${text}`) };
 }

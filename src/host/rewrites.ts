@@ -1,7 +1,8 @@
 // Undo, redo, restore and clear, and the squashes that wait for a cold cache.
 
 import { shrinkProblem } from '../compaction/draft';
-import type { DismissEvent, Range, Rewrite } from '../conversation/events';
+import type { DismissEvent, Range, Rewrite, WithdrawEvent } from '../conversation/events';
+import { covers } from '../conversation/history';
 import { formatRange, rangeProblem } from '../conversation/range';
 import type { OpenConversation } from './open-conversation';
 
@@ -9,18 +10,23 @@ export function describeRewrite(event: Rewrite): string {
   return event.type === 'squash' ? `squash of turns ${formatRange(event)}` : event.type;
 }
 
-export function undo(open: OpenConversation): void {
+/** If the agent's turn rewrites the context first, the step that was asked for is no longer the one that would be taken. */
+export function step(
+  open: OpenConversation,
+  type: 'undo' | 'redo',
+  cause = open.conversation.history[type]?.cause,
+): void {
+  if (!cause) throw new Error(`There is nothing to ${type}.`);
   open.betweenTurns(() => {
-    const cause = open.conversation.history.undo?.cause;
-    if (!cause) throw new Error('There is nothing to undo.');
-    open.append({ type: 'undo', at: open.now() }, ...(cause.type === 'squash' ? [dismissal(open, cause)] : []));
-  });
-}
-
-export function redo(open: OpenConversation): void {
-  open.betweenTurns(() => {
-    if (!open.conversation.history.redo) throw new Error('There is nothing to redo.');
-    open.append({ type: 'redo', at: open.now() });
+    if (open.conversation.history[type]?.cause !== cause) {
+      throw new Error(
+        `The context changed first, so the ${type} of the ${describeRewrite(cause)} was not made. Look again, and repeat it.`,
+      );
+    }
+    open.append(
+      { type, at: open.now() },
+      ...(type === 'undo' && cause.type === 'squash' ? [dismissal(open, cause)] : []),
+    );
   });
 }
 
@@ -32,11 +38,26 @@ export function restore(open: OpenConversation, id: number): void {
   });
 }
 
-export function clear(open: OpenConversation): void {
+/** Up to a turn, or all. */
+export function clear(open: OpenConversation, through?: number): void {
+  const { conversation } = open;
+  if (conversation.start.source === 'transcript')
+    throw new Error('A transcript cannot be cleared here. Use /clear in Claude Code, or squash the turns.');
   open.betweenTurns(() => {
-    if (open.conversation.context.length === 0) throw new Error('The context is empty already.');
-    open.append({ type: 'clear', at: open.now() });
+    if (conversation.context.length === 0) throw new Error('The context is empty already.');
+    const last = through && (conversation.conclusionAt(through)?.to ?? through);
+    open.append(...withdrawals(open, { from: 0, to: last ?? Infinity }), {
+      type: 'clear',
+      at: open.now(),
+      through: last,
+    });
   });
+}
+
+/** Ends the proposals inside a range that is being dealt with. */
+export function withdrawals(open: OpenConversation, range: Range): WithdrawEvent[] {
+  const settled = [...open.conversation.proposals.values()].filter((proposal) => covers(range, proposal));
+  return settled.map(({ id }) => ({ type: 'withdraw', at: open.now(), id }));
 }
 
 /** Turns that the user brought back must not be squashed again behind their back. */

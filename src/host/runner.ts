@@ -3,12 +3,11 @@
 import { answerOpenCalls } from '../agent/calls';
 import { awaitsReply, type LoopHooks, runAgent } from '../agent/loop';
 import type { Retry } from '../agent/retries';
-import { noteText } from '../agent/start';
 import type { Activity, StreamChannel } from '../protocol';
 import { Approvals } from './approvals';
 import { Housekeeping } from './housekeeping';
 import type { OpenConversation } from './open-conversation';
-import { canTakeNote, type Prompt, recordPrompt } from './prompts';
+import { type Prompt, recordPrompt } from './prompts';
 import { requireClient } from './services';
 
 export class Runner {
@@ -17,7 +16,6 @@ export class Runner {
   /** From the start of a request to the end of its reply. */
   isRequesting = false;
   private readonly housekeeping: Housekeeping;
-  private readonly pendingNotes: string[] = [];
   private retrying: Activity | undefined;
   private current: { stop: AbortController; done: Promise<void> } | undefined;
 
@@ -58,15 +56,6 @@ export class Runner {
     }
   }
 
-  /** Gives the agent a note: on the last turn where that is still to be sent, or else with the next prompt. */
-  tell(text: string): void {
-    const { open } = this;
-    open.betweenTurns(() => {
-      if (canTakeNote(open.conversation)) open.append(open.recorder.note(noteText(text), open.now()));
-      else this.pendingNotes.push(text);
-    });
-  }
-
   /** Resolves once the agent has come to rest. */
   async stop(): Promise<void> {
     this.current?.stop.abort();
@@ -85,11 +74,11 @@ export class Runner {
     while (this.queue.length > 0 && !signal.aborted);
   }
 
-  private async takeQueue(): Promise<void> {
+  /** Stores the queued messages as prompts. One that cannot be stored stays in the queue. */
+  async takeQueue(): Promise<void> {
     for (let prompt = this.queue[0]; prompt; prompt = this.queue[0]) {
-      await recordPrompt(this.open, prompt, this.pendingNotes);
+      await recordPrompt(this.open, prompt);
       if (this.queue[0] === prompt) this.queue.shift();
-      this.pendingNotes.length = 0;
       this.approvals.startCountingSpend();
     }
   }

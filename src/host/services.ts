@@ -7,6 +7,7 @@ import type { Toolbox } from '../agent/tools/toolbox';
 import type { Catalog } from '../cache/catalog';
 import type { Effort } from '../conversation/events';
 import type { ApprovalMode } from '../protocol';
+import { DEFAULT_TOOL_CALL_LIMIT } from '../strategy/advisor';
 import type { AdvisorMode } from '../strategy/types';
 
 export interface Settings {
@@ -51,7 +52,7 @@ export const systemClock: Clock = {
 
 export const DEFAULT_SETTINGS: Omit<Settings, 'model'> = {
   advisorMode: 'suggest',
-  toolCallLimit: 50,
+  toolCallLimit: DEFAULT_TOOL_CALL_LIMIT,
   keepWarm: false,
   spendLimit: 5,
   approvalMode: 'ask',

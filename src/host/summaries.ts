@@ -2,12 +2,13 @@
 
 import { startEvent } from '../agent/start';
 import { summarize, type SummaryListener } from '../agent/summarizer';
-import { summarizerDollars, summaryTokens } from '../cache/forecast';
+import { summarizerDollars, summarizerEnd, summaryTokens } from '../cache/forecast';
 import { shrinkProblem } from '../compaction/draft';
 import { summaryInstruction } from '../compaction/instructions';
 import type { Context } from '../conversation/context';
 import { Conversation } from '../conversation/conversation';
-import type { Range } from '../conversation/events';
+import type { Range, RequestEvent } from '../conversation/events';
+import { formatDollars } from '../conversation/format';
 import { rangeProblem, rangeTokens } from '../conversation/range';
 import { unansweredCalls } from '../conversation/turn';
 import { continueAsLog } from '../transcripts/convert';
@@ -28,7 +29,7 @@ export async function writeSummary(open: OpenConversation, range: Range, options
   const { conversation } = open;
   const instruction = summaryInstruction(conversation, range, options);
   if (open.isLive) {
-    const context = answeredContext(conversation);
+    const context = answered(conversation.context.slice(0, summarizerEnd(open.cache, range, open.now()) + 1));
     const request = { context, markers: open.markers('summary', context), instruction };
     return summarize(client, conversation, request, { ...options, onBilled: (event) => open.append(event) });
   }
@@ -36,8 +37,12 @@ export async function writeSummary(open: OpenConversation, range: Range, options
   const { model, effort } = open.services.settings();
   const start = startEvent({ at: open.now(), cwd: conversation.start.cwd, model, effort, rules: '' });
   const ours = Conversation.from(continueAsLog(open.journal as Transcript, start));
+  // The header shows what the transcript cost its own client, so this is told apart.
+  const onBilled = ({ usage }: RequestEvent): void => {
+    open.emit('told', `The request for a summary cost ${formatDollars(open.catalog.dollars(model, usage))}.`);
+  };
   const context = ours.context.filter(({ first }) => first >= range.from && first <= range.to);
-  return summarize(client, ours, { context, markers: [], instruction }, { ...options, onBilled: () => undefined });
+  return summarize(client, ours, { context, markers: [], instruction }, { ...options, onBilled });
 }
 
 export function summaryPrice(open: OpenConversation, range: Range): number | undefined {
@@ -53,8 +58,8 @@ export function summaryPrice(open: OpenConversation, range: Range): number | und
   return open.catalog.dollars(open.services.settings().model, usage);
 }
 
-/** The context without a turn whose calls are still running. */
-function answeredContext({ context }: Conversation): Context {
+/** Without a turn whose calls have no results yet. */
+function answered(context: Context): Context {
   const last = context.at(-1);
   return context.slice(0, last?.kind === 'turn' && unansweredCalls(last.turn).length > 0 ? -1 : undefined);
 }
@@ -71,7 +76,7 @@ export async function squashUnattended(
   const { conversation } = open;
   const { rewrites } = conversation;
   if (rangeProblem(conversation, range)) return false;
-  const draft = open.draft(range);
+  const draft = await open.draftInSlices(range);
   const squashWith = (summary: string | undefined): ReturnType<typeof draft.squash> =>
     draft.squash({
       summary: summary ?? draft.digest,

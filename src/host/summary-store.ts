@@ -3,18 +3,7 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { writeFileSync } from 'atomically';
-import type { Author, Range } from '../conversation/events';
-import type { Preview } from '../protocol';
-
-export interface Subject extends Range {
-  action: Preview['action'];
-}
-
-export interface Wording {
-  summary: string;
-  author: Author;
-  kept: string[];
-}
+import type { Subject, Wording } from './wording';
 
 interface Stored {
   open?: Subject;

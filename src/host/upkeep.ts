@@ -1,6 +1,7 @@
 // What happens in a pause: the cache is kept warm or left to die, and queued squashes land once it is dead.
 
-import { planUpkeep, type UpkeepStep } from '../cache/upkeep';
+import type { UpkeepStep } from '../cache/upkeep';
+import { type PauseStep, planPause } from '../strategy/pause';
 import type { OpenConversation } from './open-conversation';
 import { applyQueuedIfCold } from './rewrites';
 import type { Runner } from './runner';
@@ -39,13 +40,16 @@ export class Upkeep {
     );
   }
 
-  private plan(): UpkeepStep | undefined {
+  private plan(): PauseStep | undefined {
     const { open } = this;
     const { conversation } = open;
     if (!open.isLive || conversation.context.length === 0 || this.settledAt === conversation.events.length)
       return undefined;
-    const plan = planUpkeep(open.cache, open.now(), open.advisor.likelyCut);
-    return plan && !open.services.settings().keepWarm ? { action: 'letDie', at: plan.at } : plan;
+    const { keepWarm, advisorMode } = open.services.settings();
+    return planPause(open.cache, open.advisor, open.now(), {
+      keepWarm,
+      squashes: advisorMode === 'automatic' && !open.isRunning,
+    });
   }
 
   private async act(): Promise<void> {
@@ -54,15 +58,15 @@ export class Upkeep {
     const plan = this.plan();
     if (plan && plan.at > open.now()) return this.schedule();
     this.isActing = true;
-    let isWarmed = false;
+    let isDone = false;
     try {
-      if (plan?.action === 'warm') isWarmed = await this.warm(plan);
-      else if (plan) await this.squashConcludedWork();
-      else if (!open.isRunning) applyQueuedIfCold(open);
+      if (plan?.action === 'warm') isDone = await this.warm(plan);
+      else if (plan?.action === 'squash') isDone = await this.squash(plan);
+      else if (!plan && !open.isRunning) applyQueuedIfCold(open);
     } catch (error) {
       if (!this.closed.signal.aborted) open.emit('failed', error);
     }
-    if (!isWarmed) this.settledAt = open.conversation.events.length;
+    if (!isDone) this.settledAt = open.conversation.events.length;
     this.isActing = false;
     open.emit('changed');
   }
@@ -78,11 +82,8 @@ export class Upkeep {
     return reply !== undefined;
   }
 
-  private async squashConcludedWork(): Promise<void> {
+  private async squash({ range }: PauseStep & { action: 'squash' }): Promise<boolean> {
     const { open } = this;
-    if (open.isRunning || open.services.settings().advisorMode !== 'automatic') return;
-    const range = open.advisor.concludedWork();
-    if (!range) return;
     // The user may come back while the summary is being written.
     const back = new AbortController();
     const watch = (): void => {
@@ -90,7 +91,7 @@ export class Upkeep {
     };
     open.on('changed', watch);
     try {
-      await squashUnattended(open, range, {
+      return await squashUnattended(open, range, {
         signal: AbortSignal.any([back.signal, this.closed.signal]),
         useModel: true,
       });

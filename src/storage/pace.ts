@@ -20,3 +20,12 @@ export class Pace {
 export async function inSlices(work: (shouldPause: () => boolean) => boolean): Promise<void> {
   for (const pace = new Pace(); !work(() => pace.isDue);) await pace.rest();
 }
+
+/** Runs a generator to its end, resting at a `yield` when a slice is over. */
+export async function runInSlices<Result>(steps: Generator<void, Result>): Promise<Result> {
+  for (const pace = new Pace(); ;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+    if (pace.isDue) await pace.rest();
+  }
+}

@@ -133,7 +133,7 @@ const head = byType<Log.LogEvent, 'body'>({
   restore: { at, conclusion: count },
   undo: { at },
   redo: { at },
-  clear: { at },
+  clear: { at, through: optional(count) },
   pin: { at, id: count, turn: count, text: maybeText },
   unpin: { at, id: count },
   proposal: { at, ...range, id: count, author, until: oneOf<Log.ProposalEvent['until']>({ review: true, cold: true }) },

@@ -7,7 +7,7 @@ import { rangeProblem, rangeTokens, snapRange, squashableRange } from '../conver
 import type { Advisor } from './advisor';
 
 /** The rest of the window is left for the next reply and its results. */
-const FULL_SHARE = 0.85;
+export const FULL_SHARE = 0.85;
 /** A squash that frees less of the context than this only puts off the next one. */
 const MIN_FREED_SHARE = 0.05;
 

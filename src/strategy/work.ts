@@ -73,9 +73,10 @@ export class Work {
     return this.steps[turn - 1];
   }
 
-  private catchUp(): void {
+  /** True once it has followed every turn. */
+  catchUp(shouldPause?: () => boolean): boolean {
     const { events, turns, clearedThrough } = this.conversation;
-    if (this.eventsSeen === events.length) return;
+    if (this.eventsSeen === events.length && this.steps.length === turns.length) return true;
     let isStale = clearedThrough !== this.clearedThrough;
     for (; this.eventsSeen < events.length; this.eventsSeen++) {
       const event = events[this.eventsSeen]!;
@@ -84,8 +85,12 @@ export class Work {
     this.clearedThrough = clearedThrough;
     if (isStale) this.settled = 0;
     this.forgetUnsettled();
-    for (let n = this.settled + 1; n <= turns.length; n++) this.follow(turns[n - 1]!, n < turns.length);
-    this.settled = Math.max(0, turns.length - 1);
+    while (this.settled < turns.length - 1) {
+      this.follow(turns[this.settled++]!, true);
+      if (shouldPause?.()) return false;
+    }
+    if (turns.length > 0) this.follow(turns.at(-1)!, false);
+    return true;
   }
 
   private forgetUnsettled(): void {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { undo } from '../../src/host/rewrites';
+import { step } from '../../src/host/rewrites';
 import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
 
 const files = largeFiles(6);
@@ -45,8 +45,8 @@ describe('compact_scope', () => {
     await h.squash({ from: 2, to: 4 }, 'Edited by the user.');
     await h.say('Go on.');
     expect(h.lastSent).not.toContain('The bug is in');
-    undo(h.host.current.open);
-    undo(h.host.current.open);
+    step(h.host.current.open, 'undo');
+    step(h.host.current.open, 'undo');
     await h.say('Again.');
     expect(h.lastSent).toContain('compute(1, 150)');
     expect(h.api.rejected).toEqual([]);
@@ -101,18 +101,11 @@ describe('compact_scope', () => {
 
   test('the agent gets one hint at a boundary, and may act on it without review', async () => {
     const h = await Harness.start({ files: largeFiles(9, 600) });
-    const parts = readParts(1, 2, 3, 4, 5, 6, 7, 8, 9);
-    await h.say(
-      'Tidy up.',
-      ...parts,
-      call('bash', {
-        command: 'git init -q && git -c user.name=a -c user.email=a@example.test commit --allow-empty -m Tidy',
-      }),
-      () => {
-        const [, from, to] = /discard_from (\d+) and discard_to (\d+)/.exec(lastResult(h))!;
-        return squash(Number(from), { discard_to: Number(to) });
-      },
-    );
+    const surveys = [1, 2, 3, 4, 5, 6, 7, 8, 9].map((n) => call('bash', { command: `cat src/part${n}.ts` }));
+    await h.say('Tidy up.', ...surveys, call('write', { path: 'index.ts', content: 'export {};' }), () => {
+      const [, from, to] = /discard_from (\d+) and discard_to (\d+)/.exec(lastResult(h))!;
+      return squash(Number(from), { discard_to: Number(to) });
+    });
     expect(h.state).toMatchObject({ conclusions: [{ author: 'agent' }], proposals: [] });
     expect(h.lastSent.match(/call compact_scope with/g)).toHaveLength(1);
     expect(h.api.rejected).toEqual([]);
@@ -130,7 +123,7 @@ describe('compact_scope', () => {
   test('turns that the user brought back become a proposal', async () => {
     const h = await Harness.start({ files });
     await h.say('Find the bug.', ...readParts(1, 2), squash(2), answer());
-    undo(h.host.current.open);
+    step(h.host.current.open, 'undo');
     await h.say('Go on.', squash(2), answer());
     expect(h.state.conclusions).toEqual([]);
     expect(h.state.proposals).toHaveLength(1);

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { retry } from '../../src/host/actions';
+import { retry } from '../../src/host/send';
 import { readLog } from '../../src/storage/log-file';
 import type { Reply } from '../support/api/stand-in';
 import { answer, call, Harness } from '../support/harness';
@@ -50,7 +50,8 @@ test.each([
 ] as const)('%s is not retried, names the next step and loses nothing', async (fault, text, command) => {
   const h = await Harness.start();
   await h.say('Hello.', { fault });
-  expect(h.state.notice).toMatchObject({ level: 'error', text: expect.stringMatching(text), action: { command } });
+  expect(h.state.notice).toMatchObject({ level: 'error', text: expect.stringMatching(text) });
+  expect(h.state.notice!.actions[0]!.command).toBe(command);
   expect(h.requests).toHaveLength(1);
   await retry(h.host);
   expect(h.conversation.turns.map(({ event }) => event.title)).toEqual(['Hello.', 'Done.']);
@@ -62,7 +63,7 @@ test('without a key the prompt is kept, and is answered once there is one', asyn
   await h.say('Hello.');
   expect(h.state.notice).toMatchObject({
     text: expect.stringContaining('No API key'),
-    action: { command: 'setApiKey' },
+    actions: [{ command: 'setApiKey' }],
   });
   h.key = h.api.key;
   await retry(h.host);

@@ -46,7 +46,7 @@ describe('on a transcript', () => {
     const path = transcript();
     const original = readFileSync(path, 'utf8');
     const out = join(scratchFolder(), 'new.jsonl');
-    const result = await json('squash', path, '--from', '2', '--to', '4', '--summary', 'Nothing odd.', '--out', out);
+    const result = await json('squash', path, '--from', '2', '--to', '4', '--summary', '- Nothing odd.', '--out', out);
     expect(result.tokensAfter).toBeLessThan(result.tokensBefore - 5_000);
     expect(result.conclusion).toContain('Nothing odd.');
     const written = readFileSync(out, 'utf8');
@@ -143,6 +143,12 @@ describe('run', () => {
     await run('Go.', '--yes');
     expect(['no', 'yes'].map((name) => existsSync(join(cwd, name)))).toEqual([false, true]);
     expect(JSON.stringify(api.requests.at(-1)!.body)).not.toContain('made-up-secret');
+  });
+
+  test('a mistyped model does not fail the next run', async () => {
+    const { run } = await project();
+    expect((await run('Go.', '--log', 'log.jsonl', '--model', 'claude-sonet')).error).toContain('Check the model');
+    expect((await run('Go.', '--log', 'log.jsonl')).code).toBe(0);
   });
 
   test('an API error is one line, and the prompt is kept', async () => {

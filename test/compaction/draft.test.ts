@@ -88,7 +88,7 @@ describe('a squash', () => {
   it('is refused with a reason on two tiny turns, or a second time on one range', () => {
     const tiny = new Builder().prompt('Hi.').answer('Hello.');
     expect(shrinkProblem(tiny.conversation, conclude(tiny).squash)).toMatch(
-      /^Turns 1–2 take \d+ tokens .* would not shrink the context/,
+      /^The range 1–2 takes \d+ tokens .* would not shrink the context/,
     );
 
     const chat = debugging();

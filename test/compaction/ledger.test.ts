@@ -1,5 +1,4 @@
 import { describe, expect, it } from 'vitest';
-import { Draft } from '../../src/compaction/draft';
 import { textBlock } from '../../src/conversation/blocks';
 import { Builder } from '../support/builder';
 import { conclude, debugging, estimator, filler } from './fixtures';
@@ -72,14 +71,6 @@ describe('the ledger', () => {
     expect(conclude(chat).ledger).toContain('Changes made by commands are unknown.');
     expect(conclude(chat).ledger).not.toContain('recall');
     expect(conclude(debugging()).ledger).not.toContain('are unknown');
-    const draft = new Draft(
-      chat.conversation,
-      { from: 1, to: 8 },
-      { window: 200_000, estimator, recallHint: 'See x.md.' },
-    );
-    expect(draft.squash({ summary: 'Done.', author: 'user', at: 0 }).body.ledger).toMatch(
-      /^Turns 1–8 are squashed. See x.md.\n/,
-    );
   });
 
   it('lists commits, answers to questions and images', () => {

@@ -85,6 +85,14 @@ describe('the context', () => {
     expect(Conversation.from(chat.conversation.events).context).toEqual(previewed);
   });
 
+  test('the context after an undo keeps up with new turns', () => {
+    const chat = tenTurns();
+    const undo = { type: 'undo', at: 0 } as const;
+    chat.apply(squashOf(chat, { from: 3, to: 6 })).conversation.contextAfter(undo);
+    const previewed = bill(chat.read('a.ts'), 9_000).prompt('Next.').conversation.contextAfter(undo);
+    expect(chat.apply(undo).conversation.context).toEqual(previewed);
+  });
+
   test('no two of 100,000 prefixes share a key', () => {
     const chat = new Builder().prompt('Start.');
     const [, prompt] = chat.conversation.events;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { undo } from '../../src/host/rewrites';
+import { step } from '../../src/host/rewrites';
 import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
 
 async function explored() {
@@ -61,7 +61,7 @@ test('after another rewrite it keeps its text and is priced again', async () => 
   await preview(h);
   await h.post({ type: 'editSummary', summary: 'Mine.' });
   const before = h.state.preview!.forecast.tokensBefore;
-  undo(h.host.current.open);
+  step(h.host.current.open, 'undo');
   expect(h.state.preview!.summary).toBe('Mine.');
   expect(h.state.preview!.forecast.tokensBefore).toBeGreaterThan(before);
 });
@@ -95,7 +95,7 @@ test.each([
   const { summary } = h.state.preview!;
   h.api.script(...replies);
   await h.post({ type: 'writeSummary', steer: '' });
-  expect(h.state.preview).toMatchObject({ summary, author: 'digest', summarizerProblem: expect.stringMatching(why) });
+  expect(h.state.preview).toMatchObject({ summary, author: 'digest', warning: expect.stringMatching(why) });
   expect(h.conversation.turns).toHaveLength(9);
 });
 
@@ -139,4 +139,34 @@ test('the sample is summarized from its range alone', async () => {
   await h.post({ type: 'writeSummary', steer: '' });
   expect(h.state.preview?.summary).toBe('Not the clock.');
   expect(h.requests[0]!.usage!.input_tokens).toBeLessThan(h.conversation.contextTokens / 2);
+});
+
+test('a range that grows under a typed summary says so, and the text survives a reload', async () => {
+  const h = await explored();
+  await preview(h, 6, 7);
+  await h.post({ type: 'editSummary', summary: 'Mine.' });
+  await h.say('Go on.', call('compact_scope', { summary: 'Theirs.', discard_from: 7 }));
+  expect(h.state.preview).toMatchObject({ from: 6, to: 11, warning: expect.stringContaining('written for turns 6–7') });
+  await h.restart();
+  expect(h.state.preview).toMatchObject({ from: 6, to: 11, summary: 'Mine.' });
+});
+
+test("typed text comes back after the digest or Claude's summary took its place", async () => {
+  const h = await explored();
+  await preview(h);
+  await h.post({ type: 'editSummary', summary: 'Mine.' });
+  await h.post({ type: 'useDigest' });
+  h.api.script({ text: 'Theirs.' });
+  await h.post({ type: 'writeSummary', steer: '' });
+  await h.post({ type: 'useReplaced' });
+  expect(h.state.preview).toMatchObject({ summary: 'Mine.', author: 'user', replacedAuthor: 'summarizer' });
+});
+
+test('a queued squash opens with its own summary', async () => {
+  const h = await explored();
+  await preview(h);
+  await h.post({ type: 'editSummary', summary: 'Mine.' });
+  await h.post({ type: 'apply', when: 'cold' });
+  await preview(h);
+  expect(h.state.preview!.summary).toBe('Mine.');
 });

@@ -7,7 +7,7 @@ import { indexFrom } from '../../src/conversation/context';
 import type { Conversation } from '../../src/conversation/conversation';
 import { messagesOf } from '../../src/conversation/messages';
 import { snapRange } from '../../src/conversation/range';
-import { clear, redo, restore, undo } from '../../src/host/rewrites';
+import { clear, restore, step } from '../../src/host/rewrites';
 import type { Reply } from '../support/api/stand-in';
 import { Harness, largeFiles } from '../support/harness';
 
@@ -30,7 +30,7 @@ const reply = fc.record({
     'error',
   ),
 });
-const step = fc.oneof(
+const action = fc.oneof(
   {
     weight: 5,
     arbitrary: fc.record({
@@ -82,7 +82,7 @@ function scripted(h: Harness, plan: typeof reply extends fc.Arbitrary<infer T> ?
     if (plan.meanwhile === 'error') return { fault: 'billing' };
     if (plan.meanwhile === 'stop') void runner.stop();
     if (plan.meanwhile === 'type') void h.say('One more thing.');
-    if (plan.meanwhile === 'undo') undo(open);
+    if (plan.meanwhile === 'undo' && open.conversation.history.undo) step(open, 'undo');
     if (plan.meanwhile === 'squash')
       void h.squash(snapRange(open.conversation, rangeAt(open.conversation, 0.3, 0.7)) ?? { from: 0, to: 0 });
     if (plan.meanwhile === 'stopInTool') calls.unshift({ name: 'bash', input: { command: 'sleep 60' } });
@@ -116,9 +116,9 @@ async function checkSquash(h: Harness, a: number, b: number) {
   });
   expect(conversation.contextTokens).toBe(preview.forecast.tokensAfter);
 
-  undo(h.host.current.open);
+  step(h.host.current.open, 'undo');
   expect(blocks(conversation), 'undo gives back every byte').toEqual(before);
-  redo(h.host.current.open);
+  step(h.host.current.open, 'redo');
   expect(blocks(conversation)).toEqual(after);
   return true;
 }
@@ -128,7 +128,7 @@ test(
   { timeout: 300_000 },
   async () => {
     const seen = { squashes: 0, agentSquashes: 0, requests: 0 };
-    const property = fc.asyncProperty(fc.array(step, { minLength: 8, maxLength: 20 }), async (steps) => {
+    const property = fc.asyncProperty(fc.array(action, { minLength: 8, maxLength: 20 }), async (steps) => {
       const h = await Harness.open({ files: largeFiles(3, 60) });
       try {
         // The only command is the one that gets stopped.
@@ -146,10 +146,10 @@ test(
             h.api.respond(() => queue.shift()?.() ?? { thinking: 'Hm.', text: 'Done.' });
             await h.say(`Task ${each.text}`);
           } else if ('b' in each) seen.squashes += Number(await checkSquash(h, each.a, each.b));
-          else if (each.do === 'undo' && conversation.history.undo) undo(open);
-          else if (each.do === 'redo' && conversation.history.redo) redo(open);
+          else if (each.do === 'undo' && conversation.history.undo) step(open, 'undo');
+          else if (each.do === 'redo' && conversation.history.redo) step(open, 'redo');
           else if (each.do === 'clear' && conversation.context.length > 0) clear(open);
-          else if (each.do === 'pin') h.host.current.pin({ turn: rangeAt(conversation, each.a, 1).from });
+          else if (each.do === 'pin') await h.host.current.pinTurn(rangeAt(conversation, each.a, 1).from);
           else if (each.do === 'restore' && conversation.conclusions[0])
             restore(open, conversation.conclusions[Math.floor(each.a * conversation.conclusions.length)]!.id);
           else if (each.do === 'restart') {

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { fork } from '../../src/host/actions';
-import { undo } from '../../src/host/rewrites';
+import { step } from '../../src/host/rewrites';
 import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
 
 const touch = (name: string) => call('bash', { command: `touch ${name}` });
@@ -55,8 +55,8 @@ test('Stop keeps the text that was shown, and the conversation goes on', async (
 
 test('a message typed mid-run goes with the next request', async () => {
   const h = await Harness.start();
-  await h.say('Go.', () => {
-    void h.say('Use tabs.');
+  await h.say('Go.', async () => {
+    await h.say('Use tabs.');
     expect(h.state.queued).toEqual(['Use tabs.']);
     return call('glob', { pattern: '*' });
   });
@@ -141,7 +141,7 @@ describe('slash commands', () => {
     await h.say('/clear');
     await h.say('Something else.');
     expect(h.requests.at(-1)!.body.messages).toHaveLength(1);
-    undo(h.host.current.open);
+    step(h.host.current.open, 'undo');
     await h.say('Back.');
     expect(h.lastSent).toMatch(/Explain the parts.*Something else/);
     expect(h.api.rejected).toEqual([]);
@@ -171,7 +171,7 @@ describe('slash commands', () => {
   test('a command that fails goes back to the composer', async () => {
     const h = await Harness.start();
     await h.say('/pin Keep this');
-    expect(h.posted).toContainEqual({ type: 'insert', text: '/pin Keep this' });
+    expect(h.posted).toContainEqual({ type: 'insert', text: '/pin Keep this', images: [] });
   });
 
   test('a fork keeps the thinking and the cache of its turns, and leaves the original', async () => {

@@ -117,7 +117,7 @@ test('when another window has written, the conversation is loaded again and the 
   await h.say('Not stored.');
   await vi.waitUntil(() => h.state.notice?.text.startsWith('Another window'), 30_000);
   expect(h.state.header!.title).toBe('Renamed elsewhere');
-  expect(h.posted).toContainEqual({ type: 'insert', text: 'Not stored.' });
+  expect(h.posted).toContainEqual({ type: 'insert', text: 'Not stored.', images: [] });
 });
 
 test('an export holds squashed turns and their conclusion, with markup kept as text', async () => {

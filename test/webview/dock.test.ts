@@ -45,7 +45,7 @@ test('a retry counts down, and a command’s output shows its end', async () => 
 
 test.each([
   ['squash', 'Preview Squash', { type: 'preview', range: { from: 2, to: 9 } }],
-  ['clear', 'Clear', { type: 'command', command: 'clear' }],
+  ['clear', 'Clear', { type: 'clear', through: 9 }],
   ['handoff', 'Hand Off', { type: 'command', command: 'handoff' }],
   ['squash', 'Dismiss Suggestion', { type: 'dismissSuggestion', range: { from: 2, to: 9 } }],
   ['squash', 'Make Automatic', { type: 'setAdvisorMode', mode: 'automatic' }],
@@ -67,7 +67,7 @@ test('with no suggestion it says why, and a quiet mark selects its range', async
 test('Undo shows its price first, and a notice offers its next step', async () => {
   const sidebar = await Sidebar.open({
     header: { ...HEADER, undo: { label: 'squash of turns 4–9', forecast: FORECAST } },
-    notice: { level: 'error', text: 'The API is down.', action: { label: 'Retry', command: 'retry' } },
+    notice: { level: 'error', text: 'The API is down.', actions: [{ label: 'Retry', command: 'retry' }] },
   });
   expect(sidebar.text).toMatch(/Undo squash of turns 4–9 ?~\$0\.12/);
   await sidebar.click('Undo');

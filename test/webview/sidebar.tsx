@@ -32,7 +32,7 @@ export const FORECAST: Forecast = {
 export const HEADER: Header = {
   title: 'Login fails',
   source: 'agent',
-  model: 'claude-sonnet-5-6',
+  model: 'Sonnet 5.6',
   contextTokens: 212_000,
   estimated: false,
   baseTokens: 3_400,
@@ -133,7 +133,7 @@ export class Sidebar {
     return this.posted.at(-1);
   }
 
-  reset(state: Partial<ViewState>, turnCount: number, conversation = 'one') {
+  reset(state: Partial<ViewState>, turnCount: number, conversation = state.header === null ? null : 'one') {
     return this.receive({ type: 'reset', conversation, turnCount, state: { ...STATE, ...state } });
   }
 

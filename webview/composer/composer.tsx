@@ -1,23 +1,20 @@
 import './composer.css';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ImageBlock } from '../../src/conversation/blocks';
 import { messageOf } from '../../src/conversation/format';
 import type { ApprovalMode } from '../../src/protocol';
 import { Action, Link, Message, Picker } from '../controls/parts';
 import { useFocusTarget, useStore } from '../state/hooks';
 import { capitalized, priceOf } from '../wording';
 import { CompletionList, isCommand, useCompletions, wordToComplete, type Completion } from './completions';
-import { dataUrl, readImage, sizeOf } from './images';
+import { dataUrl, LARGEST_SAVED, readImage, sizeOf } from './images';
 
 const APPROVAL_MODES: Record<ApprovalMode, string> = { ask: 'Ask', acceptEdits: 'Accept edits', plan: 'Plan' };
-/** The saved state is written whole on every keystroke, so larger images are left out of it. */
-const LARGEST_SAVED = 3_000_000;
 
 export function Composer(): VNode {
   const store = useStore();
   const field = useFocusTarget<HTMLTextAreaElement>('composer');
-  const [images, setImages] = useState(store.bridge.saved.images ?? []);
+  const images = store.images.value;
   const [problem, setProblem] = useState<string>();
   const [lacksKey, setLacksKey] = useState(false);
   const [word, setWord] = useState<string>();
@@ -30,10 +27,6 @@ export function Composer(): VNode {
   const isSample = store.state.header.value?.source === 'sample';
   const isBlank = !draft.trim() && images.length === 0;
 
-  const attach = (next: ImageBlock[]): void => {
-    setImages(next);
-    store.bridge.save({ images: sizeOf(next) <= LARGEST_SAVED ? next : [] });
-  };
   const edited = ({ value, selectionStart }: HTMLTextAreaElement): void => {
     store.setDraft(value);
     setWord(wordToComplete(value.slice(0, selectionStart)));
@@ -51,7 +44,7 @@ export function Composer(): VNode {
     if (!hasKey && !isCommand(text)) return setLacksKey(true);
     store.post({ type: 'send', text, images });
     store.setDraft('');
-    attach([]);
+    store.setImages([]);
     setWord(undefined);
     store.timeline.viewport.follow();
   };
@@ -79,7 +72,7 @@ export function Composer(): VNode {
     } catch (error) {
       setProblem(messageOf(error));
     }
-    attach(next);
+    store.setImages(next);
   };
 
   return (
@@ -105,7 +98,7 @@ export function Composer(): VNode {
                 <Action
                   icon="close"
                   label={`Remove Image ${index + 1}`}
-                  onClick={() => attach(images.toSpliced(index, 1))}
+                  onClick={() => store.setImages(images.toSpliced(index, 1))}
                 />
               </span>
             ))}
@@ -162,7 +155,7 @@ function Pickers(): VNode {
   return (
     <div class="pickers">
       <Picker name="Approval mode" value={APPROVAL_MODES[state.approvalMode.value]} command="chooseApprovalMode" />
-      <Picker name="Model" value={header?.model.replace(/^claude-/, '')} command="chooseModel" />
+      <Picker name="Model" value={header?.model} command="chooseModel" />
       <Picker name="Effort" value={header?.effort && capitalized(header.effort)} command="chooseEffort" />
     </div>
   );

@@ -40,3 +40,6 @@ export async function readImage(file: File, attached: readonly ImageBlock[]): Pr
   const media_type = file.type as ImageBlock['source']['media_type'];
   return { type: 'image', source: { type: 'base64', media_type, data: url.slice(url.indexOf(',') + 1) } };
 }
+
+/** The saved state is written whole on every keystroke, so larger images are left out of it. */
+export const LARGEST_SAVED = 3_000_000;

@@ -40,9 +40,15 @@ export function Advice(): VNode | null {
 
 function SuggestionCard({ suggestion, mode }: { suggestion: SuggestionView; mode: AdvisorMode }): VNode {
   const store = useStore();
-  const { action, reason } = suggestion;
+  const { reason } = suggestion;
+  const action = suggestion.action === 'clear' && store.isTranscript.value ? 'squash' : suggestion.action;
   const range = rangeOf(suggestion);
   const preview = (): void => store.post({ type: 'preview', range });
+  const accept = {
+    squash: preview,
+    clear: () => store.post({ type: 'clear', through: range.to }),
+    handoff: () => store.run('handoff'),
+  };
   return (
     <section class="bar suggestion" aria-label="Suggestion">
       <div class="lead">
@@ -58,7 +64,7 @@ function SuggestionCard({ suggestion, mode }: { suggestion: SuggestionView; mode
         />
       </div>
       <div class="buttons">
-        <Button onClick={action === 'squash' ? preview : () => store.run(action)}>{ACTIONS[action]}</Button>
+        <Button onClick={accept[action]}>{ACTIONS[action]}</Button>
         {action !== 'squash' && (
           <Button secondary onClick={preview}>
             {ACTIONS.squash}

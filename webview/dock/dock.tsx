@@ -32,12 +32,15 @@ function Notice(): VNode | null {
   const store = useStore();
   const notice = store.state.notice.value;
   if (!notice) return null;
-  const { level, text, action } = notice;
+  const { level, text, actions } = notice;
   return (
     <div class={`notice ${level}`}>
       <Message level={level}>
         <span class="plain">{text}</span>{' '}
-        {action && <Link onClick={() => store.run(action.command)}>{action.label}</Link>}
+        {actions.map(({ label, command }, index) => [
+          index > 0 && ' · ',
+          <Link onClick={() => store.run(command)}>{label}</Link>,
+        ])}
       </Message>
       <Action icon="close" label="Dismiss Notice" onClick={() => store.post({ type: 'dismissNotice' })} />
     </div>

@@ -4,10 +4,22 @@ import { formatDollars, formatTokens } from '../../src/conversation/format';
 import { Countdown, Icon, Tokens, Unseen } from '../controls/parts';
 import { useStore } from '../state/hooks';
 
-export function Header(): VNode | null {
+export function Header(): VNode {
   const store = useStore();
   const header = store.state.header.value;
-  if (!header) return null;
+  if (!header) {
+    return (
+      <header class="header">
+        <div class="line">
+          <h1 class="spacer">Opening…</h1>
+        </div>
+        <div class="gauges" role="status">
+          <Icon name="loading" />
+          <span class="muted">Reading the conversation</span>
+        </div>
+      </header>
+    );
+  }
   const { title, source, contextTokens, cache, dollars, upkeepDollars } = header;
   const panel = store.panel.value;
   const warm = store.cacheIsWarm.value;

@@ -54,7 +54,7 @@ export function PreviewRow(): VNode | null {
           <div class="muted small">This goes into HANDOFF.md, and a fresh conversation starts from it.</div>
         )}
         <Summary preview={preview} />
-        {preview.summarizerProblem && <Message level="warning">{preview.summarizerProblem}</Message>}
+        {preview.warning && <Message level="warning">{preview.warning}</Message>}
         <Invented names={preview.loss.invented} />
         <Summarizer preview={preview} />
         <div>
@@ -69,7 +69,7 @@ export function PreviewRow(): VNode | null {
   );
 }
 
-function Summary({ preview: { writing, waiting, author } }: { preview: Preview }): VNode {
+function Summary({ preview: { writing, waiting, author, replacedAuthor } }: { preview: Preview }): VNode {
   const store = useStore();
   const field = useFocusTarget<HTMLTextAreaElement>('summary');
   const text = writing ? store.streams.summary.value : store.summary.value;
@@ -98,6 +98,11 @@ function Summary({ preview: { writing, waiting, author } }: { preview: Preview }
       <div class="byline muted small">
         {writing && <Icon name="loading" />}
         <span class="ellipsis spacer">{writing ? 'Claude is writing…' : AUTHORS[author]}</span>
+        {replacedAuthor && !writing && (
+          <Action onClick={() => store.post({ type: 'useReplaced' })}>
+            {replacedAuthor === 'user' ? 'Use Mine' : 'Use Earlier'}
+          </Action>
+        )}
         {author !== 'digest' && !writing && (
           <Action onClick={() => store.post({ type: 'useDigest' })}>Use Digest</Action>
         )}

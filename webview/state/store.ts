@@ -1,4 +1,5 @@
 import { batch, computed, signal, type Signal } from '@preact/signals';
+import type { ImageBlock } from '../../src/conversation/blocks';
 import type {
   Activity,
   Command,
@@ -9,6 +10,7 @@ import type {
   TurnRow,
   ViewState,
 } from '../../src/protocol';
+import { LARGEST_SAVED, sizeOf } from '../composer/images';
 import { Bridge, type EditorApi } from './bridge';
 import { turnItem } from './outline';
 import { sameRange } from './ranges';
@@ -49,6 +51,7 @@ export class Store {
   readonly conversation = signal<string | null>(null);
   readonly panel = signal<Panel | undefined>(undefined);
   readonly draft = signal('');
+  readonly images = signal<ImageBlock[]>([]);
   /** The preview's summary as typed, which runs ahead of the host's echo. */
   readonly summary = signal('');
   /** The control that takes the focus as soon as it is drawn. */
@@ -58,7 +61,10 @@ export class Store {
 
   readonly isRunning = computed(() => this.state.activity.value.state !== 'idle');
   readonly isTranscript = computed(() => this.state.header.value?.source === 'transcript');
-  readonly isEmpty = computed(() => this.timeline.outline.turnCount.value === 0 && !this.isRunning.value);
+  readonly isOpening = computed(() => this.conversation.value !== null && this.state.header.value === null);
+  readonly isEmpty = computed(
+    () => this.timeline.outline.turnCount.value === 0 && !this.isRunning.value && !this.isOpening.value,
+  );
   readonly cacheIsWarm = computed(() => {
     const cache = this.state.header.value?.cache;
     return cache !== undefined && cache.cachedThrough >= 0 && (cache.expiresAt ?? 0) > this.now.value;
@@ -68,6 +74,7 @@ export class Store {
     this.bridge = new Bridge(api);
     this.current = signal(new TimelineState(0, this.state, this.bridge));
     this.draft.value = this.bridge.saved.draft ?? '';
+    this.images.value = this.bridge.saved.images ?? [];
     setInterval(() => (this.now.value = Date.now()), 1_000);
     this.cacheIsWarm.subscribe(() => this.timeline.selection.refresh());
   }
@@ -87,6 +94,11 @@ export class Store {
   setDraft(draft: string): void {
     this.draft.value = draft;
     this.bridge.save({ draft });
+  }
+
+  setImages(images: ImageBlock[]): void {
+    this.images.value = images;
+    this.bridge.save({ images: sizeOf(images) <= LARGEST_SAVED ? images : [] });
   }
 
   showPanel(panel: Panel | undefined): void {
@@ -142,6 +154,7 @@ export class Store {
         return this.showPanel(message.panel);
       case 'insert':
         this.setDraft(this.draft.value + (/\S$/.test(this.draft.value) && message.text ? ' ' : '') + message.text);
+        if (message.images) this.setImages([...this.images.value, ...message.images]);
         this.wantsFocus.value = 'composer';
     }
   }

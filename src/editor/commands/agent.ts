@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
+import { noteEvent } from '../../agent/scope';
 import { applyRevert, planRevert, type RevertPlan } from '../../agent/tools/revert';
 import { plural } from '../../conversation/format';
-import { retry } from '../../host/actions';
+import { editPrompt, retry } from '../../host/send';
 import { mentionText } from '../mentions';
 import type { CommandContext, Commands } from './context';
 import { pickTurn } from './pickers';
@@ -9,11 +10,8 @@ import { pickTurn } from './pickers';
 const MOST_LISTED = 12;
 
 export const agentCommands: Commands = {
-  async stop({ host }) {
-    host.active?.previewer.stopWriting();
-    await host.active?.runner.stop();
-  },
-
+  stop: ({ host }) => host.stop(),
+  editPrompt: ({ host }) => editPrompt(host),
   retry: ({ host }) => retry(host),
   acceptEdit: (context) => decideEdit(context, true),
   rejectEdit: (context) => decideEdit(context, false),
@@ -31,7 +29,7 @@ export const agentCommands: Commands = {
   },
 
   async revertFiles({ host, services }, argument) {
-    const { open, runner } = host.current;
+    const { open } = host.current;
     if (open.isRunning) throw new Error('The agent is still working. Stop it, then revert.');
     if (open.conversation.start.cwd !== services.workspace)
       throw new Error(`This conversation edited ${open.conversation.start.cwd}. Open that folder to revert.`);
@@ -51,7 +49,7 @@ export const agentCommands: Commands = {
     );
     if (!action) return;
     const report = await applyRevert(plan, services.files, { overwrite: action !== 'Revert' });
-    runner.tell(report);
+    open.betweenTurns(() => open.append(noteEvent(open, report)));
     const left = report.split('\n').filter((line) => line.startsWith('Not taken back'));
     host.tell([`Reverted to turn ${turn}. The agent will be told with your next prompt.`, ...left].join('\n'));
   },

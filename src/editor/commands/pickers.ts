@@ -17,7 +17,7 @@ export function turnChoice(turn: Turn): Choice<number> {
   };
 }
 
-export function conclusionChoice<Value>(conclusion: Conclusion, value: Value, detail?: string): Choice<Value> {
+function conclusionChoice<Value>(conclusion: Conclusion, value: Value, detail?: string): Choice<Value> {
   return {
     label: `$(fold) ${formatRange(conclusion)}  ${plain(conclusion.event.title)}`,
     description: formatTokens(conclusion.tokens),

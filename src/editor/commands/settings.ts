@@ -2,9 +2,10 @@ import * as vscode from 'vscode';
 import { coldSendDollars } from '../../cache/forecast';
 import type { Effort } from '../../conversation/events';
 import { formatDollars, formatTokens } from '../../conversation/format';
-import { offerRetry } from '../../host/actions';
+import { offerRetry } from '../../host/send';
 import type { OpenConversation } from '../../host/open-conversation';
 import type { ApprovalMode } from '../../protocol';
+import { FULL_SHARE } from '../../strategy/overflow';
 import type { AdvisorMode } from '../../strategy/types';
 import { type Choice, type CommandContext, type Commands, pick, plain } from './context';
 
@@ -121,6 +122,8 @@ function liveConversation({ host }: CommandContext): OpenConversation | undefine
 }
 
 function rewriteCost(open: OpenConversation, model: string): string {
+  if (open.conversation.contextTokens > open.catalog.info(model).window * FULL_SHARE)
+    return 'The context does not fit: turns would be squashed to make room.';
   const isWarm = (open.cache.state(open.now()).expiresAt ?? 0) > open.now();
   const cost = `${formatTokens(open.conversation.contextTokens)} tokens, ${formatDollars(coldSendDollars(open.cache, model))}`;
   return isWarm ? `Writes the cache again: ${cost}` : `The cache is cold anyway: ${cost}`;

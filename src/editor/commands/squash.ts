@@ -6,9 +6,14 @@ import { formatDollars, formatTokens } from '../../conversation/format';
 import { snapRange, squashableRange } from '../../conversation/range';
 import { previewAll } from '../../host/actions';
 import type { OpenConversation } from '../../host/open-conversation';
-import { clear, describeRewrite, redo, restore, undo } from '../../host/rewrites';
+import { clear, describeRewrite, restore, step } from '../../host/rewrites';
 import { type CommandContext, type Commands, pick, plain, rowOf } from './context';
 import { pickBound, pickConclusion, pickTurn, turnChoice } from './pickers';
+
+const STEPS = {
+  undo: { label: 'Undo', done: 'Undid', back: 'redo' },
+  redo: { label: 'Redo', done: 'Redid', back: 'undo' },
+} as const;
 
 export const squashCommands: Commands = {
   async squashTurns(context) {
@@ -46,16 +51,16 @@ export const squashCommands: Commands = {
     if (conclusion) restore(open, conclusion.id);
   },
 
-  undo: (context) => step(context, 'undo'),
-  redo: (context) => step(context, 'redo'),
+  undo: (context) => takeStep(context, 'undo'),
+  redo: (context) => takeStep(context, 'redo'),
 
   async compact({ host, view }) {
-    previewAll(host, 'squash');
+    await previewAll(host, 'squash');
     await view.reveal();
   },
 
   async handoff({ host, view }) {
-    previewAll(host, 'handoff');
+    await previewAll(host, 'handoff');
     await view.reveal();
   },
 
@@ -63,7 +68,7 @@ export const squashCommands: Commands = {
 
   async pinTurn({ host }, argument) {
     const turn = await pickTurn(host, argument, 'Pin Turn');
-    if (turn) host.current.pin({ turn });
+    if (turn) await host.current.pinTurn(turn);
   },
 
   async pinNote({ host }) {
@@ -72,7 +77,7 @@ export const squashCommands: Commands = {
       title: 'Pin Note',
       prompt: 'It survives every squash and handoff word for word.',
     });
-    if (text?.trim()) active.pin({ text });
+    if (text?.trim()) active.pinNote(text);
   },
 
   async unpin({ host }, argument) {
@@ -108,21 +113,22 @@ function squashable({ conversation }: OpenConversation): typeof conversation.con
 
 async function preview({ host, view }: CommandContext, range: Range): Promise<void> {
   const { open, previewer } = host.current;
-  previewer.show(snapRange(open.conversation, range) ?? range);
+  await previewer.show(snapRange(open.conversation, range) ?? range);
   await view.reveal();
 }
 
-/** Nothing is billed until the next request, and the step can be taken back before then. */
-function step({ host }: CommandContext, type: 'undo' | 'redo'): void {
+/** At rest, nothing is billed until the next prompt. A running agent would pay at once, so then the price comes first. */
+async function takeStep({ host }: CommandContext, type: 'undo' | 'redo'): Promise<void> {
   const { open } = host.current;
   const cause = open.conversation.history[type]?.cause;
-  const price = priceOf(open, { type, at: open.now() });
-  (type === 'undo' ? undo : redo)(open);
-  if (!cause) return;
-  const done = open.isRunning ? `Will ${type}` : { undo: 'Undid', redo: 'Redid' }[type];
-  const back =
-    type === 'undo' ? ({ label: 'Redo', command: 'redo' } as const) : ({ label: 'Undo', command: 'undo' } as const);
-  host.tell(`${done} the ${describeRewrite(cause)}. ${price}`, back);
+  if (!cause) throw new Error(`There is nothing to ${type}.`);
+  const what = `the ${describeRewrite(cause)}`;
+  const detail = priceOf(open, { type, at: open.now() });
+  const { label, done, back } = STEPS[type];
+  if (open.isRunning && !(await pick('When This Turn Ends', [{ label: `${label} ${what}`, detail, value: true }])))
+    return;
+  step(open, type, cause);
+  if (!open.isRunning) host.tell(`${done} ${what}. ${detail}`, { label: STEPS[back].label, command: back });
 }
 
 function priceOf(open: OpenConversation, event: Rewrite): string {

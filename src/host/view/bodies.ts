@@ -50,12 +50,12 @@ export function turnBody({ conversation, journal }: OpenConversation, n: number)
   };
 }
 
-export function conclusionBody(open: OpenConversation, id: number): ConclusionBody {
+export async function conclusionBody(open: OpenConversation, id: number): Promise<ConclusionBody> {
   const conclusion = open.conversation.conclusions.find((each) => each.id === id);
   if (!conclusion) throw new Error('That conclusion is no longer in the context.');
   const { event } = conclusion;
   const at = open.now();
-  const loss = losses.get(conclusion) ?? open.draft(conclusion).lossOf(event);
+  const loss = losses.get(conclusion) ?? (await open.draftInSlices(conclusion)).lossOf(event);
   losses.set(conclusion, loss);
   return {
     summary: event.body.summary,

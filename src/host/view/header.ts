@@ -13,7 +13,7 @@ export function headerOf(open: OpenConversation): Header {
   return {
     title: conversation.title,
     source: conversation.start.source,
-    model: conversation.model,
+    model: open.catalog.info(conversation.model).name,
     effort: conversation.effort,
     contextTokens: conversation.contextTokens,
     estimated: !conversation.isMeasured,
@@ -30,6 +30,6 @@ export function headerOf(open: OpenConversation): Header {
 export function adviceOf(open: OpenConversation): AdviceView {
   const mode = open.services.settings().advisorMode;
   if (mode === 'manual') return { mode, holding: 'Suggestions are off in manual mode.', marks: [] };
-  const { suggestion, holding, marks } = open.advise();
+  const { suggestion, holding, marks } = open.advisor.advise(open.now(), open.services.settings());
   return { mode, suggestion, holding, marks };
 }

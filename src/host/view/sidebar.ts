@@ -5,10 +5,11 @@ import { searchTurns } from '../../compaction/recall';
 import { messageOf } from '../../conversation/format';
 import type { Command, Mention, Queries, Query, StreamChannel, ToHost, ToWebview } from '../../protocol';
 import type { AdvisorMode } from '../../strategy/types';
-import { applyPreview, currentTranscript, submit } from '../actions';
+import { applyPreview, currentTranscript } from '../actions';
 import type { Question } from '../approvals';
 import type { Host } from '../host';
-import { dismissal, restore } from '../rewrites';
+import { clear, dismissal, restore } from '../rewrites';
+import { submit } from '../send';
 import { conclusionBody, selectionOf, turnBody } from './bodies';
 import { pictureOf } from './picture';
 import { Publisher } from './publisher';
@@ -68,7 +69,7 @@ export class Sidebar {
       case 'command':
         return editor.runCommand(message.command);
       case 'send':
-        return submit(host, message);
+        return submit(host, { text: message.text, images: message.images });
       case 'selected':
         if (host.active) host.active.selection = message.range ?? undefined;
         return;
@@ -108,6 +109,10 @@ export class Sidebar {
         return previewer.edit(message.summary);
       case 'useDigest':
         return previewer.useDigest();
+      case 'useReplaced':
+        return previewer.useReplaced();
+      case 'clear':
+        return clear(open, message.through);
       case 'writeSummary':
         return previewer.write(message.steer);
       case 'stopSummary':
@@ -119,7 +124,7 @@ export class Sidebar {
       case 'restore':
         return restore(open, message.id);
       case 'pin':
-        return active.pin({ turn: message.turn });
+        return active.pinTurn(message.turn);
       case 'unpin':
         return open.append({ type: 'unpin', at, id: message.id });
       case 'dismissSuggestion':
@@ -130,7 +135,7 @@ export class Sidebar {
         if (!proposal) return;
         if (message.type === 'withdrawProposal')
           return open.append({ type: 'withdraw', at, id: proposal.id }, dismissal(open, proposal));
-        return previewer.show(proposal, { wording: { kept: [], ...proposal.body, author: proposal.author } });
+        return previewer.show(proposal);
       }
       case 'openSubagent': {
         const turn = open.conversation.turn(message.turn);

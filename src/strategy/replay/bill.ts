@@ -6,15 +6,6 @@ import type { CostPart, PolicyResult } from '../types';
 
 const NO_USAGE: Usage = { input: 0, cacheRead: 0, cacheWrite5m: 0, cacheWrite1h: 0, output: 0 };
 
-const SUMMARY_SHARE = 0.04;
-const LEAST_SUMMARY_TOKENS = 1_000;
-const MOST_SUMMARY_TOKENS = 8_000;
-
-/** The size assumed for a model-written summary, under every policy. */
-export function summaryTokens(rangeTokens: number): number {
-  return Math.round(Math.min(Math.max(rangeTokens * SUMMARY_SHARE, LEAST_SUMMARY_TOKENS), MOST_SUMMARY_TOKENS));
-}
-
 export class Bill {
   private readonly costs = { agent: 0, summary: 0, keepWarm: 0, reread: 0 };
   private readonly counts = { squashes: 0, rereads: 0, whileBlocked: 0 };

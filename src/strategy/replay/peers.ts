@@ -1,7 +1,7 @@
 // Models of other tools' compaction, from their documentation and source as of December 2026.
 
+import { summaryTokens } from '../../cache/forecast';
 import type { Lifetime, Usage } from '../../conversation/events';
-import { summaryTokens } from './bill';
 import type { Player, Table } from './play';
 import { type Content, SYSTEM_TOKENS } from './script';
 

@@ -3,6 +3,7 @@
 import { CacheModel } from '../../cache/cache-model';
 import type { Catalog } from '../../cache/catalog';
 import { estimatorFor } from '../../cache/estimate';
+import { summarizerEnd, summaryTokens } from '../../cache/forecast';
 import { placeMarkers } from '../../cache/markers';
 import type { Reading } from '../../cache/types';
 import { Draft, shrinkProblem } from '../../compaction/draft';
@@ -16,7 +17,6 @@ import { Advisor, DEFAULT_TOOL_CALL_LIMIT } from '../advisor';
 import { nextOverflowSquash } from '../overflow';
 import { planPause } from '../pause';
 import type { Suggestion } from '../types';
-import { summaryTokens } from './bill';
 import type { Player, Table } from './play';
 import type { Content } from './script';
 import { SimulatedCache } from './simulated-cache';
@@ -106,14 +106,15 @@ export class Product implements Player {
     squash.tokens += output;
     if (shrinkProblem(conversation, squash)) return false;
     const input = estimator.text(summaryInstruction(conversation, range, { action: 'squash' }));
-    this.send('summary', conversation.context, this.markers('summary'), { input, output });
+    const context = conversation.context.slice(0, summarizerEnd(this.cache, range, this.now) + 1);
+    this.send('summary', context, this.markers('summary', context), { input, output });
     conversation.apply(squash);
     this.table.countSquash();
     return true;
   }
 
-  private markers(purpose: RequestEvent['purpose']): Marker[] {
-    return placeMarkers(this.cache, this.now, { purpose, likelyCut: this.advisor.likelyCut, upkeep: true });
+  private markers(purpose: RequestEvent['purpose'], context?: Context): Marker[] {
+    return placeMarkers(this.cache, this.now, { purpose, context, likelyCut: this.advisor.likelyCut, upkeep: true });
   }
 
   private send(

@@ -1,0 +1,130 @@
+// All that a conclusion of a range needs and that does not depend on its summary.
+
+import type { Estimator } from '../cache/estimate';
+import { COMPACT_SCOPE, textOf } from '../conversation/blocks';
+import type { Conversation } from '../conversation/conversation';
+import type { Range } from '../conversation/events';
+import type { Turn } from '../conversation/turn';
+import { commandsOf } from './commands';
+import { keptPrompt } from './conclusion';
+import { type DigestParts, digestParts, digestText } from './digest';
+import { inheritanceOf } from './earlier';
+import { filesOf } from './files';
+import { Ledger } from './ledger';
+import { whatMattered } from './loss';
+import { NameList, namesBefore } from './name-list';
+import { rankNames } from './names';
+import { newest, stepsOf } from './passages';
+import { type CopiedPrompts, copyPrompts, keepsPrompt } from './prompts';
+import { roomFor } from './size';
+import { TermScanner } from './terms';
+import type { Loss, Steps } from './types';
+
+const LEDGER_WINDOW_SHARE = 0.1;
+const DIGEST_SHARE = 0.52;
+const MOST_NAME_SHARE = 0.6;
+/** Names and findings come from this much of the newest text, which bounds the time on a history of any length. */
+const ANALYSED_TOKENS = 500_000;
+
+export interface DraftOptions {
+  window: number;
+  estimator: Estimator;
+}
+
+export interface Analysis {
+  digest: string;
+  parts: DigestParts;
+  scanner: TermScanner;
+  prompts: Turn[];
+  keepsPrompt: boolean;
+  copyPrompts: (alsoWhole: readonly Turn[]) => CopiedPrompts;
+  copied: CopiedPrompts;
+  ledger: Ledger;
+  files: string[];
+  names: NameList;
+  nameRoom: number;
+  inheritedKept: string[];
+  mattered: Loss[];
+  /** The names of the range and of its tools, a line each. */
+  knownText: string;
+}
+
+export function* analyse(
+  conversation: Conversation,
+  range: Range,
+  { window, estimator }: DraftOptions,
+): Steps<Analysis> {
+  const { from, to } = range;
+  const scanner = new TermScanner(conversation.start.cwd);
+  const turns = conversation.turnsIn(range);
+  const { summaries, orphans, kept } = inheritanceOf(conversation, range);
+  const fileFacts = filesOf(turns);
+  yield;
+  const commands = commandsOf(turns);
+  yield;
+  const pins = [...conversation.pins.values()].filter(({ turn }) => from <= turn && turn <= to);
+  const ledgerRoom = window * LEDGER_WINDOW_SHARE;
+  const files = [...new Set([...fileFacts.map(({ path }) => path), ...orphans.flatMap((squash) => squash.files)])];
+  const ledger = new Ledger(
+    conversation,
+    { range, turns, files: fileFacts, commands, pins, orphans },
+    { estimator, fileRoom: ledgerRoom / 2 },
+  );
+  const bareLedger = ledger.text([], []);
+  const bareTokens = estimator.text(bareLedger);
+  yield;
+
+  const keeps = keepsPrompt(conversation.turn(from));
+  const prompts = turns.filter(({ kind }) => kind === 'prompt');
+  const pinned = pins.filter(({ text }) => text === undefined).map(({ turn }) => turn);
+  const copy = (alsoWhole: readonly Turn[]): CopiedPrompts =>
+    copyPrompts(prompts.slice(keeps ? 1 : 0), {
+      whole: new Set([...pinned, ...alsoWhole.map(({ n }) => n)]),
+      room: Math.max(ledgerRoom - bareTokens, ledgerRoom / 2),
+      estimator,
+    });
+  const copied = copy([]);
+  const copiedText = [...keptPrompt(conversation, from, keeps), textOf(copied.blocks), bareLedger].join('\n');
+  yield;
+
+  const analysed = newest(turns, ANALYSED_TOKENS);
+  const ranked = yield* rankNames(analysed, scanner);
+  const known = {
+    copied: scanner.mentioned(copiedText),
+    earlier: yield* namesBefore(conversation, from, scanner),
+    files: new Set(files),
+  };
+  const originalTokens = turns.reduce((sum, { tokens }) => sum + tokens, 0);
+  const room = Math.min(roomFor(conversation, range, estimator.text(copiedText), originalTokens), ledgerRoom / 2);
+  const names = new NameList(ranked, known, estimator);
+  const parts = yield* digestParts(analysed, summaries, room * DIGEST_SHARE, estimator);
+  const digest = digestText(parts).toWellFormed();
+  yield;
+  const mattered = whatMattered({ turns: analysed, files: fileFacts, commands, names: ranked, scanner });
+  yield;
+  const tools = new Set([COMPACT_SCOPE, ...turns.flatMap(stepsOf).map(({ call }) => call.tool)]);
+  return {
+    digest,
+    parts,
+    scanner,
+    prompts,
+    keepsPrompt: keeps,
+    copyPrompts: copy,
+    copied,
+    ledger,
+    files,
+    names,
+    // Names get some of the room that the digest leaves. It does not depend on the summary, so typing moves none out.
+    nameRoom: Math.min(room - estimator.text(digest), room * MOST_NAME_SHARE),
+    inheritedKept: kept,
+    mattered,
+    knownText: [...known.copied, ...ranked.map(({ text }) => text), ...tools].join('\n'),
+  };
+}
+
+export function inOneGo<Result>(steps: Steps<Result>): Result {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
