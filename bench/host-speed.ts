@@ -84,6 +84,7 @@ export class Bench {
       'first recall, with indexing': await this.watched(() => this.ask({ name: 'search', ask: { query: 'timeout' } })),
       'later recall': await this.watched(() => this.ask({ name: 'search', ask: { query: 'refresh session error' } })),
       'preview of 200K tokens': await this.watched(() => this.post({ type: 'preview', range: this.middleRange() })),
+      'the same, again': await this.watched(() => this.post({ type: 'preview', range: this.middleRange() })),
       'keystroke in the summary, p95': await p95((index) =>
         this.post({ type: 'editSummary', summary: 'The cause is in readConfig. '.repeat(1 + index / 4) }),
       ),
@@ -139,7 +140,6 @@ export class Bench {
     await setTimeout(2);
     delay.disable();
     this.stall = Math.max(this.stall, delay.max / 1e6);
-    if (process.env.STALLS) console.log(Math.round(delay.max / 1e6), work.toString().slice(0, 90));
     return took;
   }
 

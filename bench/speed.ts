@@ -36,7 +36,7 @@ async function throughCommandLine(folder: string, { turns, log, transcript }: In
   const preload = join(folder, 'memory.cjs');
   writeFileSync(
     preload,
-    "process.on('exit', () => require('fs').writeSync(1, `\\n${process.resourceUsage().maxRSS}`));",
+    "process.on('exit', () => require('fs').writeSync(1, `\\n${process.memoryUsage.rss()}`));",
   );
   let copies = 0;
   const squash = (file: string) => (): string[] => [
@@ -69,7 +69,7 @@ async function throughCommandLine(folder: string, { turns, log, transcript }: In
       }));
     for (let round = 0; round < CLI_ROUNDS; round++) times.push(await time(run));
     row[name] = quantile(times, 0.5);
-    row[`${name}: MB`] = Number(output.slice(output.lastIndexOf('\n'))) / 1_000;
+    row[`${name}: MB`] = Number(output.slice(output.lastIndexOf('\n'))) / 1e6;
   }
   return row;
 }
@@ -108,7 +108,7 @@ async function main(): Promise<void> {
   await bench.host.close();
   printBySize('Through the host, in ms', byMessage);
   if (byCommand.size === 0) return;
-  printBySize('Through the command line, in ms and peak MB', byCommand);
+  printBySize('Through the command line, in ms, and MB resident at exit', byCommand);
   console.log(`Listing ${LISTED} conversations of 100 turns, in ms`, await listings(folder, inputs[0]!));
 }
 

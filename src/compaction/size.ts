@@ -102,7 +102,12 @@ function add(sums: Sums, turn: Turn, files: ReadonlyMap<string, number>): Sums {
 }
 
 function filesOf(turn: Turn): string[] {
-  return turn.kind === 'reply' ? turn.event.calls.flatMap(({ reads = [], writes = [] }) => [...reads, ...writes]) : [];
+  const files: string[] = [];
+  for (const { reads, writes } of turn.kind === 'reply' ? turn.event.calls : []) {
+    if (reads) files.push(...reads);
+    if (writes) files.push(...writes);
+  }
+  return files;
 }
 
 function promptTokens({ kind, event }: Turn): number {

@@ -6,6 +6,8 @@ import { expectedBill } from '../cache/forecast';
 import { placeMarkers } from '../cache/markers';
 import { analyse } from '../compaction/analysis';
 import { Draft } from '../compaction/draft';
+import { rereadsOf } from '../compaction/rereads';
+import { expectConclusion } from '../compaction/size';
 import type { Context } from '../conversation/context';
 import type { Conversation } from '../conversation/conversation';
 import type { LogEvent, Marker, Range, RequestEvent } from '../conversation/events';
@@ -62,8 +64,13 @@ export class OpenConversation extends EventEmitter<Events> implements Scope {
 
   /** The models catch up by themselves when asked. On opening that is long work, so it is done first, in slices. */
   async catchUp(): Promise<void> {
-    await inSlices((shouldPause) => this.cache.catchUp(shouldPause));
-    await inSlices((shouldPause) => this.advisor.work.catchUp(shouldPause));
+    const { conversation, cache, advisor } = this;
+    await inSlices(
+      (shouldPause) => cache.catchUp(shouldPause),
+      (shouldPause) => advisor.work.catchUp(shouldPause),
+      () => Boolean(rereadsOf(conversation)),
+      () => Boolean(expectConclusion(conversation, { from: 1, to: 1 })),
+    );
   }
 
   now(): number {

@@ -16,9 +16,13 @@ export class Pace {
   }
 }
 
-/** Calls `work` until it says that it is done. It stops early when `shouldPause` says so. */
-export async function inSlices(work: (shouldPause: () => boolean) => boolean): Promise<void> {
-  for (const pace = new Pace(); !work(() => pace.isDue);) await pace.rest();
+/** Calls each job until it says that it is done. A job stops early when `shouldPause` says so. */
+export async function inSlices(...jobs: ((shouldPause: () => boolean) => boolean)[]): Promise<void> {
+  const pace = new Pace();
+  for (const job of jobs) {
+    do if (pace.isDue) await pace.rest();
+    while (!job(() => pace.isDue));
+  }
 }
 
 /** Runs a generator to its end, resting at a `yield` when a slice is over. */

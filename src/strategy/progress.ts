@@ -132,6 +132,8 @@ function afterTools(before: Progress, turn: ReplyTurn): Progress {
   const run = commits ? { listed: before.run.listed } : before.run;
   const progress: Progress = {
     last: 'tools',
+    phase: undefined,
+    ending: undefined,
     editing: (before.editing || edits) && !achieved,
     failures,
     fault: achieved ? undefined : before.fault,
@@ -151,11 +153,11 @@ function afterTools(before: Progress, turn: ReplyTurn): Progress {
       lastCheckFailed: checks.length > 0 ? checks.some(({ passed }) => !passed) : run.lastCheckFailed,
     },
   };
-  return {
-    ...progress,
+  // Filled in place: a spread here took a quarter of the time to follow a conversation.
+  return Object.assign(progress, {
     phase: phaseOf(before, progress, effects),
     ending: endingOf(before, progress, effects, achieved),
-  };
+  });
 }
 
 function achievedBy(before: Progress, effects: Effects, failures: readonly Failure[]): Ending | undefined {

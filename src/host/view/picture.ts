@@ -16,8 +16,8 @@ const KIND_OF_CALL: Partial<Record<CallKind, ContentKind>> = {
 };
 
 type Tokens = Record<ContentKind, number>;
-const NONE: Tokens = { base: 0, prompts: 0, answers: 0, thinking: 0, reads: 0, edits: 0, commands: 0, conclusions: 0 };
-const KINDS = Object.keys(NONE) as ContentKind[];
+type Sums = Record<ContentKind, Float64Array>;
+const KINDS: ContentKind[] = ['base', 'prompts', 'answers', 'thinking', 'reads', 'edits', 'commands', 'conclusions'];
 
 export function pictureOf({ conversation, catalog, cache }: OpenConversation): PicturePoint[] {
   const { turns } = conversation;
@@ -73,36 +73,34 @@ export function pictureOf({ conversation, catalog, cache }: OpenConversation): P
   return points;
 }
 
-/** Entry n holds the tokens of turns 1 to n. */
-function runningSums(turns: readonly Turn[]): Tokens[] {
-  const sums = [NONE];
+/** For each kind, entry n holds the tokens of turns 1 to n. */
+function runningSums(turns: readonly Turn[]): Sums {
+  const sums = Object.fromEntries(KINDS.map((kind) => [kind, new Float64Array(turns.length + 1)])) as Sums;
   for (const turn of turns) {
-    const sum = { ...sums.at(-1)! };
-    sums.push(sum);
+    const { n, tokens } = turn;
     if (turn.abandoned) continue;
     if (turn.kind === 'prompt') {
-      sum.prompts += turn.tokens;
+      sums.prompts[n] = tokens;
       continue;
     }
-    const thinking = Math.min(turn.event.thinkingTokens, turn.tokens);
+    const thinking = (sums.thinking[n] = Math.min(turn.event.thinkingTokens, tokens));
     const { calls } = turn.event;
-    sum.thinking += thinking;
-    if (calls.length === 0) sum.answers += turn.tokens - thinking;
+    if (calls.length === 0) sums.answers[n] = tokens - thinking;
     for (const { kind } of calls)
-      sum[KIND_OF_CALL[kind] ?? 'commands'] += Math.round((turn.tokens - thinking) / calls.length);
+      sums[KIND_OF_CALL[kind] ?? 'commands'][n]! += Math.round((tokens - thinking) / calls.length);
   }
+  for (const sum of Object.values(sums)) for (let n = 1; n < sum.length; n++) sum[n]! += sum[n - 1]!;
   return sums;
 }
 
-function inContext(sums: Tokens[], { conclusions, clearedThrough }: Layout, lastTurn: number): Tokens {
-  const tokens = { ...sums[lastTurn]! };
-  const remove = (after: number, through: number): void => {
-    for (const kind of KINDS) tokens[kind] -= sums[through]![kind] - sums[after]![kind];
-  };
-  remove(0, clearedThrough);
-  for (const { from, to, event } of conclusions) {
-    remove(event.keepsPrompt ? from : from - 1, to);
-    tokens.conclusions += event.tokens;
+function inContext(sums: Sums, { conclusions, clearedThrough }: Layout, lastTurn: number): Tokens {
+  const tokens = {} as Tokens;
+  for (const kind of KINDS) {
+    const sum = sums[kind];
+    let total = sum[lastTurn]! - sum[clearedThrough]!;
+    for (const { from, to, event } of conclusions) total -= sum[to]! - sum[event.keepsPrompt ? from : from - 1]!;
+    tokens[kind] = total;
   }
+  for (const { event } of conclusions) tokens.conclusions += event.tokens;
   return tokens;
 }
