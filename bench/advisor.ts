@@ -53,7 +53,7 @@ class Shares {
 }
 
 /** Every suggestion that a user who takes them all would see, at the turn when it first shows. */
-function suggestionsIn(script: Script): { turn: number; trigger: Trigger }[] {
+async function suggestionsIn(script: Script): Promise<{ turn: number; trigger: Trigger }[]> {
   const seen = new Map<string, { turn: number; trigger: Trigger }>();
   class Watched extends Product {
     override wait(until: number): void {
@@ -73,11 +73,11 @@ function suggestionsIn(script: Script): { turn: number; trigger: Trigger }[] {
     }
   }
   const rules = PRODUCT_POLICIES['squashline-suggest']!;
-  play(script, new Bill(catalog, REPLAY_MODEL), (table) => new Watched(rules, table, catalog, 'stayWarm'));
+  await play(script, new Bill(catalog, REPLAY_MODEL), (table) => new Watched(rules, table, catalog, 'stayWarm'));
   return [...seen.values()];
 }
 
-function score(conversations: Map<string, Conversation>): void {
+async function score(conversations: Map<string, Conversation>): Promise<void> {
   const [suggested, found, held] = [new Shares(), new Shares(), new Shares()];
   const holds = ([from, to]: Stretch<string>, turn: number): boolean => from <= turn && turn <= to;
   for (const [name, labels] of Object.entries(labelled as unknown as Record<string, Labels>)) {
@@ -86,7 +86,7 @@ function score(conversations: Map<string, Conversation>): void {
     if (conversation.turns.length !== labels.turns || prompts.map(({ n }) => n).join() !== labels.prompts.join())
       throw new Error(`The turns of ${name} are not numbered as they were when it was labelled.`);
     const script = scriptOf(conversation, REPLAY_MODEL);
-    const suggestions = suggestionsIn(script);
+    const suggestions = await suggestionsIn(script);
     const groups = ['(all)', labels.heldBack ? '(second five)' : '(first five)'];
 
     for (const { turn, trigger } of suggestions) {
@@ -153,7 +153,7 @@ async function main(): Promise<void> {
     conversations.set(basename(path, '.jsonl'), (await Transcript.open(path)).conversation);
   if (conversations.size === 0) return console.log('This benchmark needs the recorded conversations in .cache/corpus.');
   await compare([...conversations.values()]);
-  score(conversations);
+  await score(conversations);
 }
 
 void main();

@@ -175,7 +175,7 @@ async function measureGenerated(turns: number, path: string): Promise<void> {
   let tokens = 0;
   const first = conversation.turns.findLast((turn) => (tokens += turn.tokens) >= 200_000)!;
   measureDraft(conversation, { from: first.n, to: turns }, 'last 200K', figures);
-  measureDraft(conversation, { from: 1, to: turns }, 'all turns', figures);
+  measureDraft(until(conversation, turns), { from: 1, to: turns }, 'all turns', figures);
   figures.print(`A generated log of ${turns.toLocaleString('en')} turns`);
 }
 

@@ -1,7 +1,6 @@
 // The packaged extension in a real editor: what a user waits for.
 
 import { statSync } from 'node:fs';
-import { basename } from 'node:path';
 import type { Frame } from 'playwright-core';
 import { corpusFiles } from '../test/support/corpus';
 import { Editor } from '../test/support/editor/editor';
@@ -61,7 +60,7 @@ async function openThroughPalette(editor: Editor, path: string, lastTurn?: numbe
   await editor.quickInput.pick('Browse');
   await editor.quickInput.rows.filter({ hasText: '..' }).waitFor();
   await editor.quickInput.input.fill(path);
-  await editor.quickInput.rows.filter({ hasText: basename(path) }).waitFor();
+  await editor.page.waitForTimeout(1_000);
   return shown(editor, lastTurn ? `[data-turn="${lastTurn}"]` : '[data-turn]', () =>
     editor.quickInput.input.press('Enter'),
   );
@@ -69,9 +68,10 @@ async function openThroughPalette(editor: Editor, path: string, lastTurn?: numbe
 
 async function shown(editor: Editor, selector: string, action: () => Promise<unknown>): Promise<number> {
   const frame: Frame = await editor.sidebarFrame();
-  const appeared = frame.waitForFunction(`document.querySelector(${JSON.stringify(selector)})`, undefined, {
-    polling: 'raf',
-  });
+  const appeared = frame.evaluate(`new Promise((resolve) => {
+    const look = () => document.querySelector(${JSON.stringify(selector)}) ? resolve() : requestAnimationFrame(look);
+    look();
+  })`);
   return time(() => Promise.all([action(), appeared]));
 }
 

@@ -62,7 +62,8 @@ export function rangesOf(conversation: Conversation): (Range & { atAnswer: boole
 
 /** The turns up to one, with no recorded compaction, so that the product cannot see what came later. */
 export function until(whole: Conversation, to: number): Conversation {
-  const past = new Conversation(whole.start);
+  // A start of its own, so that nothing found in another range is remembered.
+  const past = new Conversation({ ...whole.start });
   for (const turn of whole.turns.slice(0, to)) {
     for (const event of [turn.event, ...(turn.kind === 'reply' ? turn.results : []), ...turn.notes]) past.apply(event);
     Object.assign(past.turn(turn.n)!, { tokens: turn.tokens, abandoned: turn.abandoned });

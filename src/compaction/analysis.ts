@@ -3,7 +3,7 @@
 import type { Estimator } from '../cache/estimate';
 import { COMPACT_SCOPE, textOf } from '../conversation/blocks';
 import type { Conversation } from '../conversation/conversation';
-import type { Range } from '../conversation/events';
+import type { Range, StartEvent } from '../conversation/events';
 import type { Turn } from '../conversation/turn';
 import { commandsOf } from './commands';
 import { keptPrompt } from './conclusion';
@@ -25,6 +25,8 @@ const DIGEST_SHARE = 0.52;
 const MOST_NAME_SHARE = 0.6;
 /** Names and findings come from this much of the newest text, which bounds the time on a history of any length. */
 const ANALYSED_TOKENS = 500_000;
+
+const scanners = new WeakMap<StartEvent, TermScanner>();
 
 export interface DraftOptions {
   window: number;
@@ -55,7 +57,9 @@ export function* analyse(
   { window, estimator }: DraftOptions,
 ): Steps<Analysis> {
   const { from, to } = range;
-  const scanner = new TermScanner(conversation.start.cwd);
+  const { start } = conversation;
+  const scanner = scanners.get(start) ?? new TermScanner(start.cwd);
+  scanners.set(start, scanner);
   const turns = conversation.turnsIn(range);
   const { summaries, orphans, kept } = inheritanceOf(conversation, range);
   const fileFacts = filesOf(turns);

@@ -43,7 +43,7 @@ export function* rankNames(turns: readonly Turn[], scanner: TermScanner): Steps<
       const file = fileOf(passage);
       const isUse = source !== 'output' && source !== 'note';
       position += text.length;
-      for (const term of scanner.scan(text)) {
+      for (const term of scanner.scanOnce(passage)) {
         let name = names.get(term.text);
         if (!name) names.set(term.text, (name = unseen(term)));
         name.occurrences++;

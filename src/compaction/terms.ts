@@ -23,6 +23,7 @@ const ESCAPE = /\\+[nrt]?/;
 /** Remembers how each run of characters splits, since most of them recur. */
 export class TermScanner {
   private readonly known = new Map<string, Term[]>();
+  private readonly scanned = new WeakMap<object, Term[]>();
   private readonly root: string;
   private readonly isWindows: boolean;
 
@@ -43,6 +44,13 @@ export class TermScanner {
       for (const term of terms) found.push(term);
     }
     return found;
+  }
+
+  /** A squash over earlier conclusions reads their turns again. */
+  scanOnce({ origin, text }: { origin: object; text: string }): Term[] {
+    let terms = this.scanned.get(origin);
+    if (!terms) this.scanned.set(origin, (terms = this.scan(text)));
+    return terms;
   }
 
   /** All that a reader of the text knows of: its terms, and the shorter ways to write its paths. */

@@ -68,6 +68,7 @@ export class Viewport {
   }
 
   follow(): void {
+    this.wanted = undefined;
     this.position.value = 'end';
   }
 

@@ -45,6 +45,7 @@ export function handleKey(store: Store, event: KeyboardEvent): boolean {
       break;
     case 'End':
       goToSlot(outline.ownerOf(outline.turnCount.value));
+      viewport.follow();
       break;
     case 'ArrowRight':
       timeline.setOpen(cursor, true);

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Conversation } from '../../conversation/conversation';
 import { formatTokens, plural } from '../../conversation/format';
 import { continueHere, currentTranscript } from '../../host/actions';
 import type { Services } from '../../host/services';
+import { Pace } from '../../storage/pace';
 import { replay } from '../../strategy/replay/replay';
 import { claudeFolder, listTranscripts } from '../../transcripts/listing';
 import { Transcript } from '../../transcripts/transcript';
@@ -80,11 +80,9 @@ export const transcriptCommands: Commands = {
           if (transcript) yield transcript.conversation;
         }
       }
-      return replay(conversations(), {
-        catalog: services.catalog,
-        policies: OUR_POLICIES,
-        pause: () => setImmediate(),
-      });
+      const pace = new Pace();
+      const pause = async (): Promise<void> => (pace.isDue ? pace.rest() : undefined);
+      return replay(conversations(), { catalog: services.catalog, policies: OUR_POLICIES, pause });
     });
     host.update({ replay: report });
     await view.reveal();

@@ -32,7 +32,8 @@ export interface Player {
   holds(path: string, turn: number): boolean;
 }
 
-export function play(script: Script, bill: Bill, seat: (table: Table) => Player): void {
+/** `pause` is awaited before each request. */
+export async function play(script: Script, bill: Bill, seat: (table: Table) => Player, pause?: () => Promise<void>): Promise<void> {
   const files = new Map<string, FileInContext>();
   let reply: ReplyEvent | undefined;
   let lastTurn = 0;
@@ -72,6 +73,7 @@ export function play(script: Script, bill: Bill, seat: (table: Table) => Player)
   for (const event of script.events) {
     player.wait(event.at);
     if (event.type === 'request') {
+      if (pause) await pause();
       player.request(event.at);
       bill.countRequest(player.contextTokens);
       continue;

@@ -49,11 +49,10 @@ export async function replay(
 
     const script = scriptOf(conversation, model);
     for (const [name, bill] of bills) {
-      await pause?.();
       const peer = peers[name];
       const product = PRODUCT_POLICIES[name];
-      if (peer) play(script, bill, (table) => new Peer(peer, table));
-      else if (product) play(script, bill, (table) => new Product(product, table, catalog, reading));
+      if (peer) await play(script, bill, (table) => new Peer(peer, table), pause);
+      else if (product) await play(script, bill, (table) => new Product(product, table, catalog, reading), pause);
       else billAsRecorded(requests, script, bill);
     }
   }
