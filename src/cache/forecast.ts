@@ -142,6 +142,8 @@ function request(cache: CacheModel, next: Next, reading: Reading, now: number): 
 /** As `placeMarkers` will choose, if it has been allowed the hour so far. */
 function writtenForAnHour(cache: CacheModel, next: Next, cacheRead: number, now: number): number {
   if (cache.habits.hour !== 'used') return 0;
+  // A transcript's markers are its client's, which gives them all one lifetime.
+  if (cache.conversation.start.source === 'transcript') return next.tokens - cacheRead;
   const { context, through, concluded } = next;
   const lasting = [next.tokens, concluded].find((tokens) => {
     const cutChance = tokens === concluded ? CUT_CHANCES.likeliest : 0;

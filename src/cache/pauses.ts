@@ -16,6 +16,9 @@ const HOUR_HORIZON = 3;
 /** The chance that a squash starts at the likeliest cut, and at any other prompt. */
 export const CUT_CHANCES = { likeliest: 0.7, prompt: 0.2 };
 
+/** Dollars. The cut is only a guess, and a large premium on it would be a surprise on the bill. */
+const MOST_STAKED_ON_A_CUT = 0.25;
+
 /** A request is sent this long before an entry dies, to allow for a slow timer or network. */
 export const LEAD_TIME = 30_000;
 const LONGEST_UPKEEP = LIFETIMES['1h'];
@@ -84,5 +87,6 @@ export function cheaperLifetime(cache: CacheModel, now: number, entry: NewEntry)
   const inPauses = entry.isEnd ? HOUR_HORIZON * costOfSilence(prices, tokens, exposed) : 0;
   // Unless old entries stay warm, a five-minute one is dead by the time that a squash wants it.
   const atCut = readings.includes('expire') ? entry.cutChance * exposed * (prices.cacheWrite5m - prices.cacheRead) : 0;
-  return entry.written * (prices.cacheWrite1h - prices.cacheWrite5m) < inPauses + atCut ? '1h' : '5m';
+  const premium = entry.written * (prices.cacheWrite1h - prices.cacheWrite5m);
+  return premium < inPauses + Math.min(atCut, MOST_STAKED_ON_A_CUT * 1e6) ? '1h' : '5m';
 }

@@ -143,8 +143,10 @@ export class Advisor {
     return merged && paysBack(merged.forecast) && gain(merged.forecast) > gain(tail.forecast) ? merged : tail;
   }
 
-  private price(range: Range, { trigger, reason }: Boundary, now: number): PricedSuggestion {
+  private price(range: Range, { trigger, reason: what, turn }: Boundary, now: number): PricedSuggestion {
     const { cache, conversation } = this;
+    // A range that spares files ends well before what it is named for.
+    const reason = range.to < turn - 2 && trigger !== 'manyCalls' ? `${what} by turn ${turn}` : what;
     const conclusion = expectConclusion(conversation, range);
     const forecast = forecastSquash(cache, range, conclusion, now, summarizerDollars(cache, range, now));
     const action = trigger === 'switched' ? 'clear' : trigger === 'planned' ? 'handoff' : 'squash';

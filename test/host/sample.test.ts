@@ -16,9 +16,8 @@ const events = sampleEvents(NOW);
 const conversation = Conversation.from(events);
 const cache = new CacheModel(conversation, new Catalog());
 
-it('is long, and says that it is simulated', () => {
+it('is long, and is marked as the sample', () => {
   expect(conversation.start.source).toBe('sample');
-  expect(conversation.title).toMatch(/simulated/);
   expect(conversation.turns.length).toBeGreaterThanOrEqual(45);
   expect(conversation.contextTokens).toBeGreaterThan(80_000);
 });

@@ -210,6 +210,9 @@ export class Store {
     selection.set(null);
     selection.moveTo(item);
     viewport.reveal(item, 'top');
-    if (preview) this.wantsFocus.value = 'summary';
+    if (!preview) return;
+    // The preview needs the room.
+    if (this.panel.value === 'picture') this.panel.value = undefined;
+    this.wantsFocus.value = 'summary';
   }
 }

@@ -2,7 +2,7 @@ import './marks.css';
 import type { VNode } from 'preact';
 import { formatRange } from '../../src/conversation/range';
 import type { PinRow, ProposalRow, SuggestionView } from '../../src/protocol';
-import { Action, Link, Unseen } from '../controls/parts';
+import { Action, classes, Link, Unseen } from '../controls/parts';
 import { useFields, useStore } from '../state/hooks';
 import type { Store } from '../state/store';
 import { capitalized, frees, nextRequest, nextRequestDollars, turnsLabel } from '../wording';
@@ -64,8 +64,8 @@ export function Marks({ slot }: { slot: number }): VNode {
       ))}
       {endsCache && <CacheMark />}
       {breakIndex >= 0 && (
-        // It takes no room, so that rows do not move under the mouse while a range is dragged.
-        <div class="break-mark" data-break-mark>
+        // Without a preview it takes no room, so that rows do not move under the mouse while a range is dragged.
+        <div class={classes('break-mark', store.state.preview.value && 'roomy')} data-break-mark>
           <span>{breakIndex === 0 ? 'cache would break here' : 'breaks here if old entries expire'}</span>
         </div>
       )}

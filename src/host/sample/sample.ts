@@ -15,7 +15,7 @@ export function sampleEvents(now: number): LogEvent[] {
   const start = startEvent({ at: 0, cwd: '/sample/rota', model: DEFAULT_MODEL, rules: '' });
   const chat = new Simulation({ ...start, source: 'sample' });
   const tools = new Workspace();
-  chat.conversation.apply({ type: 'settings', at: 0, title: 'Signed out after an hour (simulated)' });
+  chat.conversation.apply({ type: 'settings', at: 0, title: 'Signed out after an hour' });
   chaseClockSkew(chat, tools);
   chaseCookiesAndProxy(chat, tools);
   chat.pause(LUNCH_MINUTES);
