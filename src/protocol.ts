@@ -256,6 +256,7 @@ export type Command =
   | 'chooseAdvisorMode'
   | 'resumeInClaudeCode'
   | 'continueHere'
+  | 'leaveSubagent'
   | 'copySummaryPrompt'
   | 'replay';
 
@@ -308,8 +309,6 @@ export type ToWebview =
   | { type: 'stream'; channel: StreamChannel; text: string }
   | { type: 'streamEnd'; channel: StreamChannel }
   | { type: 'answer'; id: number; answer?: Queries[keyof Queries]['answer']; error?: string }
-  | { type: 'select'; range: Range | null }
-  | { type: 'reveal'; turn: number }
   | { type: 'show'; panel: 'search' | 'picture' }
   /** Adds to the draft and focuses the composer. */
   | { type: 'insert'; text: string; images?: ImageBlock[] };

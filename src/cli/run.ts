@@ -41,6 +41,7 @@ export async function run(text: string, options: Options): Promise<void> {
   };
   useModel(options.model);
 
+  if (!services.catalog.info(open.conversation.model).prices) await (await services.client())?.learnModels();
   const runner = new Runner(open);
   printProgress(open, runner);
   let asked: Question | undefined;

@@ -298,3 +298,8 @@ export type LogEvent =
 export function promptSize(usage: Usage): number {
   return usage.input + usage.cacheRead + usage.cacheWrite5m + usage.cacheWrite1h;
 }
+
+export function isRewrite(event: LogEvent): event is Rewrite {
+  const { type } = event;
+  return type === 'squash' || type === 'restore' || type === 'undo' || type === 'redo' || type === 'clear';
+}

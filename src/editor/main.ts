@@ -38,7 +38,6 @@ export class App {
         void refresh();
         // Upkeep and advice follow the settings.
         host.active?.open.emit('changed');
-        for (const problem of services.catalog.problems.splice(0)) host.fail(problem);
       }),
       watcher,
       watcher.onDidChange(fileChanged),
@@ -83,6 +82,12 @@ export class App {
       void workspaceState.update(ACTIVE, host.active?.open.journal.path);
       offerRetry(host, 'The last prompt has no answer yet.');
     });
-    if (path) await host.openFile(path).catch((error) => host.fail(error));
+    if (path) {
+      await host.openFile(path).catch((error) => {
+        void workspaceState.update(ACTIVE, undefined);
+        host.fail(error);
+      });
+    }
+    for (const problem of host.services.catalog.problems) host.fail(problem);
   }
 }

@@ -1,6 +1,7 @@
 import { noteEvent } from '../agent/scope';
 import type { Range } from '../conversation/events';
 import type { StreamChannel } from '../protocol';
+import type { Journal } from '../storage/journal';
 import type { OpenConversation } from './open-conversation';
 import { Previewer } from './previewer';
 import { Runner } from './runner';
@@ -18,6 +19,8 @@ export class Active {
   readonly staleness: Staleness;
   readonly streams = new Map<StreamChannel, string>();
   selection: Range | undefined;
+  /** The transcript whose subagent this is. */
+  parent: Journal | undefined;
   private readonly upkeep: Upkeep;
 
   constructor(

@@ -1,3 +1,4 @@
+import { isRewrite } from '../conversation/events';
 import { newTurn, type Turn } from '../conversation/turn';
 import { statFile } from '../storage/lines';
 import { readLogEnd } from '../storage/log-end';
@@ -5,7 +6,6 @@ import { isLog } from '../storage/log-file';
 
 /** A shorter file opens whole before anyone could read a row. */
 const LONG_FILE_BYTES = 2 ** 23;
-const REWRITES = new Set(['squash', 'restore', 'undo', 'redo', 'clear', 'rewind']);
 
 /** What to show while a long file opens: for a log, the turns after its last rewrite, which are sure to be in the context. */
 export async function glimpseOf(path: string): Promise<Turn[] | undefined> {
@@ -13,7 +13,7 @@ export async function glimpseOf(path: string): Promise<Turn[] | undefined> {
   if (size < LONG_FILE_BYTES) return undefined;
   const events = (await isLog(path)) ? await readLogEnd(path, size).catch(() => []) : [];
   const turns = new Map<number, Turn>();
-  for (const event of events.slice(events.findLastIndex(({ type }) => REWRITES.has(type)) + 1)) {
+  for (const event of events.slice(events.findLastIndex((event) => isRewrite(event) || event.type === 'rewind') + 1)) {
     if (event.type === 'prompt' || event.type === 'reply') turns.set(event.turn, newTurn(event));
     const turn = event.type === 'toolResult' && turns.get(event.turn);
     if (!turn || turn.kind !== 'reply') continue;

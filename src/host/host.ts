@@ -71,7 +71,10 @@ export class Host extends EventEmitter<Events> {
   fail(error: unknown, ...actions: Notice['actions']): void {
     if (error instanceof ChangedElsewhereError) return void this.catchUp().catch((failure) => this.fail(failure));
     const needsKey = error instanceof MissingKey || (error instanceof ApiFailure && error.kind === 'key');
-    this.update({ notice: { level: 'error', text: messageOf(error), actions: needsKey ? [SET_KEY] : actions } });
+    this.update({
+      notice: { level: 'error', text: messageOf(error), actions: needsKey ? [SET_KEY] : actions },
+      replay: null,
+    });
   }
 
   /** Puts messages that were not sent back into the composer. */
@@ -93,7 +96,8 @@ export class Host extends EventEmitter<Events> {
   /** One of our logs or a transcript. If it cannot be opened, the active conversation stays. */
   async openFile(path: string, { again = false } = {}): Promise<void> {
     await this.show(async () => {
-      if (!again && this.active?.open.journal.path === resolve(path)) return this.active.open.journal;
+      const open = this.active?.open;
+      if (!again && open?.isLive && open.journal.path === resolve(path)) return open.journal;
       const glimpse = await glimpseOf(path);
       if (glimpse) {
         this.opening = { path, turns: glimpse };
@@ -125,6 +129,19 @@ export class Host extends EventEmitter<Events> {
         : createLog(this.library.newPath(), [await newStart(this.services)]),
     );
     return this.current;
+  }
+
+  async enterSubagent(subagent: () => Promise<Journal>): Promise<void> {
+    const parent = this.current.open.journal;
+    await this.show(subagent);
+    this.current.parent = parent;
+    this.tell("This is a subagent's own conversation.", { label: 'Back', command: 'leaveSubagent' });
+  }
+
+  async leaveSubagent(): Promise<void> {
+    const { parent } = this.current;
+    if (!parent) throw new Error('No subagent is open.');
+    await this.show(async () => parent);
   }
 
   async remove(path: string): Promise<void> {

@@ -87,7 +87,12 @@ test('project rules are in the system prompt, and a change is told once without 
 test('the key reaches neither the log, the sidebar nor the model', async () => {
   const h = await Harness.start();
   writeFileSync(join(h.workspace, 'notes.txt'), `key=${h.api.key}`);
-  await h.say('Go.', call('read', { path: 'notes.txt' }), call('bash', { command: 'cat notes.txt; env' }), answer());
+  await h.say(
+    `Is ${h.api.key} there?`,
+    call('read', { path: 'notes.txt' }),
+    call('bash', { command: 'cat notes.txt; env' }),
+    answer(),
+  );
   await h.ask('turn', { n: 3 });
   expect(readFileSync(h.host.current.open.journal.path, 'utf8') + JSON.stringify(h.posted) + h.lastSent).not.toContain(
     h.api.key,

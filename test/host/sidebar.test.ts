@@ -53,6 +53,24 @@ test('a followed transcript is patched too, across a rewind', async () => {
   expect(await mirror(h)).toEqual(truth(h));
 });
 
+test('a subagent opens from its call, and Back returns to the transcript', async () => {
+  const h = await Harness.start();
+  const recorded = new TranscriptBuilder().user('Delegate.');
+  const path = recorded
+    .calls([{ name: 'Agent', input: { prompt: 'Look.' }, details: { agentId: 'a1' } }])
+    .answer('Done.')
+    .write();
+  new TranscriptBuilder(undefined, { isSidechain: true })
+    .user('Look.')
+    .answer('Seen.')
+    .write(path.replace('.jsonl', '/subagents/agent-a1.jsonl'));
+  await h.host.openFile(path);
+  await h.post({ type: 'openSubagent', turn: 2, call: 0 });
+  expect(h.state).toMatchObject({ header: { title: 'Look.' }, notice: { actions: [{ command: 'leaveSubagent' }] } });
+  await h.host.leaveSubagent();
+  expect(h.state.header!.title).toBe('Delegate.');
+});
+
 test('a streamed update is under 2 KB, and the pieces make the whole', async () => {
   const h = await Harness.start();
   const text = '長い😀"\u0001 '.repeat(3_000);

@@ -27,7 +27,7 @@ test('click and Shift+click select a range, with its price and where the cache w
 
 test('a range after the cached prefix marks no break', async () => {
   const sidebar = await Sidebar.open();
-  await sidebar.receive({ type: 'select', range: { from: 9, to: 10 } });
+  await sidebar.select({ from: 9, to: 10 });
   const readings = [{ ...FORECAST.readings[0]!, cachedThrough: HEADER.cache.cachedThrough }];
   await sidebar.answer('selection', { ...priced(9, 10), forecast: { ...FORECAST, readings } });
   expect(sidebar.text).toContain('Pays back');
@@ -65,7 +65,7 @@ test('a late answer about an earlier range is dropped, and a snapped range is sh
 
 test('a refused range says why and cannot be previewed', async () => {
   const sidebar = await Sidebar.open();
-  await sidebar.receive({ type: 'select', range: { from: 10, to: 10 } });
+  await sidebar.select({ from: 10, to: 10 });
   await sidebar.answer('selection', { range: { from: 10, to: 10 }, problem: 'Turn 10 has no reply yet.' });
   await sidebar.click('Preview Squash');
   expect(sidebar.text).toContain('Turn 10 has no reply yet.');

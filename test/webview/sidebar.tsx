@@ -3,6 +3,7 @@ import { render } from 'preact';
 import { act } from 'preact/test-utils';
 import { onTestFinished, vi } from 'vitest';
 import type { Forecast } from '../../src/cache/types';
+import type { Range } from '../../src/conversation/events';
 import type { Header, Preview, ToHost, ToWebview, TurnRow, ViewState } from '../../src/protocol';
 import { App } from '../../webview/app';
 import type { Saved } from '../../webview/state/bridge';
@@ -135,6 +136,15 @@ export class Sidebar {
 
   reset(state: Partial<ViewState>, turnCount: number, conversation = state.header === null ? null : 'one') {
     return this.receive({ type: 'reset', conversation, turnCount, state: { ...STATE, ...state } });
+  }
+
+  /** As a search hit or a quiet mark does. */
+  jumpTo(turn: number) {
+    return this.settled(() => this.store.timeline.jumpTo(turn));
+  }
+
+  select(range: Range) {
+    return this.settled(() => this.store.timeline.selection.set(range));
   }
 
   receive(message: ToWebview) {

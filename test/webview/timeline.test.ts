@@ -21,7 +21,7 @@ test('of 10,000 turns only a screenful is drawn; it follows the end, but not onc
   expect(sidebar.turns().at(-1)).toBe(10_001);
   expect(sidebar.turns().length).toBeLessThan(70);
 
-  await sidebar.receive({ type: 'reveal', turn: 5_000 });
+  await sidebar.jumpTo(5_000);
   const drawn = sidebar.turns();
   expect(drawn).toContain(5_000);
   await sidebar.receive({ type: 'turns', rows: [rowOf(10_002)] });
@@ -121,7 +121,7 @@ test('a conclusion replaces its turns, cuts the group around it, and opens to th
 test('revealing a cleared turn opens the clearing', async () => {
   const sidebar = await Sidebar.open({ clearedThrough: 8 });
   expect(sidebar.turns()).toEqual([9, 10]);
-  await sidebar.receive({ type: 'reveal', turn: 4 });
+  await sidebar.jumpTo(4);
   expect(sidebar.find(TREE).getAttribute('aria-activedescendant')).toBe('turn-4');
   expect(sidebar.turns('[data-cache=out]')).toHaveLength(8);
 });

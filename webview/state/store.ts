@@ -122,7 +122,7 @@ export class Store {
   }
 
   private apply(message: ToWebview): void {
-    const { outline, selection, viewport } = this.timeline;
+    const { outline } = this.timeline;
     switch (message.type) {
       case 'reset':
         return this.reset(message.conversation, message.turnCount, message.state);
@@ -144,12 +144,6 @@ export class Store {
         return;
       case 'answer':
         return this.bridge.answered(message);
-      case 'select':
-        selection.set(message.range);
-        if (message.range) viewport.reveal(turnItem(message.range.from), 'nearest');
-        return;
-      case 'reveal':
-        return this.timeline.jumpTo(message.turn);
       case 'show':
         return this.showPanel(message.panel);
       case 'insert':

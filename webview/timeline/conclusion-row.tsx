@@ -39,7 +39,7 @@ export function ConclusionRow({ item, conclusion }: { item: Item; conclusion: Co
             {formatTokens(replacedTokens)} → <Tokens count={tokens} estimated={conclusion.estimated} />
           </span>
         </div>
-        {!open && <div class="conclusion-title">{title}</div>}
+        {!open && <div class="conclusion-title">{title.replaceAll(/`|\*\*/g, '')}</div>}
         {!open && receipt && (
           <div class="flag">
             <Icon name="credit-card" />

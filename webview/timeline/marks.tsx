@@ -65,8 +65,8 @@ export function Marks({ slot }: { slot: number }): VNode {
       {endsCache && <CacheMark />}
       {breakIndex >= 0 && (
         // Without a preview it takes no room, so that rows do not move under the mouse while a range is dragged.
-        <div class={classes('break-mark', store.state.preview.value && 'roomy')} data-break-mark>
-          <span>{breakIndex === 0 ? 'cache would break here' : 'breaks here if old entries expire'}</span>
+        <div class={classes('break-mark', store.state.preview.value !== null && 'roomy')} data-break-mark>
+          <span>{breakIndex === 0 ? 'cache breaks here' : 'breaks here if old entries expire'}</span>
         </div>
       )}
     </>

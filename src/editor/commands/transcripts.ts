@@ -44,6 +44,7 @@ export const transcriptCommands: Commands = {
     );
   },
 
+  leaveSubagent: ({ host }) => host.leaveSubagent(),
   continueHere: ({ host }) => continueHere(host),
 
   async replay({ host, services, view }) {

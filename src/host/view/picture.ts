@@ -1,6 +1,6 @@
 // The context's size over the conversation, by kind of content.
 
-import { type CallKind, promptSize } from '../../conversation/events';
+import { type CallKind, isRewrite, promptSize } from '../../conversation/events';
 import { EMPTY_HISTORY, type Layout, rewrite } from '../../conversation/history';
 import type { Turn } from '../../conversation/turn';
 import type { ContentKind, PicturePoint } from '../../protocol';
@@ -56,15 +56,9 @@ export function pictureOf({ conversation, catalog, cache }: OpenConversation): P
         if (next.kind === 'reply' && cache.missAt(next.n)) marks.miss = true;
         break;
       }
-      case 'squash':
-      case 'restore':
-      case 'undo':
-      case 'redo':
-      case 'clear':
-        history = rewrite(history, event, turn);
-        if (event.type === 'squash') marks.squash = true;
-        break;
       default:
+        if (isRewrite(event)) history = rewrite(history, event, turn);
+        if (event.type === 'squash') marks.squash = true;
     }
   }
   if (turn === 0) return [];

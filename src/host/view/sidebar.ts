@@ -141,7 +141,7 @@ export class Sidebar {
         const turn = open.conversation.turn(message.turn);
         const call = turn?.kind === 'reply' ? turn.event.calls[message.call] : undefined;
         const openSubagent = call && currentTranscript(this.host).subagentOf(message.turn, call.id);
-        return openSubagent && this.host.show(openSubagent);
+        return openSubagent && this.host.enterSubagent(openSubagent);
       }
       default:
     }
