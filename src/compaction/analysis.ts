@@ -84,6 +84,7 @@ export function* analyse(
   const copy = (alsoWhole: readonly Turn[]): CopiedPrompts =>
     copyPrompts(prompts.slice(keeps ? 1 : 0), {
       whole: new Set([...pinned, ...alsoWhole.map(({ n }) => n)]),
+      orphans,
       room: Math.max(ledgerRoom - bareTokens, ledgerRoom / 2),
       estimator,
     });

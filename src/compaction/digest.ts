@@ -3,7 +3,7 @@
 import type { Estimator } from '../cache/estimate';
 import type { SquashEvent } from '../conversation/events';
 import { oneLine } from '../conversation/format';
-import { type Turn } from '../conversation/turn';
+import type { Turn } from '../conversation/turn';
 import { stepsOf } from './passages';
 import { item, section } from './quoting';
 import type { Sentence } from './sentences';

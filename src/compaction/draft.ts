@@ -8,7 +8,6 @@ import { analyse, type Analysis, type DraftOptions, inOneGo } from './analysis';
 import { type ConclusionParts, conclusionText } from './conclusion';
 import { type DigestParts, titleOf } from './digest';
 import { missingFrom, promptLossText } from './loss';
-import { wordsOf } from './passages';
 import { occursIn } from './recall';
 import { mayBeList } from './terms';
 import type { LossReport } from './types';
@@ -81,7 +80,9 @@ export class Draft {
     const text = conclusionText(this.conversation, squash);
     return this.report(
       squash,
-      this.analysis.prompts.filter((turn) => !text.includes(wordsOf(turn).trim())),
+      this.analysis.prompts.filter(({ event }) =>
+        event.body.content.some((block) => block.type === 'text' && !text.includes(block.text.trim())),
+      ),
     );
   }
 

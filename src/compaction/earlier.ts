@@ -1,10 +1,10 @@
 // What a squash takes over from the conclusions that it covers. All else is rebuilt from the original turns.
 
+import { COMPACT_SCOPE } from '../conversation/blocks';
 import type { Conversation } from '../conversation/conversation';
 import type { Range, SquashEvent } from '../conversation/events';
 import { covers } from '../conversation/history';
 import { stepsOf } from './passages';
-import { COMPACT_SCOPE } from '../conversation/blocks';
 
 export interface Inheritance {
   /** Summaries that code cannot make again. */

@@ -12,6 +12,7 @@ import type { Name } from './names';
 import { outputOf, type Step, stepsOf } from './passages';
 import { pinsText } from './pins';
 import { fenced, item, opening, section, shortened } from './quoting';
+import { CHARACTERS_PER_TOKEN } from './size';
 
 const MOST_OPEN_ERRORS = 5;
 const MOST_FIXED_ERRORS = 2;
@@ -62,7 +63,7 @@ export class Ledger {
       ...section('Images that the user attached:', turns.flatMap(imageLine).slice(-MOST_IMAGE_TURNS)),
       ...section(
         'Ledger of turns that came before this log:',
-        orphans.map(({ body }) => fenced(opening(body.ledger, options.fileRoom))),
+        orphans.map(({ body }) => fenced(opening(body.ledger, options.fileRoom * CHARACTERS_PER_TOKEN))),
       ),
       ...section('Pinned by the user:', pinsText(conversation, pins, true)),
     ];

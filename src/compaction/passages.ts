@@ -46,13 +46,20 @@ export function outputOf({ result }: Step): string {
 
 /** With `uncut`, output that was too long to send is given whole. */
 export function passagesOf(turn: Turn, uncut = false): Passage[] {
-  const passages: Passage[] = [{ source: turn.kind === 'prompt' ? 'prompt' : 'prose', text: wordsOf(turn), origin: turn.event.body }];
+  const passages: Passage[] = [
+    { source: turn.kind === 'prompt' ? 'prompt' : 'prose', text: wordsOf(turn), origin: turn.event.body },
+  ];
   for (const step of stepsOf(turn)) {
     const { call, result } = step;
     if (ECHOING_TOOLS.has(call.tool)) continue;
     passages.push(
       { source: 'input', text: valuesOf(inputOf(step)).join('\n'), call, origin: call },
-      { source: 'output', text: (uncut && result?.body.whole) || outputOf(step), call, origin: (uncut ? result : result?.body) ?? step },
+      {
+        source: 'output',
+        text: (uncut && result?.body.whole) || outputOf(step),
+        call,
+        origin: (uncut ? result : result?.body) ?? step,
+      },
     );
   }
   for (const note of turn.notes) passages.push({ source: 'note', text: note.body.text, origin: note.body });

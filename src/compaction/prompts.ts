@@ -2,6 +2,7 @@
 
 import type { Estimator } from '../cache/estimate';
 import { textBlock, type TextBlock } from '../conversation/blocks';
+import type { SquashEvent } from '../conversation/events';
 import { plural } from '../conversation/format';
 import { formatRange } from '../conversation/range';
 import type { Turn } from '../conversation/turn';
@@ -25,6 +26,14 @@ export interface CopiedPrompts {
   cut: Turn[];
 }
 
+interface Copy {
+  turn: Turn;
+  words: string;
+  text: string;
+  isWhole: boolean;
+  tokens: number;
+}
+
 /** Whether a range that starts at this turn leaves it in the context byte for byte. */
 export function keepsPrompt(first: Turn | undefined): boolean {
   if (first?.kind !== 'prompt' || first.abandoned) return false;
@@ -36,15 +45,20 @@ export function keepsPrompt(first: Turn | undefined): boolean {
 
 export function copyPrompts(
   prompts: readonly Turn[],
-  options: { whole: ReadonlySet<number>; room: number; estimator: Estimator },
+  options: { whole: ReadonlySet<number>; orphans: readonly SquashEvent[]; room: number; estimator: Estimator },
 ): CopiedPrompts {
-  const { whole, room, estimator } = options;
+  const { whole, orphans, room, estimator } = options;
   const copies = prompts.flatMap((turn) => {
+    const copyOf = (words: string, text: string, isWhole: boolean): Copy => {
+      return { turn, words, text, isWhole, tokens: estimator.text(text) };
+    };
+    // In a transcript that we wrote, one turn holds all the copies of a conclusion, each already cut and labelled.
+    const earlier = orphans.find(({ to }) => to === turn.n + 1)?.body.prompts;
+    if (earlier?.length) return earlier.map(({ text }) => copyOf(text, text, true));
     const words = wordsOf(turn);
     if (!words.trim()) return [];
     const isWhole = words.length <= WHOLE_PROMPT_LENGTH || whole.has(turn.n);
-    const text = isWhole ? `${words}\n[turn ${turn.n}]` : excerpt(turn, words, bothEnds(words));
-    return [{ turn, words, text, isWhole, tokens: estimator.text(text) }];
+    return copyOf(words, isWhole ? `${words}\n[turn ${turn.n}]` : excerpt(turn, words, bothEnds(words)), isWhole);
   });
   let total = copies.reduce((sum, { tokens }) => sum + tokens, 0);
   const movable = copies.filter(({ turn }) => !whole.has(turn.n));
@@ -74,7 +88,7 @@ export function copyPrompts(
   }
   return {
     blocks: copies.filter(({ text }) => text).map(({ text }) => textBlock(text)),
-    cut: copies.filter(({ isWhole }) => !isWhole).map(({ turn }) => turn),
+    cut: [...new Set(copies.filter(({ isWhole }) => !isWhole).map(({ turn }) => turn))],
   };
 }
 

@@ -17,7 +17,7 @@ const RESQUASHED_SHARE = 0.7;
 /** The call, the headings and the sentence on recall. */
 const FRAME_TOKENS = 150;
 const FILE_TOKENS = 14;
-const CHARACTERS_PER_TOKEN = 3;
+export const CHARACTERS_PER_TOKEN = 3;
 
 interface Sums {
   /** As the turns were first estimated. */

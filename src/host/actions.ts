@@ -56,5 +56,5 @@ export function currentTranscript(host: Host): Transcript {
 
 export async function continueHere(host: Host): Promise<void> {
   const transcript = currentTranscript(host);
-  await host.start(continueAsLog(transcript, await newStart(host.services)));
+  await host.start(await continueAsLog(transcript, await newStart(host.services)));
 }

@@ -36,7 +36,7 @@ export async function writeSummary(open: OpenConversation, range: Range, options
   // A transcript's cache is its client's, so there is none to read, and only the range is sent.
   const { model, effort } = open.services.settings();
   const start = startEvent({ at: open.now(), cwd: conversation.start.cwd, model, effort, rules: '' });
-  const ours = Conversation.from(continueAsLog(open.journal as Transcript, start));
+  const ours = Conversation.from(await continueAsLog(open.journal as Transcript, start));
   // The header shows what the transcript cost its own client, so this is told apart.
   const onBilled = ({ usage }: RequestEvent): void => {
     open.emit('told', `The request for a summary cost ${formatDollars(open.catalog.dollars(model, usage))}.`);

@@ -9,9 +9,12 @@ export class Chain {
   readonly lines: Line[] = [];
   private end: string | null = null;
   private run = new Map<string, Line>();
+  private readonly positions: Map<string, number>;
 
-  /** `parents` holds the link of every line of the original, kept or not. */
-  constructor(private readonly parents: ReadonlyMap<string, string | null>) {}
+  /** `parents` holds the link of every line of the original, kept or not, in file order. */
+  constructor(private readonly parents: ReadonlyMap<string, string | null>) {
+    this.positions = new Map([...parents.keys()].map((uuid, index) => [uuid, index]));
+  }
 
   get isEmpty(): boolean {
     return this.lines.length === 0 && this.run.size === 0;
@@ -26,7 +29,9 @@ export class Chain {
   cut(next?: string): void {
     const found = new Map<string, string | null | undefined>();
     let previous = this.end;
-    for (const line of this.run.values()) {
+    // Lines are kept a turn at a time, but those of two replies in flight at once lie between one another.
+    const positionOf = ({ uuid }: Line): number => this.positions.get(uuid)!;
+    for (const line of [...this.run.values()].sort((a, b) => positionOf(a) - positionOf(b))) {
       const link = line.parentUuid === null ? null : this.nearestKept(stringOf(line.parentUuid), found);
       this.lines.push({ ...line, parentUuid: link === undefined ? previous : (link ?? this.end) });
       previous = line.uuid;

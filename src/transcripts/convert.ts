@@ -6,6 +6,7 @@ import type { LogEvent, SquashEvent, StartEvent } from '../conversation/events';
 import { conclusionMessages } from '../conversation/messages';
 import { type ReplyTurn, resultOf, type Turn } from '../conversation/turn';
 import { Recorder } from '../recording';
+import { Pace } from '../storage/pace';
 import { NO_RESULT } from './fold';
 import type { Transcript } from './transcript';
 
@@ -14,14 +15,19 @@ const HANDOVER =
   'The turns so far were recorded by Claude Code. Its tools are not available here: use only those that you have now.';
 
 /** Every turn keeps its number, and stays within reach of recall. No request is carried over, so the cache is cold. */
-export function continueAsLog({ conversation: from }: Transcript, start: StartEvent): LogEvent[] {
+export async function continueAsLog({ conversation: from, fold }: Transcript, start: StartEvent): Promise<LogEvent[]> {
   const log = new Converter(start);
   const { conversation, recorder } = log;
   const { at } = start;
-  for (const turn of from.turns) log.addTurn(turn);
+  const pace = new Pace();
+  // The transcript may grow during a rest. The loop takes its new turns too, and nothing after the loop waits.
+  for (const turn of from.turns) {
+    if (pace.isDue && turn !== from.turns.at(-1)) await pace.rest();
+    log.addTurn(turn);
+  }
   const abandoned = from.turns.filter((turn) => turn.abandoned).map(({ n }) => n);
   if (abandoned.length > 0) conversation.apply({ type: 'rewind', at, abandoned, revived: [] });
-  for (const { event } of from.conclusions) log.addSquash(event);
+  for (const { event } of from.conclusions) log.addSquash(event, fold.recorded.get(event.id)?.kind === 'reply');
   for (const pin of from.pins.values()) conversation.apply({ ...pin, id: conversation.nextId });
   conversation.apply({ type: 'settings', at, title: from.title });
   const last = conversation.context.findLast((segment) => segment.kind === 'turn');
@@ -46,9 +52,10 @@ class Converter {
     for (const { body, at } of turn.notes) conversation.apply(recorder.note(body.text.toWellFormed(), at));
   }
 
-  addSquash(squash: SquashEvent): void {
+  /** One that we wrote into the transcript shares its id with the call that it covers, and is known by that. */
+  addSquash(squash: SquashEvent, isWritten: boolean): void {
     const { summary, callId } = squash.body;
-    const body = { ...squash.body, summary: summary.toWellFormed(), callId: this.freeId(callId) };
+    const body = { ...squash.body, summary: summary.toWellFormed(), callId: isWritten ? callId : this.freeId(callId) };
     const tokens = this.recorder.estimator.blocks(
       conclusionMessages({ ...squash, body }).flatMap(({ content }) => content),
     );

@@ -41,6 +41,8 @@ export interface ReplyStep extends StepBase {
   callsTools: boolean;
   /** It is the `compact_scope` call of a conclusion that we wrote. */
   written: WrittenConclusion | undefined;
+  /** In a transcript that we wrote, the tokens that it had in the original: its own, then those of each call's result. */
+  sizes: number[];
 }
 
 export interface CompactionStep extends StepBase {
@@ -108,7 +110,6 @@ export interface WrittenConclusion {
   prompts: number;
   keepsPrompt: boolean;
   tokens: number;
-  baseTokens: number;
   /** The transcripts that this one was made from; their subagents' files stay where they are. */
   sessions: string[];
 }

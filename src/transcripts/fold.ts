@@ -103,7 +103,9 @@ export class Fold {
     this.hasUsage = reply.request !== undefined;
     if (reply.request) this.addRequest(reply.request);
     const thinking = reply.request && this.thinkingTokens(reply.content, reply.request.usage);
-    this.addTurn(reply, this.recorder.reply([...reply.content], reply.at, thinking));
+    const event = this.recorder.reply([...reply.content], reply.at, thinking);
+    event.tokens = reply.sizes[0] ?? event.tokens;
+    this.addTurn(reply, event);
   }
 
   private addRequest({ startedAt: at, model, effort, usage, missReason }: RecordedRequest): void {
@@ -134,6 +136,7 @@ export class Fold {
     const call = turn?.kind === 'reply' ? turn.event.calls.find(({ id }) => id === callId) : undefined;
     if (turn?.kind !== 'reply' || !call) return;
     const event = this.recorder.result(turn, call, output ?? NO_RESULT, at);
+    event.tokens = reply.sizes[turn.event.calls.indexOf(call) + 1] ?? event.tokens;
     if (call.kind === 'edit' && event.outcome === 'ok' && call.writes) {
       const lines = call.writes.length === 1 ? output?.lines : undefined;
       event.changes = call.writes.map((path) => ({ path, ...lines }));

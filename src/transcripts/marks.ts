@@ -7,9 +7,21 @@ import type { WrittenConclusion } from './facts';
 
 const AUTHORS: Author[] = ['digest', 'user', 'summarizer', 'agent'];
 
-/** A marked reply stands after a cut: its usage is our estimate for the client, and was never billed. */
-export function mark(conclusion?: WrittenConclusion): Entry {
-  return { squashline: { conclusion } };
+interface Mark {
+  /** What the context held beyond its turns. */
+  baseTokens: number;
+  sizes?: number[];
+  conclusion?: WrittenConclusion;
+}
+
+/** A marked reply's usage is our estimate for the client, and was never billed. */
+export function marked<Line extends Entry>(line: Line, mark: Mark): Line {
+  return { ...line, squashline: { ...objectOf(line.squashline), ...mark } };
+}
+
+export function markedSizes(entry: Entry): { baseTokens: number | undefined; sizes: number[] } {
+  const { baseTokens, sizes } = objectOf(entry.squashline);
+  return { baseTokens: isMarked(entry) ? countOf(baseTokens) : undefined, sizes: listOf(sizes).map(countOf) };
 }
 
 export function isMarked(entry: Entry): boolean {
@@ -27,7 +39,6 @@ export function writtenConclusion(entry: Entry): WrittenConclusion | undefined {
     prompts: countOf(conclusion.prompts),
     keepsPrompt: conclusion.keepsPrompt === true,
     tokens: countOf(conclusion.tokens),
-    baseTokens: countOf(conclusion.baseTokens),
     sessions: strings(conclusion.sessions),
   };
 }

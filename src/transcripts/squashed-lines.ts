@@ -9,8 +9,9 @@ import { blocksOf } from './content';
 import { type Entry, objectOf } from './entry';
 import type { CompactionStep, Step } from './facts';
 import type { Fold } from './fold';
-import { isMarked, mark } from './marks';
+import { marked } from './marks';
 import { isSnapshot, type Original } from './original';
+import { billsHold, estimatedUsage, sizesOf } from './sizes';
 
 const ENVELOPE = ['isSidechain', 'agentId', 'userType', 'entrypoint', 'cwd', 'version', 'gitBranch', 'slug'];
 const OPENING = 'The conversation begins with turns that were squashed.';
@@ -31,6 +32,8 @@ export class SquashedLines {
   private compaction: CompactionStep | undefined;
   private readonly leftOut = new Set<unknown>();
   private isAfterCut = false;
+  /** From the cut on, or from the start if the recorded usage no longer tells the size of what precedes the cut. */
+  private isResized = false;
   /** The size of the context before the segment at hand. */
   private tokens: number;
 
@@ -45,13 +48,15 @@ export class SquashedLines {
   }
 
   build(context: Context): Line[] {
+    const cut = context.findIndex((segment) => stepsOf(this.fold, segment).length === 0);
+    this.isResized = cut >= 0 && !billsHold(this.fold, context.slice(0, cut), this.tokens);
     const [first] = context[0] ? stepsOf(this.fold, context[0]) : [];
     if (first?.kind !== 'compaction') this.chain.keep(this.linesOf(undefined));
     for (const segment of context) {
       const steps = stepsOf(this.fold, segment);
       for (const step of steps) {
         if (step.kind === 'compaction') this.openCompaction(step);
-        else this.keep(step);
+        else this.keep(step, segment);
       }
       if (segment.kind === 'conclusion' && steps.length === 0) this.conclude(segment);
       this.tokens += segment.tokens;
@@ -61,7 +66,7 @@ export class SquashedLines {
     return this.chain.lines;
   }
 
-  private keep(step: Step): void {
+  private keep(step: Step, segment: Segment): void {
     this.closeCompaction(step.depth);
     // A link to a line of thinking that was left out would lead past the reply that the line was part of.
     if (step.parent !== this.previous || this.leftOut.has(step.parentUuid)) this.chain.cut();
@@ -72,8 +77,14 @@ export class SquashedLines {
       return rest ?? [];
     });
     // The client sizes its context by the last usage, and would compact at once on a figure from before the cut.
-    const isResized = this.isAfterCut || this.compaction !== undefined;
-    this.chain.keep(isResized ? kept.map((line) => resized(line, this.tokens)) : kept);
+    const isResized = this.isResized || this.compaction !== undefined;
+    this.chain.keep(isResized ? kept.map((line) => this.resized(line, segment)) : kept);
+  }
+
+  private resized(line: Line, segment: Segment): Line {
+    if (line.type !== 'assistant') return line;
+    const message = { ...objectOf(line.message), usage: estimatedUsage(this.tokens, 0), diagnostics: undefined };
+    return marked({ ...line, message }, { baseTokens: this.fold.conversation.baseTokens, sizes: sizesOf(segment) });
   }
 
   /** Preserved turns are written where the client would move them to: between the summary and the lines after it. */
@@ -123,6 +134,7 @@ export class SquashedLines {
     this.chain.add(...lines.filter(isSnapshot).slice(-1), ...late);
     this.previous = undefined;
     this.isAfterCut = true;
+    this.isResized = true;
   }
 
   private conclusionLines(squash: SquashEvent, at: number): Line[] {
@@ -148,20 +160,19 @@ export class SquashedLines {
       stop_sequence: null,
       usage: estimatedUsage(this.tokens, tokens),
     };
-    const written = mark({
+    const conclusion = {
       author,
       title,
       files,
       prompts: Number(keepsPrompt) + Number(hasPrompts),
       keepsPrompt,
       tokens,
-      baseTokens: conversation.baseTokens,
       sessions: [...thread.sessions],
-    });
+    };
     return [
       ...(needsOpening ? [line({ type: 'user', message: { role: 'user', content: OPENING }, isMeta: true })] : []),
       ...(hasPrompts ? [line({ type: 'user', message: prompts })] : []),
-      line({ type: 'assistant', message: reply, ...written }),
+      marked(line({ type: 'assistant', message: reply }), { baseTokens: conversation.baseTokens, conclusion }),
       line({ type: 'user', message: result }),
     ];
   }
@@ -181,19 +192,4 @@ function withoutThinking(line: Line): Line | undefined {
   const message = objectOf(line.message);
   const content = blocksOf(message.content).filter(({ type }) => type !== 'thinking' && type !== 'redacted_thinking');
   return content.length > 0 ? { ...line, message: { ...message, content } } : undefined;
-}
-
-function resized(line: Line, tokens: number): Line {
-  if (line.type !== 'assistant') return line;
-  const message = { ...objectOf(line.message), usage: estimatedUsage(tokens, 0), diagnostics: undefined };
-  return { ...line, message, ...(!isMarked(line) && mark()) };
-}
-
-function estimatedUsage(input: number, output: number): Entry {
-  return {
-    input_tokens: Math.max(input, 0),
-    cache_creation_input_tokens: 0,
-    cache_read_input_tokens: 0,
-    output_tokens: output,
-  };
 }

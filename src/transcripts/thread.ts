@@ -9,7 +9,7 @@ import { blocksOf, replyBlocks, resultBlocks, userContent } from './content';
 import { type Entry, listOf, modelOf, objectOf, stringOf, usageOf } from './entry';
 import { type Fact, type Place, placeIn, type ReplyStep, type Step } from './facts';
 import type { Problem } from './line';
-import { isMarked, writtenConclusion } from './marks';
+import { isMarked, markedSizes, writtenConclusion } from './marks';
 import { Title } from './title';
 
 const EFFORTS: Effort[] = ['low', 'medium', 'high', 'xhigh', 'max'];
@@ -147,6 +147,7 @@ export class Thread {
     const usage = usageOf(message);
     const wasBilled = model !== undefined && promptSize(usage) > 0 && !isCopy && !isMarked(entry);
     const written = writtenConclusion(entry);
+    const { baseTokens, sizes } = markedSizes(entry);
     const reply: ReplyStep = {
       kind: 'reply',
       ...this.begin(link, link.above.step),
@@ -164,9 +165,10 @@ export class Thread {
         : undefined,
       callsTools: false,
       written,
+      sizes,
     };
     this.learn('model', model);
-    this.learn('baseTokens', wasBilled ? 0 : written?.baseTokens);
+    this.learn('baseTokens', wasBilled ? 0 : baseTokens);
     for (const session of written?.sessions ?? []) this.sessions.add(session);
     this.addStep(reply);
     return reply;

@@ -2,10 +2,10 @@ import { resolve } from 'node:path';
 import type { Conversation } from '../conversation/conversation';
 import type { LogEvent } from '../conversation/events';
 import type { Journal } from '../storage/journal';
+import { Pace } from '../storage/pace';
 import { Fold } from './fold';
 import type { Problem } from './line';
 import { Overlay } from './overlay';
-import { Pace } from '../storage/pace';
 import { Source } from './source';
 import { inlineChain, subagentFile } from './subagents';
 

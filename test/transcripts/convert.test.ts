@@ -19,8 +19,8 @@ import { transcripts } from './arbitraries';
 const start = startEvent({ at: Date.UTC(2027, 0, 3), cwd: '/project', model: 'claude-sonnet-5-6', rules: '' });
 
 /** Fails unless the log can be stored, and the API would take its next request. */
-function continued(transcript: Transcript) {
-  const events = continueAsLog(transcript, start);
+async function continued(transcript: Transcript) {
+  const events = await continueAsLog(transcript, start);
   admit(new Conversation(start), events.slice(1));
   const conversation = Conversation.from(events);
   conversation.apply(new Recorder(conversation).prompt([textBlock('Go on.')], start.at));
@@ -36,7 +36,7 @@ describe('continuing a transcript', () => {
     const transcript = await Transcript.open(builder.read('b.ts', 'b', { thinking: 'Private' }).write());
     squash(transcript, { from: 4, to: 4 });
     transcript.append({ type: 'pin', at: 1, id: transcript.conversation.nextId, turn: 3 });
-    const { conversation, sent } = continued(transcript);
+    const { conversation, sent } = await continued(transcript);
 
     expect(conversation.conclusions).toMatchObject([
       { from: 1, to: 2 },
@@ -53,7 +53,7 @@ describe('continuing a transcript', () => {
     const use = { type: 'tool_use', id: 'functions.Bash:0', name: 'mcp.tool', input: { text: 'half \uD83D' } };
     const builder = new TranscriptBuilder().user('Go').reply([{ type: 'text', text: '\n\n' }, use]);
     builder.user([{ type: 'tool_result', tool_use_id: use.id, content: '', is_error: true }]).reply([use]);
-    const { conversation } = continued(await Transcript.open(builder.write()));
+    const { conversation } = await continued(await Transcript.open(builder.write()));
     expect(new Set(callsInContext(conversation)).size).toBe(2);
     expect(conversation.turn(3)).toMatchObject({ results: [{ outcome: 'unknown' }] });
   });
@@ -62,7 +62,9 @@ describe('continuing a transcript', () => {
     '%s gives a valid request',
     async (_name, path) => {
       const transcript = await Transcript.open(path);
-      expect(callsInContext(continued(transcript).conversation)).toEqual(callsInContext(transcript.conversation));
+      expect(callsInContext((await continued(transcript)).conversation)).toEqual(
+        callsInContext(transcript.conversation),
+      );
     },
   );
 });
@@ -76,7 +78,7 @@ describe('mutated input', () => {
     });
     if (!transcript) return;
     expect(Number.isFinite(transcript.conversation.contextTokens)).toBe(true);
-    continued(transcript);
+    await continued(transcript);
     await writeSquashed(transcript);
   }
 

@@ -2,8 +2,11 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { startEvent } from '../../src/agent/start';
 import { conclusionText } from '../../src/compaction/draft';
 import { snapRange } from '../../src/conversation/range';
+import { createLog } from '../../src/storage/log-file';
+import { continueAsLog } from '../../src/transcripts/convert';
 import { Transcript } from '../../src/transcripts/transcript';
 import { writeSquashed } from '../../src/transcripts/writer';
 import { callsInContext, scratchFolder, squash, TranscriptBuilder } from '../support/transcript-builder';
@@ -83,6 +86,42 @@ describe('writing a squashed transcript', () => {
       conclusionText(transcript.conversation, squashes[0]!),
     );
     expect(conversation.contextTokens / transcript.conversation.contextTokens).toBeCloseTo(1, 1);
+  });
+
+  it.each([3, 6])(
+    'opens again at the size that the squash gave, though the client cleared results (%i)',
+    async (from) => {
+      const builder = new TranscriptBuilder().user('Go');
+      for (let n = 2; n <= 9; n++) builder.read(`${n}.ts`, 'many words of output '.repeat(2_000));
+      builder.promptTokens = 60_000;
+      const transcript = await squashed(builder.answer('Done.'), { from, to: from + 2 });
+      const { conversation } = await Transcript.open((await writeSquashed(transcript)).path);
+      expect(conversation.contextTokens / transcript.conversation.contextTokens).toBeCloseTo(1, 2);
+    },
+  );
+
+  it('keeps the order of two replies that were in flight at once', async () => {
+    const use = (id: string) => [{ type: 'tool_use', id, name: 'Bash', input: { command: 'ls' } }];
+    const result = (id: string) => [{ type: 'tool_result', tool_use_id: id, content: 'a' }];
+    const builder = new TranscriptBuilder().user('Go').reply(use('one')).reply(use('two'));
+    builder.user(result('two')).user(result('one')).read('a.ts').read('b.ts').answer('Done.');
+    const { path } = await writeSquashed(await squashed(builder, { from: 5, to: 5 }));
+    expect(callsInContext((await Transcript.open(path)).conversation).slice(0, 2)).toEqual(['one', 'two']);
+  });
+
+  it('keeps each prompt and file of a written conclusion through another squash, here or after Continue Here', async () => {
+    const builder = new TranscriptBuilder().user('Go').read('first.ts');
+    const prompts = ['one ', 'two ', 'six '].map((word) => word.repeat(1_000).trim());
+    for (const prompt of prompts) builder.user(prompt).read('inside.ts');
+    const { path } = await writeSquashed(await squashed(builder.answer('Done.'), { from: 2, to: 8 }));
+    const transcript = await Transcript.open(path);
+    const start = startEvent({ at: 0, cwd: '/project', model: builder.model, rules: '' });
+    const log = createLog(join(scratchFolder(), 'log.jsonl'), await continueAsLog(transcript, start));
+    for (const journal of [transcript, log]) {
+      const { body } = squash(journal, { from: 1, to: 4 });
+      expect(body.prompts.map(({ text }) => text)).toEqual(prompts.map((text, n) => `${text}\n[turn ${3 + n * 2}]`));
+      expect(body.ledger).toContain('inside.ts');
+    }
   });
 
   it('brings along what the original gained after the squash', async () => {
