@@ -33,3 +33,11 @@ export async function runInSlices<Result>(steps: Generator<void, Result>): Promi
     if (pace.isDue) await pace.rest();
   }
 }
+
+export async function eachInSlices<Item>(items: Iterable<Item>, visit: (item: Item) => void): Promise<void> {
+  const pace = new Pace();
+  for (const item of items) {
+    visit(item);
+    if (pace.isDue) await pace.rest();
+  }
+}

@@ -9,7 +9,7 @@ import type { Conversation } from '../conversation/conversation';
 import type { SquashEvent } from '../conversation/events';
 import { createPrivately } from '../storage/disk';
 import { explain } from '../storage/errors';
-import { Pace } from '../storage/pace';
+import { eachInSlices } from '../storage/pace';
 import type { Entry } from './entry';
 import { readOriginal } from './original';
 import { startFolder } from './projects';
@@ -105,12 +105,8 @@ function namingFile(conversation: Conversation, squash: SquashEvent, turnsFile: 
 }
 
 async function encode<Item>(items: readonly Item[], textOf: (item: Item) => string): Promise<Buffer[]> {
-  const pace = new Pace();
   const parts: Buffer[] = [];
-  for (const item of items) {
-    parts.push(Buffer.from(`${textOf(item)}\n`));
-    if (pace.isDue) await pace.rest();
-  }
+  await eachInSlices(items, (item) => parts.push(Buffer.from(`${textOf(item)}\n`)));
   return parts;
 }
 

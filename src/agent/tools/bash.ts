@@ -7,7 +7,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { parseShell } from '../../activity/shell';
 import { messageOf, plural } from '../../conversation/format';
 import type { ChangeTracker } from './change-tracker';
-import { concernOfCommands } from './command-paths';
+import { concernOfLine } from './command-paths';
 import { DEFAULT_TIMEOUT_SECONDS, type ToolInput } from './definitions';
 import { BoundedText, cutOutput } from './output';
 import { endProcessTree, signalGroup } from './process-tree';
@@ -31,8 +31,7 @@ export async function prepareBash(
     tool: 'bash',
     access: 'command',
     subject: input.command,
-    parallel: false,
-    concern: await concernOfCommands(workspace, input.command, commands),
+    concern: await concernOfLine(workspace, input.command),
     commands: plain && workspace.shell.parsed ? commands.map(({ words }) => words) : undefined,
     async run(signal, onOutput) {
       const findChanges = await tracker.watch(input.command);

@@ -3,8 +3,8 @@
 
 import { lstatSync, readFileSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import type { FileChange } from '../../conversation/events';
+import { eachInSlices } from '../../storage/pace';
 import { changeOf } from './line-changes';
 import { collectFiles } from './listing';
 import { holdsSecrets } from './places';
@@ -18,7 +18,6 @@ const MAX_FILE_BYTES = 1_000_000;
 const COUNTING_MS = 2_000;
 /** File systems stamp times more coarsely than the clock runs. */
 const CLOCK_SLACK_MS = 2_000;
-const SLICE_MS = 10;
 
 interface FileState {
   size: number;
@@ -56,7 +55,8 @@ export class ChangeTracker {
     if (!paths || this.gaveUp) return undefined;
 
     const scan: Scan = new Map();
-    await inSlices(paths, (path) => {
+    // Synchronous file calls are much cheaper than a promise each.
+    await eachInSlices(paths, (path) => {
       const stats = this.statsOf(path);
       if (!stats?.isFile()) return;
       const state = { size: stats.size, modified: stats.mtimeMs, touched: stats.ctimeMs };
@@ -64,7 +64,7 @@ export class ChangeTracker {
       scan.set(path, known && isSame(known, state) ? { ...known } : state);
     });
     let room = MAX_HELD_BYTES;
-    await inSlices(
+    await eachInSlices(
       [...scan].sort(
         ([pathA, a], [pathB, b]) => Number(named.has(pathB)) - Number(named.has(pathA)) || b.modified - a.modified,
       ),
@@ -81,7 +81,7 @@ export class ChangeTracker {
   private async compare(before: Scan, after: Scan, startedAt: number): Promise<FileChange[]> {
     const changes: FileChange[] = [];
     const countUntil = Date.now() + COUNTING_MS;
-    await inSlices([...new Set([...before.keys(), ...after.keys()])].sort(), (path) => {
+    await eachInSlices([...new Set([...before.keys(), ...after.keys()])].sort(), (path) => {
       const [old, now] = [before.get(path), after.get(path)];
       if (old && now && (isSame(old, now) || (old.content && now.content?.equals(old.content)))) return;
       // A change to an ignore file moves files into and out of the listing without touching them.
@@ -117,16 +117,5 @@ function attempt<Result>(action: () => Result): Result | undefined {
     return action();
   } catch {
     return undefined;
-  }
-}
-
-/** Synchronous file calls are much cheaper than a promise each; slices keep the editor responsive. */
-async function inSlices<Item>(items: Item[], visit: (item: Item) => void): Promise<void> {
-  let sliceStart = performance.now();
-  for (const item of items) {
-    visit(item);
-    if (performance.now() - sliceStart < SLICE_MS) continue;
-    await yieldToEvents();
-    sliceStart = performance.now();
   }
 }

@@ -3,83 +3,71 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { braceExpand, Minimatch } from 'minimatch';
-import type { parseShell } from '../../activity/shell';
-import { walk } from './listing';
+import { parseShell } from '../../activity/shell';
+import { type Name, namesAround, namesIn, shellScript } from './command-names';
+import { concernOfSearch } from './command-search';
 import { concernOf, followLinks, holdsSecrets, joinUnresolved, locate } from './places';
-import { programName } from './prefixes';
 import { programFolders } from './shell';
 import { statOf } from './text-files';
 import type { Workspace } from './types';
 
-type Command = ReturnType<typeof parseShell>['commands'][number];
-
-interface Name {
-  text: string;
-  access: 'read' | 'edit';
-  /** It may be no path at all, so it counts only if such a file exists. */
-  doubtful: boolean;
-}
-
-const ONLY_READS = /^(cat|ls|head|tail|wc|du|stat|diff|test|[ef]?grep|rg)$/;
-const TAKES_PATTERN = /^([ef]?grep|rg|sed|awk)$/;
 const HARMLESS = /^\/dev\/(null|zero|u?random|stdin|stdout|stderr|fd\/\d)$/;
-/** `process.env` and `.key` are more often code than files. */
-const LIKE_CODE = /^[\w.]*(\w\.env|\.key)$/;
+const GIT_CONFIG_READS = /^(-l|--list|--get.*|list|get)$/;
 const MAX_NAMES = 2_000;
 const LONGEST_PATH = 1_024;
-const WALK_TIMEOUT_MS = 2_000;
+const TOO_INVOLVED = 'The command is too long or too deeply nested to check for the paths that it names.';
 
-export async function concernOfCommands(
+/** `scriptFolder` is where the line starts, when it is the script of an `sh -c` in another line. */
+export async function concernOfLine(
   workspace: Workspace,
   line: string,
-  commands: Command[],
+  scriptFolder?: string,
 ): Promise<string | undefined> {
+  const around = namesAround(line);
+  if (!around) return TOO_INVOLVED;
   // Except in a chain of `&&`, a command can run though a `cd` did not reach it, so earlier folders count as doubtful.
   const isChain = !/[;|&(`\n]/.test(line.replaceAll('&&', ''));
-  const folders = [workspace.cwd];
+  const isPiped = /[`(|]/.test(line.replaceAll('||', ''));
+  const folders = [scriptFolder ?? workspace.cwd];
   const checked = new Set<string>();
-  for (const command of commands) {
-    for (const name of namesIn(workspace, command)) {
+  const concernOfNames = async (names: Iterable<Name>): Promise<string | undefined> => {
+    for (const name of names) {
       for (const [age, folder] of folders.entries()) {
         const key = JSON.stringify([folder, age, name]);
         if (checked.has(key)) continue;
-        if (checked.add(key).size > MAX_NAMES) return 'The command is too long to check for the paths that it names.';
+        if (checked.add(key).size > MAX_NAMES) return TOO_INVOLVED;
         const concern = await concernOfName(workspace, folder, { ...name, doubtful: name.doubtful || age > 0 });
         if (concern) return concern;
       }
     }
-    const concern = await concernOfSearch(folders[0]!, command.words);
+    return undefined;
+  };
+
+  for (const command of parseShell(line).commands) {
+    const [program = '', ...rest] = command.words;
+    const isInstalled = programFolders(workspace.env()).includes(dirname(program));
+    const itself: Name[] = isInstalled ? [] : [{ text: program, access: 'read', doubtful: !program.includes('/') }];
+    const script = shellScript(command.words);
+    const concern =
+      (await concernOfNames([...itself, ...namesIn(command, isPiped)])) ??
+      (await concernOfSearch(folders[0]!, command.words)) ??
+      concernOfGitConfig(command.words) ??
+      (script && (scriptFolder ? TOO_INVOLVED : await concernOfLine(workspace, script, folders[0])));
     if (concern) return concern;
-    const [program, ...rest] = command.words;
     if (program !== 'cd' && program !== 'pushd') continue;
     const target = rest.find((word) => !word.startsWith('-'));
     if (target === undefined) return `${program} with no folder can leave the workspace.`;
     folders.splice(0, isChain ? 1 : 0, resolve(folders[0]!, target));
   }
-  return undefined;
+  return concernOfNames(around);
 }
 
-function* namesIn(workspace: Workspace, { words, redirects }: Command): Generator<Name> {
-  const [program = '', ...rest] = words;
-  const access = ONLY_READS.test(programName(program)) ? 'read' : 'edit';
-  const takesPattern = TAKES_PATTERN.test(programName(program));
-  if (!programFolders(workspace.env()).includes(dirname(program)))
-    yield { text: program, access: 'read', doubtful: !program.includes('/') };
-  for (const word of rest) {
-    const doubtful = takesPattern || LIKE_CODE.test(word);
-    yield { text: word, access, doubtful: doubtful && !(word.startsWith('.') && holdsSecrets(word)) };
-    // As in --out=FILE, -oFILE, @FILE and HEAD:FILE.
-    const value = /^(?:[\w.-]+=@?|-[a-zA-Z]+(?=[/~.])|-[a-zA-Z]|@|[\w~^]*:(?!\/\/))(\S+)$/.exec(word)?.[1];
-    if (value && value !== '/') yield { text: value, access, doubtful };
-    // As in a script given to `sh -c` or `node -e`.
-    for (const piece of word.split(/[\s'"`()[\],;:=<>|&]+/)) {
-      if (piece !== word && /\w/.test(piece)) yield { text: piece, access, doubtful: true };
-    }
-  }
-  for (const { operator, target } of redirects) {
-    if (!operator.includes('<<'))
-      yield { text: target, access: operator.includes('>') ? 'edit' : 'read', doubtful: false };
-  }
+/** It writes to `.git/config` or the home folder without naming either. Who commits is harmless in the repository's. */
+function concernOfGitConfig([program, subcommand, ...rest]: string[]): string | undefined {
+  if (program !== 'git' || subcommand !== 'config' || rest.some((word) => GIT_CONFIG_READS.test(word)))
+    return undefined;
+  const isHarmless = rest.filter((word) => !word.startsWith('-')).length < 2 || /^user\.(name|email)$/.test(rest[0]!);
+  return isHarmless ? undefined : "A change to git's configuration can make git run code.";
 }
 
 async function concernOfName({ cwd, home }: Workspace, folder: string, name: Name): Promise<string | undefined> {
@@ -112,33 +100,4 @@ async function expand(folder: string, word: string): Promise<string[]> {
     }
   }
   return paths;
-}
-
-/** A recursive grep prints files that it does not name. */
-async function concernOfSearch(folder: string, [program = '', ...rest]: string[]): Promise<string | undefined> {
-  const name = programName(program);
-  const recursive =
-    /^[ef]?grep$/.test(name) && rest.some((word) => /^-([a-zA-Z]*[rR]|-(dereference-)?recursive)/.test(word));
-  if (!recursive && name !== 'rg') return undefined;
-  const operands = rest
-    .filter((word) => !word.startsWith('-'))
-    .slice(1)
-    .map((word) => resolve(folder, word));
-  const existing = await Promise.all(
-    operands.map(async (path) => ((await statOf(path).catch(() => undefined)) ? [path] : [])),
-  );
-  const roots = existing.flat();
-  const signal = AbortSignal.timeout(WALK_TIMEOUT_MS);
-  try {
-    for (const root of roots.length > 0 ? roots : [folder]) {
-      for await (const paths of walk(root, signal)) {
-        const secret = paths.find(holdsSecrets);
-        if (secret)
-          return `The search can reach ${secret}, which usually holds secrets. The grep tool leaves such files out.`;
-      }
-    }
-  } catch {
-    return 'The search covers too many files to check for secrets. The grep tool leaves such files out.';
-  }
-  return undefined;
 }

@@ -42,7 +42,6 @@ export async function prepareEdit(
     tool: 'content' in input ? 'write' : 'edit',
     access: 'edit',
     subject: path,
-    parallel: false,
     place,
     concern: concernOf(place, 'edit'),
     edit,

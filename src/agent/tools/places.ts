@@ -25,13 +25,14 @@ const SECRET_PATHS = [
   /(^|\/)(credentials|kubeconfig|\.docker\/config\.json|\.git\/config)$/,
   /\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate)$/,
 ];
-const TEMPLATE = /(^|\/)\.env[^/]*[._-](example|sample|template|dist)$/;
+/** Templates, and the public certificates that every Python environment has. */
+const NOT_SECRET = /(^|\/)(\.env[^/]*[._-](example|sample|template|dist)|cacert\.pem)$/;
 const GUARDED = /(^|\/)(\.git|\.vscode)(\/|$)|\.code-workspace$/;
 const MAX_LINKS = 40;
 
 export function holdsSecrets(path: string): boolean {
   const name = plainName(path);
-  return SECRET_PATHS.some((pattern) => pattern.test(name)) && !TEMPLATE.test(name);
+  return SECRET_PATHS.some((pattern) => pattern.test(name)) && !NOT_SECRET.test(name);
 }
 
 /** `from` is the folder that a relative path starts in. */

@@ -23,9 +23,9 @@ const NEEDS_MORE = setOf(`
 const GOES_ON = setOf('run run-script exec x dlx tool -m');
 const GIT_SUBCOMMANDS = setOf('status diff log show blame add commit fetch ls-files rev-parse describe shortlog');
 
-/** Options that make an allowed program run another one, or write a file of their choosing. */
+/** Options that make an allowed program run another one, read whole folders, or write a file of their choosing. */
 const ESCAPES =
-  /^--?(exec|toolexec|eval|ext-diff|upload-pack|receive-pack|script-shell|node-options|shell|call|pre|output|config|compress-program)(=|$)/;
+  /^--?(exec|toolexec|eval|ext-diff|no-index|upload-pack|receive-pack|script-shell|node-options|shell|call|pre|output|config|compress-program)(=|$)/;
 
 export function programName(word: string): string {
   return win32

@@ -1,11 +1,10 @@
 // The read tool.
 
 import { createReadStream } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
-import imageSize from 'buffer-image-size';
-import type { ImageBlock } from '../../conversation/blocks';
+import { readdir } from 'node:fs/promises';
 import { clip, plural } from '../../conversation/format';
 import type { ToolOutput } from '../../recording';
+import { isImage, readImage } from './images';
 import { cutOutput, linesOf, textOutput } from './output';
 import type { Place } from './places';
 import { redact } from './secrets';
@@ -16,15 +15,6 @@ const MAX_LINES = 2_000;
 const MAX_CHARACTERS = 60_000;
 const LINE_LENGTH = 2_000;
 const MAX_ENTRIES = 5_000;
-/** The API refuses a larger image, and with it every later request of the conversation. */
-const MAX_IMAGE_BYTES = 3_750_000;
-const MAX_IMAGE_SIDE = 8_000;
-const IMAGE_TYPES: Record<string, ImageBlock['source']['media_type']> = {
-  png: 'image/png',
-  jpg: 'image/jpeg',
-  gif: 'image/gif',
-  webp: 'image/webp',
-};
 
 export interface Lines {
   offset?: number;
@@ -35,7 +25,7 @@ export async function read(workspace: Workspace, place: Place, lines: Lines, sig
   const stats = await statOf(place.real);
   if (stats?.isDirectory()) return readFolder(place);
   if (stats && !stats.isFile()) throw new Error(`${place.path} is a device, a pipe or a socket. Name a regular file.`);
-  if (stats && /\.(png|jpe?g|gif|webp)$/i.test(place.real)) return readImage(place, stats.size);
+  if (stats && isImage(place.real)) return readImage(place, stats.size);
   if (stats && stats.size > MAX_TEXT_BYTES) {
     const chunks = createReadStream(place.real, { encoding: 'utf8', signal });
     return textOutput(await numbered(chunks, lines, workspace.secrets()));
@@ -76,29 +66,4 @@ async function readFolder(place: Place): Promise<ToolOutput> {
   const names = entries.map((entry) => entry.name + (entry.isDirectory() ? '/' : '')).sort();
   const more = names.length > MAX_ENTRIES ? [`[And ${names.length - MAX_ENTRIES} more. Use glob.]`] : [];
   return cutOutput([...names.slice(0, MAX_ENTRIES), ...more].join('\n') || '(empty folder)');
-}
-
-async function readImage({ path, real }: Place, bytes: number): Promise<ToolOutput> {
-  const tooLarge = `${path} is over ${MAX_IMAGE_BYTES / 1e6} MB or ${MAX_IMAGE_SIDE} pixels a side. Read a smaller copy.`;
-  if (bytes > MAX_IMAGE_BYTES) throw new Error(tooLarge);
-  const data = await readFile(real);
-  const { type = '', width = 0, height = 0 } = measure(data) ?? {};
-  const mediaType = IMAGE_TYPES[type];
-  if (!mediaType || !width || !height)
-    throw new Error(`${path} is not a PNG, JPEG, GIF or WebP image. Inspect it with a command.`);
-  if (Math.max(width, height) > MAX_IMAGE_SIDE) throw new Error(tooLarge);
-  const output = textOutput(`${path}: an image of ${width}×${height} pixels.`);
-  output.content.push({
-    type: 'image',
-    source: { type: 'base64', media_type: mediaType, data: data.toString('base64') },
-  });
-  return output;
-}
-
-function measure(data: Buffer): ReturnType<typeof imageSize> | undefined {
-  try {
-    return imageSize(data);
-  } catch {
-    return undefined;
-  }
 }

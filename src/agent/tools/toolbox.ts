@@ -10,6 +10,7 @@ import { prepareBash } from './bash';
 import { ChangeTracker } from './change-tracker';
 import { parseInput } from './definitions';
 import { prepareEdit } from './edit';
+import { isImage, requireRoomForImage } from './images';
 import { textOutput } from './output';
 import { concernOf, locate, type Place } from './places';
 import { read } from './read';
@@ -70,8 +71,11 @@ export class Toolbox {
   private async dispatch({ name, input }: ToolUseBlock, conversation: Conversation): Promise<PreparedCall> {
     const { workspace } = this;
     switch (name) {
-      case 'read':
-        return this.reading(name, parseInput(name, input), read);
+      case 'read': {
+        const call = await this.reading(name, parseInput(name, input), read);
+        if (isImage(call.subject)) requireRoomForImage(conversation);
+        return call;
+      }
       case 'grep':
         return this.reading(name, parseInput(name, input), grep);
       case 'glob':
@@ -102,7 +106,7 @@ export class Toolbox {
           : error;
       });
     };
-    return { tool, access: 'read', subject: place.path, parallel: true, place, concern: concernOf(place, 'read'), run };
+    return { tool, access: 'read', subject: place.path, place, concern: concernOf(place, 'read'), run };
   }
 
   private async locate(path: string): Promise<Place> {

@@ -22,8 +22,6 @@ export interface PreparedCall {
   access: 'read' | 'edit' | 'command';
   /** The command, or the path. */
   subject: string;
-  /** It may run beside other parallel calls. */
-  parallel: boolean;
   /** The file or folder that it works on. */
   place?: Place;
   /** Why it needs the user's word whatever the mode and rules, in a sentence. */

@@ -98,6 +98,22 @@ test.each([
   'cut -d/ -f1 src/a.ts',
   'git commit -m "Use a / b"',
   '# nothing',
+  'git diff --no-index src certs',
+  'git commit -m "Ignore .env files"',
+  'git commit -m "/api/users gives 404"',
+  'git add .vscode/tasks.json',
+  'git config user.name Test',
+  'git config --get core.hooksPath',
+  'echo .env >> .gitignore',
+  'cut -d / -f1 src/a.ts | tr / _',
+  'npx vitest -t /login',
+  'mkdir credentials',
+  'BASE=/api npm test',
+  'find . -name "*.ts" -not -path "./.git/*"',
+  'jq . .vscode/tasks.json',
+  'grep -rn A --include=*.ts .',
+  'rg A -g "*.{ts,tsx}"',
+  'cat > src/b.ts <<END\n// Reads .env\nEND',
 ])('%s asks, as an ordinary command', async (command) => {
   expect(await project().judge('bash', { command }, { prefixes })).toMatchObject({ verdict: 'ask', always: false });
 });
@@ -128,12 +144,49 @@ test.each([
   `sh -c 'cat .env'`,
   'grep -rn A .',
   'grep -R A',
+  'grep -r -e A -e src',
+  'grep -r A --include=*.key .',
+  'grep -r A c*',
+  'rg A',
+  'echo ../*',
+  'git show -m .env',
+  'timeout 5 grep -r A .',
+  'echo .env | xargs cat',
+  'git commit -m "$(cat .env)"',
+  'git diff --output .git/HEAD',
+  'git config core.hooksPath hooks',
+  'git config --global user.name Test',
+  'find .git -delete',
+  'F=.env; cat $F',
+  'OUT=../new npm test',
+  'for f in ../*.txt; do cat $f; done',
+  'while read l; do echo $l; done < .env',
+  '{ echo a; } > ../new.txt',
+  '(echo a) > .git/hooks/pre-commit',
+  `bash -c 'echo a > ../new.txt'`,
+  `python3 - <<'END'\nprint(open('.env').read())\nEND`,
 ])('%s always asks, and offers no prefix', async (command) => {
   expect(await project().judge('bash', { command }, { prefixes })).toEqual({
     verdict: 'ask',
     always: true,
     approval: { tool: 'bash', subject: command, reason: expect.any(String) },
   });
+});
+
+test.each([
+  ['deep', `${'if true; then '.repeat(40)}cat .env${'; fi'.repeat(40)}`],
+  ['long', `ls # ${'('.repeat(3_000)}\ncat .env`],
+])('a line too %s to read to its end always asks', async (_why, command) => {
+  expect(await project().judge('bash', { command })).toMatchObject({ verdict: 'ask', always: true });
+});
+
+test.each([
+  ['rg A', false],
+  ['rg --hidden A', true],
+  ['rg -nuu A', true],
+  ['rg -g "*" A', true],
+])('with only a hidden secret, %s always asks: %s', async (command, always) => {
+  expect(await new Project({ '.env': 'A=1' }).judge('bash', { command })).toMatchObject({ verdict: 'ask', always });
 });
 
 test.each([

@@ -1,6 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { hashText } from '../../../src/agent/tools/text-files';
+import { Draft } from '../../../src/compaction/draft';
+import type { ReplyTurn } from '../../../src/conversation/turn';
+import { Recorder } from '../../../src/recording';
 import { KEY, Project } from './project';
 
 function pngHeader(width: number, height: number) {
@@ -40,6 +43,26 @@ test('hides the key even where a line is cut', async () => {
 test('gives an image its true type, whatever its name says', async () => {
   const { content } = await new Project({ 'a.jpg': pngHeader(3, 2) }).call('read', { path: 'a.jpg' });
   expect(content).toMatchObject([{ text: expect.stringContaining('3×2') }, { source: { media_type: 'image/png' } }]);
+});
+
+test('refuses a 21st image, counting the reads that are still running, until some are squashed', async () => {
+  const project = new Project({ 'a.png': pngHeader(2_500, 2) });
+  const { conversation } = project;
+  const recorder = new Recorder(conversation);
+  const input = { path: 'a.png' };
+  const output = await (await project.prepare('read', input)).run(new AbortController().signal, () => {});
+  const uses = Array.from({ length: 21 }, (_, n) => ({ type: 'tool_use' as const, id: `${n}`, name: 'read', input }));
+  conversation.apply(recorder.reply(uses, 0));
+  const turn = conversation.turn(2) as ReplyTurn;
+  for (const call of turn.event.calls.slice(0, 20)) {
+    await project.prepare('read', input);
+    conversation.apply({ type: 'toolStarted', at: 0, turn: 2, callId: call.id });
+    if (Number(call.id) < 10) conversation.apply(recorder.result(turn, call, output, 0));
+  }
+  await expect(project.prepare('read', input)).rejects.toThrow('20 images');
+  const draft = new Draft(conversation, { from: 2, to: 2 }, { window: 200_000, estimator: recorder.estimator });
+  conversation.apply(draft.squash({ summary: 'Seen.', author: 'agent', at: 0 }));
+  expect((await project.call('read', input)).isError).toBe(false);
 });
 
 test.each([

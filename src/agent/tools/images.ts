@@ -1,0 +1,57 @@
+// Images that the agent reads. One that the API refuses would fail every later request of the conversation.
+
+import { readFile } from 'node:fs/promises';
+import { measureImage } from '../../cache/images';
+import type { ImageBlock } from '../../conversation/blocks';
+import type { Conversation } from '../../conversation/conversation';
+import { type Turn, unansweredCalls } from '../../conversation/turn';
+import type { ToolOutput } from '../../recording';
+import { textOutput } from './output';
+import type { Place } from './places';
+
+/** In a request with more, the API refuses any image over about 2,000 pixels a side, as most screenshots are. */
+const MAX_IMAGES = 20;
+const MAX_IMAGE_BYTES = 3_750_000;
+const MAX_IMAGE_SIDE = 8_000;
+const IMAGE_TYPES: Record<string, ImageBlock['source']['media_type']> = {
+  png: 'image/png',
+  jpg: 'image/jpeg',
+  gif: 'image/gif',
+  webp: 'image/webp',
+};
+
+export function isImage(path: string): boolean {
+  return /\.(png|jpe?g|gif|webp)$/i.test(path);
+}
+
+export function requireRoomForImage({ context }: Conversation): void {
+  const count = context.reduce((sum, segment) => sum + (segment.kind === 'turn' ? imagesIn(segment.turn) : 0), 0);
+  if (count < MAX_IMAGES) return;
+  throw new Error(
+    `The context already holds ${MAX_IMAGES} images, which is the limit. Squash the turns whose images you no longer need with compact_scope, then read this one.`,
+  );
+}
+
+/** Reads of one reply run side by side, so those that have started count too. */
+function imagesIn(turn: Turn): number {
+  if (turn.kind === 'prompt') return turn.event.images ?? 0;
+  const shown = turn.results.flatMap(({ body }) => body.content.filter(({ type }) => type === 'image'));
+  const coming = unansweredCalls(turn).filter(({ id, reads }) => turn.started.includes(id) && reads?.some(isImage));
+  return shown.length + coming.length;
+}
+
+export async function readImage({ path, real }: Place, bytes: number): Promise<ToolOutput> {
+  const tooLarge = `${path} is over ${MAX_IMAGE_BYTES / 1e6} MB or ${MAX_IMAGE_SIDE} pixels a side. Read a smaller copy.`;
+  if (bytes > MAX_IMAGE_BYTES) throw new Error(tooLarge);
+  const data = await readFile(real);
+  const { type = '', width = 0, height = 0 } = measureImage(data) ?? {};
+  const mediaType = IMAGE_TYPES[type];
+  if (!mediaType) throw new Error(`${path} is not a PNG, JPEG, GIF or WebP image. Inspect it with a command.`);
+  if (Math.max(width, height) > MAX_IMAGE_SIDE) throw new Error(tooLarge);
+  const output = textOutput(`${path}: an image of ${width}×${height} pixels.`);
+  output.content.push({
+    type: 'image',
+    source: { type: 'base64', media_type: mediaType, data: data.toString('base64') },
+  });
+  return output;
+}
