@@ -39,6 +39,8 @@ const BUILD_BY_DEFAULT = names('make gmake ninja cmake xcodebuild');
 const NOT_A_TASK = names(
   'install add remove uninstall get mod list ls doc env info view why init new exec logs ps pull',
 );
+/** With one of these, a program describes itself or its tests and runs nothing. */
+const ONLY_LISTS = names('--version --help --collect-only --co --markers --fixtures --listTests --list-tests -list');
 const INTERPRETERS = /^(?:python[\d.]*|py|node|bash|sh|zsh|php|ruby|tsx)$/;
 const GIT_READERS =
   names(`status log diff show blame grep ls-files ls-tree ls-remote rev-parse rev-list cat-file describe
@@ -57,7 +59,7 @@ export function actionOf(command: readonly string[]): Action {
   const words = unwrap(command);
   const [program = '', ...args] = words;
   if (program === '' || SILENT.has(program)) return { words };
-  if (args.includes('--version') || args.includes('--help')) return { kind: 'search', words };
+  if (args.some((arg) => ONLY_LISTS.has(arg))) return { kind: 'search', words };
   if ((program === 'sed' || program === 'perl') && args.some((arg) => /^(?:-[a-zE0]{0,3}i|--in-place)/.test(arg)))
     return { kind: 'edit', words, writes: scriptedFiles(args) };
   if (program === 'tee') return { words, writes: operands(args) };

@@ -16,6 +16,8 @@ import { type Boundary, Work } from './work';
 
 export const DEFAULT_TOOL_CALL_LIMIT = 50;
 const PAYBACK_REQUESTS = 20;
+/** Conclusions are read for the rest of the conversation, so merging them is weighed over a longer stretch. */
+const MERGE_REQUESTS = 100;
 /** Below this worth, in tokens, a squash is not worth an interruption even if it pays. */
 const LEAST_WORTH = 5_000;
 const LEAST_MARKED_TOKENS = 2_000;
@@ -35,7 +37,7 @@ interface AdviceOptions {
 }
 
 const HOLDING: Record<Blocker, string> = {
-  implementing: 'Mid-implementation: the latest edits have not been tested, committed or delivered.',
+  implementing: 'Mid-implementation: the latest edits have not been fully checked, committed or delivered.',
   debugging: 'Debugging: a check has failed or a fault was reported, and it is still open.',
   incomplete: 'The task is incomplete: to-do items, background work or an interrupted run are still open.',
   reviewing: 'A code review is in progress.',
@@ -85,15 +87,21 @@ export class Advisor {
     if (blocker) return { blocker, holding: HOLDING[blocker] };
 
     const boundaries = work.openBoundaries;
-    const calls = work.callsAfter(this.likelyCut - 1);
-    const isOverdue = calls >= toolCallLimit;
-    if (isOverdue) {
-      const reason = `${plural(calls, 'tool call')} since the last squash`;
-      boundaries.push({ trigger: 'manyCalls', reason, turn: conversation.turns.length });
+    const from = this.likelyCut;
+    const to = conversation.turns.length;
+    const lastBoundary = work.boundaries.at(-1)?.turn ?? 0;
+    // Where work has been ending now and then, the limit waits for its next end.
+    const counted = work.progressAt(to).ending ? from : Math.max(from, lastBoundary + 1);
+    if (work.callsIn({ from: counted, to }) >= toolCallLimit) {
+      const reason = `${plural(work.callsIn({ from, to }), 'tool call')} since the last squash`;
+      boundaries.push({ trigger: 'manyCalls', reason, turn: to });
     }
-    let holding = 'No work has been concluded that could be squashed.';
+    let holding =
+      boundaries.length === 0 && lastBoundary > from
+        ? 'New work has begun, so the next suggestion waits for its end.'
+        : 'No work has been concluded that could be squashed.';
     for (const boundary of boundaries) {
-      const suggestion = this.best(boundary, now, isOverdue);
+      const suggestion = this.best(boundary, now, work.callsIn({ from, to: boundary.turn }) >= toolCallLimit);
       if (suggestion && paysBack(suggestion.forecast)) return { suggestion };
       if (suggestion) holding = `A squash would not pay back within ${PAYBACK_REQUESTS} requests.`;
       else if (this.between(0, boundary))
@@ -127,7 +135,7 @@ export class Advisor {
     const { from, to, worth } =
       boundary.trigger === 'switched'
         ? { ...whole, worth: rangeTokens(this.conversation, whole) }
-        : spareFiles(this.conversation, whole);
+        : spareFiles(this.conversation, whole, boundary.trigger);
     return isOverdue || worth >= LEAST_WORTH ? { from, to } : undefined;
   }
 
@@ -161,7 +169,7 @@ function paysBack({ readings, savingDollars, tokensBefore, tokensAfter }: Foreca
 }
 
 function gain({ readings, savingDollars = 0, summaryDollars = 0 }: Forecast): number {
-  return savingDollars * PAYBACK_REQUESTS - summaryDollars - (readings.at(-1)?.dollars ?? 0);
+  return savingDollars * MERGE_REQUESTS - summaryDollars - (readings.at(-1)?.dollars ?? 0);
 }
 
 /** The note that the agent gets. */

@@ -13,6 +13,8 @@ export interface Effects {
   /** It changes the project, other than by writing a plan. */
   edits: boolean;
   checks: CheckRun[];
+  /** What its reads, searches and subagents brought in. */
+  readTokens: number;
   commits: boolean;
   writesPlan: boolean;
   /** The user approved a plan. */
@@ -23,11 +25,14 @@ export interface Effects {
   halts: boolean;
 }
 
+const LOOKING = new Set<CallKind>(['read', 'search', 'delegate']);
+
 export function effectsOf(turn: ReplyTurn): Effects {
   const effects: Effects = {
     kinds: new Set(),
     edits: false,
     checks: [],
+    readTokens: 0,
     commits: false,
     writesPlan: false,
     approvesPlan: false,
@@ -50,6 +55,7 @@ export function effectsOf(turn: ReplyTurn): Effects {
     effects.writesPlan ||= writesPlan && outcome === 'ok';
     effects.approvesPlan ||= call.tool === 'ExitPlanMode' && outcome === 'ok';
     effects.commits ||= call.kind === 'commit' && outcome === 'ok';
+    if (LOOKING.has(call.kind)) effects.readTokens += result?.tokens ?? 0;
     if (result?.detail === IN_BACKGROUND) effects.launches++;
     if (call.check && outcome !== 'unknown')
       effects.checks.push({ key: call.check, kind: isCheck(call.kind) ? call.kind : 'lint', passed: outcome === 'ok' });

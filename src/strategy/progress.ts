@@ -3,6 +3,7 @@
 import { isAnswer, type PromptTurn, type ReplyTurn, type Turn } from '../conversation/turn';
 import { type Failure, failuresAfter } from './checks';
 import { type Effects, effectsOf, openTodosAfter } from './effects';
+import { type Fault, faultAfter } from './faults';
 import { acceptsFix, asksForReview, reportsFault } from './prompts';
 import type { Blocker, Phase, Trigger } from './types';
 
@@ -16,11 +17,12 @@ export interface Progress {
   readonly last: 'prompt' | 'tools' | 'answer';
   readonly phase?: Phase;
   readonly ending?: Ending;
-  /** There are edits that no passing test, commit or answer has closed. */
-  readonly editing: boolean;
+  /** Turns with edits that no milestone or answer has closed. */
+  readonly openEdits: number;
+  /** What passing tests have shown of a long change, until the agent wraps it up or goes on. */
+  readonly tested?: Ending;
   readonly failures: readonly Failure[];
-  /** A fault that the user reported, and that no test, commit or word of theirs has closed. */
-  readonly fault?: { isRepeated: boolean; promptsSince: number };
+  readonly fault?: Fault;
   readonly reviewing: boolean;
   readonly openTodos: number;
   /** Background commands and agents that have not reported yet. */
@@ -33,7 +35,11 @@ export interface Progress {
 /** What has happened since the last answer. */
 interface Run {
   readonly achieved?: Ending;
-  readonly explored?: boolean;
+  readonly readTokens?: number;
+  /** The agent spoke of a fault on its way to the first edit. */
+  readonly diagnosed?: boolean;
+  /** It has stopped to wait for background work, so it is a chain of steps that only its last answer ends. */
+  readonly resumed?: boolean;
   readonly edited?: boolean;
   readonly planned?: boolean;
   readonly listed?: boolean;
@@ -43,7 +49,7 @@ interface Run {
 
 export const START: Progress = {
   last: 'answer',
-  editing: false,
+  openEdits: 0,
   failures: [],
   reviewing: false,
   openTodos: 0,
@@ -52,14 +58,18 @@ export const START: Progress = {
   run: {},
 };
 
-/** A reported fault stays open for this many prompts that neither repeat it nor accept a fix. */
-const FAULT_PROMPTS = 2;
+/** A change with more turns of edits is often tested half way, so passing tests alone do not end it. */
+const SHORT_CHANGE_TURNS = 2;
+/** Less than this is a glance at the place to edit. */
+const LEAST_EXPLORED_TOKENS = 1_000;
 
 const EXPLORED: Ending = { trigger: 'explored', reason: 'exploration complete, implementation starting' };
 const ANSWERED: Ending = { trigger: 'explored', reason: 'exploration complete, question answered' };
 const PLANNED: Ending = { trigger: 'planned', reason: 'plan written down' };
 const FIXED: Ending = { trigger: 'resolved', reason: 'bug resolved, tests pass' };
 const ACCEPTED: Ending = { trigger: 'resolved', reason: 'bug resolved, fix accepted' };
+const UNCONTESTED: Ending = { trigger: 'resolved', reason: 'bug resolved, fix committed' };
+const SET_ASIDE: Ending = { trigger: 'explored', reason: 'exploration complete, fault set aside' };
 const SWITCHED: Ending = { trigger: 'switched', reason: 'an unrelated task begins' };
 const TESTED: Ending = { trigger: 'milestone', reason: 'tests pass' };
 const COMMITTED: Ending = { trigger: 'milestone', reason: 'work committed' };
@@ -69,7 +79,8 @@ const REVIEWED: Ending = { trigger: 'milestone', reason: 'review delivered' };
 export function advance(before: Progress, turn: Turn, switched: boolean): Progress {
   if (turn.kind === 'prompt') return afterPrompt(before, turn, switched);
   // A reply that follows an answer was woken by background work.
-  const woken = before.last === 'answer' && before.awaited > 0 ? { ...before, awaited: before.awaited - 1 } : before;
+  const isWoken = before.last === 'answer' && before.awaited > 0;
+  const woken = isWoken ? { ...before, awaited: before.awaited - 1, run: { ...before.run, resumed: true } } : before;
   return isAnswer(turn) ? afterAnswer(woken) : afterTools(woken, turn);
 }
 
@@ -77,13 +88,14 @@ export function blockerOf(progress: Progress): Blocker | undefined {
   if (progress.ending) return undefined;
   if (progress.failures.length > 0 || progress.fault) return 'debugging';
   if (progress.reviewing) return 'reviewing';
-  if (progress.editing) return 'implementing';
-  return progress.openTodos > 0 || progress.awaited > 0 || progress.interrupted ? 'incomplete' : undefined;
+  if (progress.openEdits > 0) return 'implementing';
+  const { openTodos, awaited, interrupted, run } = progress;
+  return openTodos > 0 || awaited > 0 || interrupted || run.resumed ? 'incomplete' : undefined;
 }
 
 function afterPrompt(before: Progress, { event }: PromptTurn, switched: boolean): Progress {
   const reviewing = asksForReview(event.title);
-  const fault = faultAfter(switched ? undefined : before.fault, event.title);
+  const fault = faultAfter(switched ? undefined : before.fault, event.title, before.last === 'answer');
   if (switched) return { ...START, last: 'prompt', reviewing, fault, ending: SWITCHED };
   const progress: Progress = {
     ...before,
@@ -94,16 +106,14 @@ function afterPrompt(before: Progress, { event }: PromptTurn, switched: boolean)
     reviewing: reviewing || before.reviewing,
     awaited: 0,
     interrupted: before.interrupted || before.last === 'tools',
+    run: { ...before.run, resumed: false },
   };
-  if (before.fault && acceptsFix(event.title) && !blockerOf(progress)) return { ...progress, ending: ACCEPTED };
+  if (before.fault && !blockerOf(progress)) {
+    if (acceptsFix(event.title)) return { ...progress, ending: ACCEPTED };
+    return { ...progress, ending: before.fault.isCommitted ? UNCONTESTED : SET_ASIDE };
+  }
   // What the answer concluded stays concluded until the new work starts.
   return before.ending && before.last === 'answer' && !fault ? { ...progress, ending: before.ending } : progress;
-}
-
-function faultAfter(open: Progress['fault'], prompt: string): Progress['fault'] {
-  if (reportsFault(prompt)) return { isRepeated: open !== undefined, promptsSince: 0 };
-  if (!open || acceptsFix(prompt) || open.promptsSince >= FAULT_PROMPTS) return undefined;
-  return { ...open, promptsSince: open.promptsSince + 1 };
 }
 
 function afterAnswer(before: Progress): Progress {
@@ -116,8 +126,9 @@ function afterAnswer(before: Progress): Progress {
   return blockerOf(progress) ? progress : { ...progress, ending: deliveredBy(before) };
 }
 
-function deliveredBy({ editing, reviewing, run }: Progress): Ending {
-  if (run.achieved && !editing) return run.achieved;
+function deliveredBy({ openEdits, tested, reviewing, run }: Progress): Ending {
+  if (tested) return tested;
+  if (run.achieved && openEdits === 0) return run.achieved;
   if (run.edited) return DELIVERED;
   if (run.planned) return PLANNED;
   return reviewing ? REVIEWED : ANSWERED;
@@ -127,28 +138,34 @@ function afterTools(before: Progress, turn: ReplyTurn): Progress {
   const effects = effectsOf(turn);
   const { edits, commits, checks, kinds } = effects;
   const failures = commits ? [] : failuresAfter(before.failures, edits, checks);
-  const achieved = achievedBy(before, effects, failures);
   const openTodos = openTodosAfter(turn.event.calls, before.openTodos);
-  const run = commits ? { listed: before.run.listed } : before.run;
+  const tested = failures.length === 0 ? shownByTests(before, effects) : undefined;
+  const achieved = achievedBy(before, effects, openTodos, tested);
+  const fault = tested || effects.approvesPlan ? undefined : before.fault;
+  const run = commits ? { listed: before.run.listed, resumed: before.run.resumed } : before.run;
+  // An agent that goes on to edit or test is not waiting, unless it has stopped to wait before.
+  const movesOn = (edits || commits || checks.length > 0) && !run.resumed;
   const progress: Progress = {
     last: 'tools',
     phase: undefined,
     ending: undefined,
-    editing: (before.editing || edits) && !achieved,
+    openEdits: achieved ? 0 : before.openEdits + Number(edits),
+    tested: achieved ? undefined : tested,
     failures,
-    fault: achieved ? undefined : before.fault,
+    fault: fault && commits ? { ...fault, isCommitted: true } : fault,
     reviewing: !edits && !commits && (before.reviewing || kinds.has('review')),
     openTodos,
-    // An agent that goes on to edit or test is not waiting.
-    awaited: (edits || commits || checks.length > 0 ? 0 : before.awaited) + effects.launches,
+    awaited: (movesOn ? 0 : before.awaited) + effects.launches,
     interrupted: effects.halts || (before.interrupted && !achieved),
     run: {
       // More passing tests do not turn a resolved bug into a plain milestone.
       achieved: achieved === TESTED && run.achieved === FIXED ? FIXED : (achieved ?? run.achieved),
-      explored: run.explored || kinds.has('read') || kinds.has('search'),
+      readTokens: (run.readTokens ?? 0) + effects.readTokens,
+      diagnosed: run.diagnosed || (!run.edited && reportsFault(turn.event.title)),
       edited: run.edited || (edits && !commits),
       planned: run.planned || effects.writesPlan,
       listed: run.listed || openTodos !== before.openTodos,
+      resumed: run.resumed,
       justHalted: effects.halts,
       lastCheckFailed: checks.length > 0 ? checks.some(({ passed }) => !passed) : run.lastCheckFailed,
     },
@@ -160,12 +177,19 @@ function afterTools(before: Progress, turn: ReplyTurn): Progress {
   });
 }
 
-function achievedBy(before: Progress, effects: Effects, failures: readonly Failure[]): Ending | undefined {
+/** For a turn that leaves no check failing. */
+function shownByTests(before: Progress, { edits, checks }: Effects): Ending | undefined {
+  if (before.tested && !edits) return before.tested;
+  if (!checks.some(({ kind }) => kind === 'test') || (before.openEdits === 0 && !edits)) return undefined;
+  return before.fault || before.failures.some(({ kind }) => kind === 'test') ? FIXED : TESTED;
+}
+
+function achievedBy(before: Progress, effects: Effects, openTodos: number, tested?: Ending): Ending | undefined {
   if (effects.commits) return COMMITTED;
   if (effects.approvesPlan) return PLANNED;
-  const testsPass = failures.length === 0 && effects.checks.some(({ kind }) => kind === 'test');
-  if (!testsPass || !(before.editing || effects.edits)) return undefined;
-  return before.fault || before.failures.some(({ kind }) => kind === 'test') ? FIXED : TESTED;
+  const isShort = before.openEdits + Number(effects.edits) <= SHORT_CHANGE_TURNS;
+  const checksRest = before.tested && !effects.edits && effects.checks.some(({ kind }) => kind !== 'test');
+  return isShort || checksRest || (before.openTodos > 0 && openTodos === 0) ? tested : undefined;
 }
 
 function endingOf(
@@ -179,16 +203,12 @@ function endingOf(
   if (achieved) return blockerOf(after) || !(before.run.edited || edits) ? undefined : achieved;
   if (before.openTodos > 0 && !blockerOf(after)) return after.run.achieved;
 
-  if (!after.run.edited || before.run.edited || !before.run.explored) return undefined;
-  // Work that is only now starting is not held back by its own to-do list, or by the report that asked for it.
-  const earlier = {
-    ...before,
-    ending: undefined,
-    openTodos: 0,
-    fault: before.fault?.isRepeated ? before.fault : undefined,
-  };
-  if (blockerOf(earlier) || after.failures.length > 0) return undefined;
-  return before.run.planned ? PLANNED : EXPLORED;
+  if (!after.run.edited || before.run.edited || (before.run.readTokens ?? 0) < LEAST_EXPLORED_TOKENS) return undefined;
+  // Work that is only now starting is not held back by its own to-do list.
+  if (blockerOf({ ...before, ending: undefined, openTodos: 0 }) || after.failures.length > 0) return undefined;
+  if (before.run.planned) return PLANNED;
+  // The first edit after a diagnosis is an attempt, and the evidence is needed if it fails.
+  return after.run.diagnosed ? undefined : EXPLORED;
 }
 
 function phaseOf(before: Progress, after: Progress, { kinds, edits, checks }: Effects): Phase {
@@ -199,7 +219,7 @@ function phaseOf(before: Progress, after: Progress, { kinds, edits, checks }: Ef
   if (kinds.has('test')) return 'testing';
   if (edits) return 'implementing';
   if (kinds.has('build') || kinds.has('lint')) return before.phase === 'implementing' ? 'implementing' : 'testing';
-  if (before.editing || kinds.has('commit')) return before.phase === 'testing' ? 'testing' : 'implementing';
+  if (before.openEdits > 0 || kinds.has('commit')) return before.phase === 'testing' ? 'testing' : 'implementing';
   if (kinds.has('read') || kinds.has('search')) return 'exploring';
   if (kinds.has('plan') && !before.run.edited) return 'planning';
   return before.phase === undefined || before.phase === 'debugging' ? 'exploring' : before.phase;

@@ -3,7 +3,12 @@
 const REVIEW = /^\W*(?:(?:please|now|can you|could you|let's|(?:do|run) an? (?:\w+ )?)\s*)*(?:[\w:-]*review|audit)\b/i;
 const FAULT =
   /\b(?:(?:doesn|didn|isn|aren|won)['’]?t (?:work|load|run|start|build|pass)|not working|still (?:fail|see|get|does|is|not|the same)|broken?|fail(?:s|ed|ing)|crash(?:es|ed|ing)?|happened again)|^(?:fatal|error|panic|traceback)\b|\b\w*(?:error|exception|fatal): /im;
-const SATISFIED = /\b(?:works|worked|working now|fixed|solved|thanks?|great|perfect|good|nice|commit|merged?|ship)\b/i;
+/** Too common to report a fault, but enough to show that an open one is still the subject. */
+const TROUBLE = /\b(?:errors?|issues?|bugs?|problems?|wrong|stuck|still|happen\w*|caus\w+|sure|same)\b/i;
+/** Praise counts only as the opening, and "commit" only as a request: both turn up in complaints too. */
+const SATISFIED =
+  /\b(?:works|worked|(?:to|now) work(?:ing)?|working now|fixed|solved)\b|^\W*(?:\w+\W+){0,2}(?:thanks?|great|perfect|good|nice|awesome|excellent|cool)\b|(?:^|[.,!] |\b(?:please|let['’]?s|now|and|you|we) )(?:commit|merge|ship|push)\b/i;
+const OBJECTS = /\b(?:but|not|no|still|before|used to)\b|n['’]t\b/i;
 const NEW_TASK =
   /^\W*(?:(?:ok(?:ay)?|now|thanks|great)\W+)*(?:(?:a |an )?(?:new|different|separate|unrelated|another) (?:task|topic|question|problem|thing)|unrelated\b|separately\b|switching (?:gears|topics|to)|on another note|moving on|something (?:else|different))/i;
 const REFERS_BACK =
@@ -25,7 +30,11 @@ export function reportsFault(prompt: string): boolean {
 }
 
 export function acceptsFix(prompt: string): boolean {
-  return SATISFIED.test(prompt) && !reportsFault(prompt);
+  return SATISFIED.test(prompt) && !OBJECTS.test(prompt) && !reportsFault(prompt);
+}
+
+export function dwellsOnFault(prompt: string): boolean {
+  return TROUBLE.test(prompt);
 }
 
 /** The words that a task has used so far, in its prompts, answers and file names. */

@@ -1,13 +1,16 @@
 // Which turns a squash at a boundary should take.
 
+import { isScratch } from '../activity/paths';
 import type { Conversation } from '../conversation/conversation';
 import type { Range } from '../conversation/events';
 import { rangeTokens } from '../conversation/range';
+import type { Trigger } from './types';
 
-/** A file that was opened or edited this few turns before a boundary may be about to be edited. */
-const RECENT_TURNS = 20;
-/** What it is worth, in tokens of context, not to have to read such a file again. */
+/** What it is worth, in tokens of context, not to have to read again a file that has just been used. */
 const FILE_WORTH = 10_000;
+/** The chance that a file is edited next halves with this many turns since its last use. */
+const HALF_LIFE_TURNS = 10;
+const RECENT_TURNS = 4 * HALF_LIFE_TURNS;
 /** However many files were opened, only a few of them will be edited. */
 const MOST_FILES = 4;
 /** A turn that is kept after the cut is not freed, and is also written to the cache again. */
@@ -18,34 +21,42 @@ export interface Cut extends Range {
   worth: number;
 }
 
+interface FileUse {
+  /** The last turn that used it. */
+  turn: number;
+  isEdited: boolean;
+}
+
 /** Ends the range early where that keeps recently used files in the context for little. */
-export function spareFiles(conversation: Conversation, { from, to }: Range): Cut {
-  const recent = recentFiles(conversation, Math.max(from, to - RECENT_TURNS));
+export function spareFiles(conversation: Conversation, { from, to }: Range, trigger: Trigger): Cut {
+  // Once work is done, a file that it only read was for reference.
+  const isDone = trigger === 'milestone' || trigger === 'resolved';
+  const lastUses = filesAround(conversation, to)
+    .filter(({ turn, isEdited }) => from <= turn && turn <= to && (isEdited || !isDone))
+    .map(({ turn }) => turn);
   const endingAt = (end: number): Cut => {
-    const dropped = Math.min(recent.filter((turn) => turn <= end).length, MOST_FILES);
+    const dropped = lastUses.reduce((sum, turn) => sum + (turn <= end ? 0.5 ** ((to - turn) / HALF_LIFE_TURNS) : 0), 0);
     const kept = rangeTokens(conversation, { from: end + 1, to });
-    return {
-      from,
-      to: end,
-      worth: rangeTokens(conversation, { from, to }) - kept * KEPT_WEIGHT - dropped * FILE_WORTH,
-    };
+    const lost = kept * KEPT_WEIGHT + Math.min(dropped, MOST_FILES) * FILE_WORTH;
+    return { from, to: end, worth: rangeTokens(conversation, { from, to }) - lost };
   };
-  return recent
-    .filter((turn) => from < turn && turn <= to)
+  return [...new Set(lastUses)]
+    .filter((turn) => turn > from)
     .map((turn) => endingAt(turn - 1))
     .reduce((best, cut) => (cut.worth > best.worth ? cut : best), endingAt(to));
 }
 
-/** For each recently used file, the last turn that used it. What a shell command reads is almost never edited next. */
-function recentFiles(conversation: Conversation, from: number): number[] {
-  const lastUse = new Map<string, number>();
-  for (const turn of conversation.turnsIn({ from, to: from + 2 * RECENT_TURNS })) {
+/** What a shell command reads is almost never edited next, and nor is a scratch file. */
+function filesAround(conversation: Conversation, middle: number): FileUse[] {
+  const uses = new Map<string, FileUse>();
+  for (const turn of conversation.turnsIn({ from: Math.max(1, middle - RECENT_TURNS), to: middle + RECENT_TURNS })) {
     if (turn.kind !== 'reply') continue;
     for (const { reads = [], writes = [], target } of turn.event.calls) {
-      for (const path of [...reads.filter((read) => read === target), ...writes]) lastUse.set(path, turn.n);
+      if (reads.includes(target)) uses.set(target, { turn: turn.n, isEdited: uses.get(target)?.isEdited ?? false });
+      for (const path of writes) uses.set(path, { turn: turn.n, isEdited: true });
     }
   }
-  return [...lastUse.values()];
+  return [...uses].filter(([path]) => !isScratch(path)).map(([, use]) => use);
 }
 
 /** Follows which turns the user wants left alone. */

@@ -1,6 +1,7 @@
 // The course of a conversation's work, followed turn by turn from heads alone. Squashes do not change it.
 
 import type { Conversation } from '../conversation/conversation';
+import type { Range } from '../conversation/events';
 import { isAnswer, type Turn } from '../conversation/turn';
 import { advance, blockerOf, type Ending, type Progress, START } from './progress';
 import { Topic } from './prompts';
@@ -42,10 +43,10 @@ export class Work {
     return this.allBoundaries;
   }
 
-  /** The latest boundary, after a switch of task if the latest prompt made one. */
+  /** The latest boundary until work on a later prompt begins, after a switch of task if the latest prompt made one. */
   get openBoundaries(): Boundary[] {
-    const latest = this.boundaries.slice(-1);
-    const prompt = this.steps.at(-1)?.prompt ?? 0;
+    const { prompt = 0, progress = START } = this.step(this.conversation.turns.length) ?? {};
+    const latest = this.boundaries.slice(-1).filter(({ turn }) => turn > prompt || progress.last === 'prompt');
     const { ending } = this.progressAt(prompt);
     return ending?.trigger === 'switched' && latest[0]?.turn !== prompt
       ? [{ ...ending, turn: prompt }, ...latest]
@@ -64,8 +65,8 @@ export class Work {
     return blockerOf(this.progressAt(turn));
   }
 
-  callsAfter(turn: number): number {
-    return (this.step(this.conversation.turns.length)?.calls ?? 0) - (this.step(turn)?.calls ?? 0);
+  callsIn({ from, to }: Range): number {
+    return Math.max(0, (this.step(to)?.calls ?? 0) - (this.step(from - 1)?.calls ?? 0));
   }
 
   private step(turn: number): Step | undefined {

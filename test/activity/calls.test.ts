@@ -31,7 +31,15 @@ const KINDS = {
   commit: ['git add -A && git commit -m "Fix"', 'git -C sub -c a=b commit --amend', 'gh pr create --fill'],
   review: ['gh pr diff 12', 'gh api repos/a/b/pulls/12/comments', 'gh pr view 12 --comments'],
   read: ['cat a.ts', "sed -n '1,20p' a.ts", 'head -n 5 a.ts | grep x'],
-  search: ['grep -rn "npm test" src | head', 'git log --grep commit', 'ls test', 'git status', 'pytest --version'],
+  search: [
+    'grep -rn "npm test" src | head',
+    'git log --grep commit',
+    'ls test',
+    'git status',
+    'pytest --version',
+    'pytest --collect-only -q',
+    'jest --listTests',
+  ],
   edit: ["sed -i 's/a/b/' a.ts", 'cat > a.ts <<END\nnpm test\nEND', 'python3 - <<END\np.write_text(s)\nEND'],
   run: ['npm install jest', 'npm ci', 'go run . test', 'git push', 'rm -r build', 'echo a > /tmp/a', 'make clean', ''],
 };

@@ -13,6 +13,20 @@ describe('a suggestion', () => {
     expect(scene.advise().suggestion).toMatchObject({ from: 1, to: 6 });
   });
 
+  it('spares a file that finished work edited, and not one that it only read, or a scratch file', () => {
+    const cutAfter = (use) => use(task().explore()).edit('b.ts').pass().advise().suggestion?.to;
+    expect(cutAfter((scene) => scene.edit('a.ts'))).toBe(5);
+    expect(cutAfter((scene) => scene.read('a.ts'))).toBe(6);
+    expect(cutAfter((scene) => scene.edit('/tmp/probe.js'))).toBe(6);
+  });
+
+  it('becomes a mark once work on the next prompt has begun', () => {
+    const { suggestion, holding, marks } = answered().prompt('And the rest?').read('a.ts').advise();
+    expect(suggestion).toBeUndefined();
+    expect(holding).toContain('New work has begun');
+    expect(marks).toMatchObject([{ from: 1, to: 5 }]);
+  });
+
   it('carries its forecast, and its hint names the range', () => {
     const { suggestion } = answered().advise();
     expect(suggestion!.forecast.tokensAfter).toBeLessThan(suggestion!.forecast.tokensBefore / 4);
@@ -20,7 +34,7 @@ describe('a suggestion', () => {
   });
 
   it('is only a priced mark when a long cached tail would have to be written again', () => {
-    const scene = task().send().explore(1).answer('There.').prompt('And the rest?').explore(12).send();
+    const scene = task().send().explore(1).call('ExitPlanMode', { plan: 'Renew early.' }).explore(12).send();
     const { suggestion, holding, marks } = scene.advise();
     expect(suggestion).toBeUndefined();
     expect(holding).toContain('would not pay back within 20 requests');

@@ -8,8 +8,15 @@ describe('exploration complete', () => {
     expect(task().explore().edit('a.ts').advise().suggestion).toMatchObject({ trigger: 'explored', from: 1, to: 5 });
   });
 
-  it('fires when the task was a report of a fault', () => {
-    expect(triggerOf(task('Login fails after an hour').explore().edit('a.ts'))).toBe('explored');
+  it('does not fire at an attempt to fix a fault, whether the user or the agent found it', () => {
+    expect(task('Login fails after an hour').explore().edit('a.ts').ending).toBeUndefined();
+    const scene = task().explore().read('ci.log');
+    scene.conversation.turns.at(-1)!.event.title = 'The lint job failed, so I will look at its log.';
+    expect(scene.edit('a.ts').ending).toBeUndefined();
+  });
+
+  it('does not fire after a glance at the file to edit', () => {
+    expect(task().call('read', { path: 'a.ts' }, 'export {};').edit('a.ts').ending).toBeUndefined();
   });
 
   it('fires at the answer to a question, and still stands at the next prompt', () => {
@@ -32,6 +39,20 @@ describe('a milestone', () => {
     expect(edited().pass().advise().suggestion).toMatchObject({ trigger: 'milestone', reason: 'tests pass' });
     expect(edited().commit().advise().suggestion?.reason).toBe('work committed');
     expect(edited().answer('Done.').advise().suggestion?.reason).toBe('changes delivered');
+  });
+
+  const longChange = () => edited().edit('b.ts').edit('c.ts').pass();
+
+  it('is the passing tests of a long change once the agent wraps it up', () => {
+    const listed = task().todos('pending').explore().edit('a.ts').edit('b.ts').edit('c.ts').pass();
+    for (const scene of [longChange().pass('npm run lint'), longChange().answer('Done.'), listed.todos('completed')])
+      expect(scene.advise().suggestion?.reason).toMatch(/^tests pass/);
+  });
+
+  it('is not a test that passes half way through a long change', () => {
+    expect(longChange().advise().blocker).toBe('implementing');
+    expect(longChange().pass().read('d.ts').advise().blocker).toBe('implementing');
+    expect(longChange().edit('d.ts').pass('npm run lint').advise().blocker).toBe('implementing');
   });
 
   it('is not a baseline test run, a build, a failed commit or a test in the background', () => {
@@ -81,6 +102,27 @@ describe('a resolved bug', () => {
     expect(scene.prompt('What else could it be?').answer('The clock.').advise().blocker).toBe('debugging');
     expect(triggerOf(scene.prompt('Good, commit it'))).toBe('resolved');
   });
+
+  const tried = () => task('The token renewal is broken').explore().edit('a.ts');
+
+  it.each(['That works', 'Thanks!', 'ok, great', 'Please commit', 'That fixed the issue'])(
+    'is accepted by %j',
+    (prompt) => expect(tried().answer('Try now.').prompt(prompt).ending?.reason).toBe('bug resolved, fix accepted'),
+  );
+
+  it.each(['The hook runs on the last commit', 'It worked before', 'Good idea, but I get a blank page'])(
+    'is not accepted by %j',
+    (prompt) => expect(tried().answer('Try now.').prompt(prompt).advise().blocker).toBe('debugging'),
+  );
+
+  it('is an untested commit only once the user moves on', () => {
+    const committed = () => tried().commit().answer('Deployed.');
+    expect(committed().advise().blocker).toBe('debugging');
+    expect(committed().prompt('Same problem here').advise().blocker).toBe('debugging');
+    expect(committed().prompt('Now update the guide').ending?.reason).toBe('bug resolved, fix committed');
+    const again = committed().prompt('It still fails').edit('a.ts').commit().answer('Deployed.');
+    expect(again.prompt('Here is the log').advise().blocker).toBe('debugging');
+  });
 });
 
 describe('a switch of task', () => {
@@ -125,6 +167,12 @@ describe('many tool calls', () => {
 
   it('are counted from the last squash', () => {
     expect(triggerOf(task().explore(6).squash({ from: 1, to: 6 }).explore(3), 6)).toBeUndefined();
+  });
+
+  it('wait for the next boundary where work has ended since the last squash', () => {
+    const scene = task().explore(4).answer('There.').prompt('And the rest?').explore(3);
+    expect(triggerOf(scene, 6)).toBeUndefined();
+    expect(triggerOf(scene.explore(3), 6)).toBe('manyCalls');
   });
 
   it('do not outweigh a blocker', () => {
@@ -176,7 +224,21 @@ describe('a blocker', () => {
   it('lapses when a reported fault is not mentioned for three prompts', () => {
     const scene = task('It crashes').answer('Hm.').prompt('Why?').answer('A race.').prompt('Where?').answer('Here.');
     expect(scene.advise().blocker).toBe('debugging');
-    expect(scene.prompt('I see').advise().blocker).toBeUndefined();
+    expect(scene.prompt('I see').ending?.reason).toBe('exploration complete, fault set aside');
+  });
+
+  it('does not lapse while the user speaks of the fault, or breaks into the search for it', () => {
+    const hunt = () => task('It crashes').answer('Hm.').prompt('Why?').answer('A race.').prompt('Where?');
+    expect(hunt().answer('Here.').prompt('Is that the cause?').answer('Yes.').advise().blocker).toBe('debugging');
+    expect(hunt().read('a.ts').prompt('Try b.ts').answer('Here.').advise().blocker).toBe('debugging');
+  });
+
+  it('holds through the steps that follow background work, until the last answer', () => {
+    const scene = concluded().prompt('Change it').call('Agent', {}, launched).call('Agent', {}, launched);
+    expect(scene.answer('Waiting.').edit('a.ts').pass().advise().blocker).toBe('incomplete');
+    expect(scene.answer('One more to go.').advise().blocker).toBe('incomplete');
+    expect(scene.edit('b.ts').commit().advise().blocker).toBe('incomplete');
+    expect(triggerOf(scene.answer('Done.'))).toBe('milestone');
   });
 
   it('lapses once a whole exchange has left it alone', () => {

@@ -33,7 +33,12 @@ export interface Player {
 }
 
 /** `pause` is awaited before each request. */
-export async function play(script: Script, bill: Bill, seat: (table: Table) => Player, pause?: () => Promise<void>): Promise<void> {
+export async function play(
+  script: Script,
+  bill: Bill,
+  seat: (table: Table) => Player,
+  pause?: () => Promise<void>,
+): Promise<void> {
   const files = new Map<string, FileInContext>();
   let reply: ReplyEvent | undefined;
   let lastTurn = 0;
