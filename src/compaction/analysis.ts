@@ -62,7 +62,7 @@ export function* analyse(
   scanners.set(start, scanner);
   const turns = conversation.turnsIn(range);
   const { summaries, orphans, kept } = inheritanceOf(conversation, range);
-  const fileFacts = filesOf(turns);
+  const fileFacts = filesOf(turns, start.cwd);
   yield;
   const commands = commandsOf(turns);
   yield;

@@ -1,5 +1,7 @@
-// The files that a range changed and read, from heads alone.
+// The files that a range changed and read.
 
+import { projectPath } from '../activity/paths';
+import type { NoteEvent } from '../conversation/events';
 import type { Turn } from '../conversation/turn';
 import { stepsOf } from './passages';
 
@@ -13,8 +15,11 @@ export interface FileFact {
   isUncertain?: boolean;
 }
 
+/** Opens the note for a file that a transcript's client attached. Its path and a colon end the line. */
+export const ATTACHED_FILE = 'Attached file ';
+
 /** In order of first use. */
-export function filesOf(turns: readonly Turn[]): FileFact[] {
+export function filesOf(turns: readonly Turn[], cwd: string): FileFact[] {
   const files = new Map<string, FileFact>();
   for (const turn of turns) {
     const touch = (path: string): FileFact => {
@@ -23,7 +28,7 @@ export function filesOf(turns: readonly Turn[]): FileFact[] {
       file.turn = turn.n;
       return file;
     };
-    for (const note of turn.notes) for (const { path } of note.seen ?? []) touch(path);
+    for (const note of turn.notes) attachedBy(note, cwd).forEach(touch);
     for (const { call, result } of stepsOf(turn)) {
       const outcome = result?.outcome ?? 'unknown';
       if (outcome === 'denied') continue;
@@ -45,6 +50,13 @@ export function filesOf(turns: readonly Turn[]): FileFact[] {
     }
   }
   return [...files.values()];
+}
+
+function attachedBy(note: NoteEvent, cwd: string): string[] {
+  // A name in angle brackets stands for something else that the note announced.
+  if (note.seen) return note.seen.map(({ path }) => path).filter((path) => !/^<.*>$/.test(path));
+  const path = new RegExp(`^${ATTACHED_FILE}(.+):\n`).exec(note.body.text)?.[1];
+  return path ? [projectPath(path, cwd)] : [];
 }
 
 export function changeSize({ change }: FileFact): string {

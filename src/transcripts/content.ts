@@ -2,6 +2,7 @@
 
 import { stripVTControlCharacters } from 'node:util';
 
+import { ATTACHED_FILE } from '../compaction/files';
 import { type ImageBlock, type ReplyBlock, textBlock, type TextBlock, type UserBlock } from '../conversation/blocks';
 import { type Entry, listOf, objectOf, stringOf } from './entry';
 
@@ -83,13 +84,13 @@ function isByUser({ isMeta, isCompactSummary, origin, promptSource }: Entry): bo
 
 /** An attachment is data that the client words for the model. These kinds hold text worth showing and finding. */
 function attachmentText(attachment: Entry): string | undefined {
-  const file = (state: string, text: unknown): string | undefined =>
-    stringOf(text) && `${state} file ${stringOf(attachment.filename) ?? ''}:\n${stringOf(text)}`;
+  const file = (lead: string, text: unknown): string | undefined =>
+    stringOf(text) && `${lead}${stringOf(attachment.filename) ?? ''}:\n${stringOf(text)}`;
   switch (attachment.type) {
     case 'file':
-      return file('Attached', objectOf(objectOf(attachment.content).file).content);
+      return file(ATTACHED_FILE, objectOf(objectOf(attachment.content).file).content);
     case 'edited_text_file':
-      return file('Changed', attachment.snippet);
+      return file('Changed file ', attachment.snippet);
     case 'hook_additional_context':
       return listOf(attachment.content).map(stringOf).join('\n');
     case 'skill_listing':

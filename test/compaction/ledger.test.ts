@@ -1,6 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { textBlock } from '../../src/conversation/blocks';
+import { Recorder } from '../../src/recording';
+import { Transcript } from '../../src/transcripts/transcript';
 import { Builder } from '../support/builder';
+import { squash, TranscriptBuilder } from '../support/transcript-builder';
 import { conclude, debugging, estimator, filler } from './fixtures';
 
 const sectionOf = (ledger: string, heading: string) =>
@@ -16,6 +19,20 @@ describe('the ledger', () => {
     expect(sectionOf(ledger, 'Errors that were fixed')).toContain('expected 401 to be 200 (turn 2)');
     expect(ledger).not.toContain('Errors still open');
     expect(squash.files).toEqual(['src/clock.ts', 'src/auth/refresh.ts']);
+  });
+
+  it('lists a mentioned file, and not a note on the surroundings', () => {
+    const chat = new Builder().prompt('Go.');
+    const recorder = new Recorder(chat.conversation);
+    for (const path of ['<surroundings>', 'a.ts'])
+      chat.conversation.apply(recorder.note('Text', 0, [{ path, hash: 'h' }]));
+    expect(conclude(chat.answer('Done.')).squash.files).toEqual(['a.ts']);
+  });
+
+  it("lists a file that a transcript's client attached", async () => {
+    const attachment = { type: 'file', filename: '/project/src/a.ts', content: { file: { content: 'text' } } };
+    const builder = new TranscriptBuilder().user('See @src/a.ts').attachment(attachment).answer('Seen.');
+    expect(squash(await Transcript.open(builder.write()), { from: 1, to: 2 }).files).toEqual(['src/a.ts']);
   });
 
   it('keeps an error open until the same check passes', () => {
