@@ -17,7 +17,7 @@ import labelled from './labels/model-labelled.json';
 type Stretch<Label> = [from: number, to: number, label: Label];
 
 interface Labels {
-  /** First scored after the rules had been tuned on the others. */
+  /** Labelled apart from the rules, which were never tuned on it. */
   heldBack: boolean;
   turns: number;
   prompts: number[];
@@ -87,16 +87,17 @@ async function score(conversations: Map<string, Conversation>): Promise<void> {
       throw new Error(`The turns of ${name} are not numbered as they were when it was labelled.`);
     const script = scriptOf(conversation, REPLAY_MODEL);
     const suggestions = await suggestionsIn(script);
-    const groups = ['(all)', labels.heldBack ? '(second five)' : '(first five)'];
+    const set = labels.heldBack ? 'held out' : 'tuned on';
+    const rowsOf = (label: string): string[] => [set, `${set}: ${label}`];
 
     for (const { turn, trigger } of suggestions) {
       suggested.add(
-        [...groups, trigger],
+        rowsOf(trigger),
         'on a boundary',
         labels.boundaries.some((each) => holds(each, turn)),
       );
       suggested.add(
-        [...groups, trigger],
+        rowsOf(trigger),
         'in a blocked stretch',
         labels.blocked.some((each) => holds(each, turn)),
       );
@@ -104,7 +105,7 @@ async function score(conversations: Map<string, Conversation>): Promise<void> {
     labels.boundaries.forEach((boundary, index) => {
       const closed = conversation.turnsIn({ from: (labels.boundaries[index - 1]?.[1] ?? 0) + 1, to: boundary[1] });
       if (closed.reduce((sum, { tokens }) => sum + tokens, 0) < LARGE_TOKENS) return;
-      const rows = [...groups, boundary[2]];
+      const rows = rowsOf(boundary[2]);
       found.add(
         rows,
         'seen',
@@ -118,8 +119,8 @@ async function score(conversations: Map<string, Conversation>): Promise<void> {
     });
     for (const [from, to, blocker] of labels.blocked) {
       for (let turn = from; turn <= to; turn++) {
-        held.add([...groups, blocker], 'any blocker', script.work.blockerAt(turn) !== undefined);
-        held.add([...groups, blocker], 'the same blocker', script.work.blockerAt(turn) === blocker);
+        held.add(rowsOf(blocker), 'any blocker', script.work.blockerAt(turn) !== undefined);
+        held.add(rowsOf(blocker), 'the same blocker', script.work.blockerAt(turn) === blocker);
       }
     }
   }

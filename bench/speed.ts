@@ -34,10 +34,7 @@ async function throughHost(bench: Bench, { log, transcript }: Input): Promise<Re
 
 async function throughCommandLine(folder: string, { turns, log, transcript }: Input): Promise<Record<string, number>> {
   const preload = join(folder, 'memory.cjs');
-  writeFileSync(
-    preload,
-    "process.on('exit', () => require('fs').writeSync(1, `\\n${process.memoryUsage.rss()}`));",
-  );
+  writeFileSync(preload, "process.on('exit', () => require('fs').writeSync(1, `\\n${process.memoryUsage.rss()}`));");
   let copies = 0;
   const squash = (file: string) => (): string[] => [
     'squash',

@@ -81,19 +81,27 @@ describe('a forecast', () => {
     expect(coldSendDollars(cache, 'claude-sonnet-5-6')).toBeCloseTo(forecast.unchangedDollars! / 2);
   });
 
-  it.each(['transcript', 'agent'] as const)('never prices a cold squash of a large %s above sending it as it is', (source) => {
-    const chat = new Builder({ source }).prompt('Start.');
-    for (let n = 0; n < 40; n++) chat.read(`${n}.ts`, 'word '.repeat(12_000));
-    const { conversation } = chat;
-    const { key } = conversation.context.at(-1)!;
-    const tokens = conversation.contextTokens;
-    const usage = { input: 0, cacheRead: 0, cacheWrite5m: 0, cacheWrite1h: tokens, output: 1 };
-    const markers = [{ key, turn: 41, tokens, lifetime: '1h' as const }];
-    chat.apply({ type: 'request', at: chat.now, purpose: 'agent', model: conversation.model, key, markers, usage });
-    const later = chat.now + 3 * 3_600_000;
-    const forecast = forecastSquash(new CacheModel(conversation, new Catalog()), { from: 37, to: 38 }, CONCLUSION, later);
-    expect(forecast).toMatchObject({ cold: true, readings: [{ paybackRequests: 1 }] });
-  });
+  it.each(['transcript', 'agent'] as const)(
+    'never prices a cold squash of a large %s above sending it as it is',
+    (source) => {
+      const chat = new Builder({ source }).prompt('Start.');
+      for (let n = 0; n < 40; n++) chat.read(`${n}.ts`, 'word '.repeat(12_000));
+      const { conversation } = chat;
+      const { key } = conversation.context.at(-1)!;
+      const tokens = conversation.contextTokens;
+      const usage = { input: 0, cacheRead: 0, cacheWrite5m: 0, cacheWrite1h: tokens, output: 1 };
+      const markers = [{ key, turn: 41, tokens, lifetime: '1h' as const }];
+      chat.apply({ type: 'request', at: chat.now, purpose: 'agent', model: conversation.model, key, markers, usage });
+      const later = chat.now + 3 * 3_600_000;
+      const forecast = forecastSquash(
+        new CacheModel(conversation, new Catalog()),
+        { from: 37, to: 38 },
+        CONCLUSION,
+        later,
+      );
+      expect(forecast).toMatchObject({ cold: true, readings: [{ paybackRequests: 1 }] });
+    },
+  );
 
   it('gives both readings, the cheaper first, until a bill settles it', () => {
     const wire = explored({ reading: 'stayWarm' });
