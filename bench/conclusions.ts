@@ -20,13 +20,6 @@ import { generateLog } from './generate';
 
 const SLICE_MS = 10;
 
-/** With --cpu, times are CPU time of all threads, which a busy machine distorts less. */
-function clock(): number {
-  if (!process.argv.includes('--cpu')) return performance.now();
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1_000;
-}
-
 class Figures {
   private readonly samples = new Map<string, number[]>();
 
@@ -36,9 +29,9 @@ class Figures {
   }
 
   time<Result>(name: string, work: () => Result): Result {
-    const start = clock();
+    const start = performance.now();
     const result = work();
-    this.add(`${name}, ms`, clock() - start);
+    this.add(`${name}, ms`, performance.now() - start);
     return result;
   }
 
@@ -175,7 +168,8 @@ async function measureGenerated(turns: number, path: string): Promise<void> {
   let tokens = 0;
   const first = conversation.turns.findLast((turn) => (tokens += turn.tokens) >= 200_000)!;
   measureDraft(conversation, { from: first.n, to: turns }, 'last 200K', figures);
-  measureDraft(until(conversation, turns), { from: 1, to: turns }, 'all turns', figures);
+  const unread = until(conversation, turns);
+  figures.time('all turns: draft with digest', () => draftOf(unread, { from: 1, to: turns }));
   figures.print(`A generated log of ${turns.toLocaleString('en')} turns`);
 }
 

@@ -46,7 +46,7 @@ export async function runCalls(scope: Scope, turn: ReplyTurn, hooks: CallHooks):
 
   // The first call is the one that counts, and is answered last so that its squash sees a whole turn.
   for (const block of blocks.filter(({ name }) => name === COMPACT_SCOPE).toReversed()) {
-    const { text, isError, events } = compactScope(scope, turn, block, hooks.squashRules());
+    const { text, isError, events } = await compactScope(scope, turn, block, hooks.squashRules());
     answer(scope, turn, block.id, said(text, isError ? 'failed' : 'ok'), events);
   }
 }

@@ -1,7 +1,7 @@
 // The agent's own squash: refused with a reason, held for review, or applied with the call's result.
 
 import * as z from 'zod';
-import { Draft, shrinkProblem } from '../compaction/draft';
+import { shrinkProblem } from '../compaction/draft';
 import { lossForAgent } from '../compaction/instructions';
 import { COMPACT_SCOPE, type ToolUseBlock } from '../conversation/blocks';
 import type { Conversation } from '../conversation/conversation';
@@ -11,6 +11,7 @@ import { covers, overlaps } from '../conversation/history';
 import { formatRange, rangeProblem, rangeTokens, snapRange } from '../conversation/range';
 import { type ReplyTurn, resultOf, type Turn } from '../conversation/turn';
 import type { AdvisorMode } from '../strategy/types';
+import { indexTurns } from './recall';
 import type { Scope } from './scope';
 
 const REFUSALS_BEFORE_MOVING_ON = 3;
@@ -36,12 +37,12 @@ interface CompactScopeResult {
 }
 
 /** Call it once the turn's other calls are answered. */
-export function compactScope(
+export async function compactScope(
   scope: Scope,
   turn: ReplyTurn,
   call: ToolUseBlock,
   rules: SquashRules,
-): CompactScopeResult {
+): Promise<CompactScopeResult> {
   const { conversation } = scope;
   const refuse = (why: string): CompactScopeResult => ({
     text: refusal(conversation, turn, why),
@@ -59,7 +60,7 @@ export function compactScope(
   const problem = rangeProblem(conversation, asked) ?? repeatProblem(conversation, asked);
   if (problem) return refuse(`${problem} ${validRanges(conversation, turn)}`);
 
-  const squash = squashFor(scope, turn, call, asked, summary);
+  const squash = await squashFor(scope, turn, call, asked, summary);
   // A calling turn that joins the range holds the summary, and must not count as freed.
   const noGain = shrinkProblem(conversation, { ...squash, ...asked });
   if (noGain) return refuse(noGain);
@@ -78,14 +79,20 @@ export function compactScope(
   return { text, isError: false, events: [squash] };
 }
 
-function squashFor(scope: Scope, turn: ReplyTurn, call: ToolUseBlock, asked: Range, summary: string): SquashEvent {
-  const { conversation, catalog } = scope;
+async function squashFor(
+  scope: Scope,
+  turn: ReplyTurn,
+  call: ToolUseBlock,
+  asked: Range,
+  summary: string,
+): Promise<SquashEvent> {
   const { estimator } = scope.recorder;
   const isTail = asked.to === turn.n - 1;
   // With nothing else in it, the calling turn would be left empty, so it joins the range.
   const joins = isTail && turn.event.calls.length === 1;
   const range = joins ? { from: asked.from, to: turn.n } : asked;
-  const draft = new Draft(conversation, range, { window: catalog.info(conversation.model).window, estimator });
+  const draft = await scope.draftInSlices(range);
+  await indexTurns(scope.conversation);
   const squash = draft.squash({
     summary,
     author: 'agent',

@@ -1,14 +1,14 @@
-import type { Catalog } from '../cache/catalog';
+import type { Draft } from '../compaction/draft';
 import type { Conversation } from '../conversation/conversation';
-import type { LogEvent, NoteEvent, SeenFile } from '../conversation/events';
+import type { LogEvent, NoteEvent, Range, SeenFile } from '../conversation/events';
 import type { Recorder } from '../recording';
 
 /** What the agent needs of the conversation that it works in. */
 export interface Scope {
   readonly conversation: Conversation;
   readonly recorder: Recorder;
-  readonly catalog: Catalog;
   append(...events: LogEvent[]): void;
+  draftInSlices(range: Range): Promise<Draft>;
   now(): number;
 }
 

@@ -70,9 +70,10 @@ export class Draft {
     };
   }
 
-  loss(summary: string, kept?: string[]): LossReport {
+  /** Finding invented names needs the recall index. Without `findsInvented`, it is not built for that. */
+  loss(summary: string, kept?: string[], findsInvented = true): LossReport {
     const { body, cut } = this.compose(summary, kept, '');
-    return this.report({ ...this.range, keepsPrompt: this.analysis.keepsPrompt, body }, cut);
+    return this.report({ ...this.range, keepsPrompt: this.analysis.keepsPrompt, body }, cut, findsInvented);
   }
 
   /** The loss of a conclusion of this range as it stands, such as one that Claude Code made. */
@@ -86,7 +87,7 @@ export class Draft {
     );
   }
 
-  private report(squash: ConclusionParts, cutPrompts: readonly Turn[]): LossReport {
+  private report(squash: ConclusionParts, cutPrompts: readonly Turn[], findsInvented = true): LossReport {
     const named = new Set(
       this.analysis.scanner
         // Claude Code ends its summary with the path of the transcript.
@@ -101,7 +102,7 @@ export class Draft {
         cutPrompts,
         this.analysis.scanner,
       ),
-      invented: [...named].slice(0, MOST_CHECKED_NAMES).filter((name) => !this.isKnown(name)),
+      invented: [...named].slice(0, findsInvented ? MOST_CHECKED_NAMES : 0).filter((name) => !this.isKnown(name)),
     };
   }
 

@@ -1,7 +1,7 @@
 // What a squash cost afterwards: the agent read again a file that only the squashed turns had shown it.
 
 import type { Conversation } from '../conversation/conversation';
-import type { ToolResultEvent } from '../conversation/events';
+import { isRewrite, type ToolResultEvent } from '../conversation/events';
 import { EMPTY_HISTORY, type History, rewrite } from '../conversation/history';
 
 export interface Rereads {
@@ -29,14 +29,8 @@ class Tally {
         case 'toolResult':
           if (event.outcome === 'ok') this.count(conversation, event);
           break;
-        case 'squash':
-        case 'restore':
-        case 'undo':
-        case 'redo':
-        case 'clear':
-          this.history = rewrite(this.history, event, this.lastTurn);
-          break;
         default:
+          if (isRewrite(event)) this.history = rewrite(this.history, event, this.lastTurn);
       }
       if (event.type === 'squash') this.inherit(event.id, event.from, event.to);
     }

@@ -88,7 +88,7 @@ export function statementsOf(source: Source, isLastWord: boolean): Statement[] {
     const isCued = hasCause || (topic !== 'found' && source.kind !== 'plan');
     const isIntent = isLastWord && source.kind === 'remark' && index === all.length - 1;
     const isPastQuestion = !isLastWord && trimmed.endsWith('?');
-    if (isPastQuestion || (!isIntent && !isQuotable(sentence, source, isCued, specifics)))
+    if (isPastQuestion || (!isIntent && !isQuotable(sentence, source, isCued, specifics, index === 0)))
       return { source, sentence, index, topic, weight: 0 };
     const weight =
       1 +
@@ -119,11 +119,14 @@ function withoutChatter(text: string): string {
   return capitalized.replace(TRAILING_INTENT, '.');
 }
 
-function isQuotable(sentence: Sentence, { kind }: Source, isCued: boolean, specifics: number): boolean {
+function isQuotable(sentence: Sentence, { kind }: Source, isCued: boolean, specifics: number, opens: boolean): boolean {
   const { text } = sentence;
   if (kind === 'summary') return !sentence.isLabel && !chainOf(sentence).some((each) => ON_THE_USER.test(each.text));
   if (sentence.isLabel || OFFER.test(text) || CLIENT_REMARK.test(text)) return false;
-  if (text.length < (specifics > 0 || sentence.depth > 0 ? SHORTEST_SPECIFIC : SHORTEST_PLAIN)) return false;
+  // An answer often opens with its verdict in a few words.
+  const isVerdict = opens && kind === 'answer' && /\b(?:is|are|was|were|not|no)\b|n't\b/i.test(text);
+  if (text.length < (specifics > 0 || sentence.depth > 0 || isVerdict ? SHORTEST_SPECIFIC : SHORTEST_PLAIN))
+    return false;
   if (INTENT.test(text) && sentence.depth === 0)
     return specifics > 0 && /\b(?:because|since|instead of|rather than)\b/.test(text);
   if (isCued) return true;

@@ -4,12 +4,14 @@ import { indexTurns } from '../agent/recall';
 import { forecastSquash } from '../cache/forecast';
 import { type Draft, shrinkProblem } from '../compaction/draft';
 import { handoffDocument } from '../compaction/handoff';
+import { prepareRecall } from '../compaction/recall';
 import { promptsOf, sizeWithPrompt } from '../conversation/conclusion';
 import type { Range, SquashEvent } from '../conversation/events';
 import { messageOf } from '../conversation/format';
 import { formatRange, rangeProblem, rangeTokens, snapRange } from '../conversation/range';
 import { unansweredCalls } from '../conversation/turn';
 import type { Preview } from '../protocol';
+import { Pace } from '../storage/pace';
 import type { OpenConversation } from './open-conversation';
 import { withdrawals } from './rewrites';
 import { summaryPrice, writeSummary } from './summaries';
@@ -35,6 +37,7 @@ export class Previewer {
   private summaryVersion = 0;
   /** Of two previews asked for at once, the later one opens. */
   private shown = 0;
+  private isIndexing = false;
 
   constructor(
     private readonly open: OpenConversation,
@@ -55,7 +58,7 @@ export class Previewer {
     const { subject, wording } = state;
     const { squash, loss } = (state.built ??= {
       squash: this.squashOf(state),
-      loss: state.draft.loss(wording.summary, wording.kept),
+      loss: state.draft.loss(wording.summary, wording.kept, this.isIndexed()),
     });
     const now = this.open.now();
     return {
@@ -94,8 +97,6 @@ export class Previewer {
     this.stopWriting();
     this.state = { ...this.stateFor(subject, draft), basis, focus: options.focus };
     this.reword({}, 'host');
-    // Checking a summary's names searches every turn.
-    indexTurns(conversation).catch((error) => this.open.emit('failed', error));
   }
 
   edit(summary: string): void {
@@ -184,6 +185,24 @@ export class Previewer {
   /** The text of HANDOFF.md. The preview stays open until the file is safely written. */
   handoff(): string {
     return handoffDocument(this.open.conversation, this.squashOf(this.applicable()));
+  }
+
+  /** On a long conversation the first report goes without invented names, and is made again once they can be found. */
+  private isIndexed(): boolean {
+    const { open } = this;
+    const pace = new Pace();
+    if (prepareRecall(open.conversation, () => pace.isDue)) return true;
+    if (this.isIndexing) return false;
+    this.isIndexing = true;
+    indexTurns(open.conversation).then(
+      () => {
+        this.isIndexing = false;
+        if (this.state) this.state.built = undefined;
+        open.emit('changed');
+      },
+      (error: unknown) => open.emit('failed', error),
+    );
+    return false;
   }
 
   private applicable(): State {

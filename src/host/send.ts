@@ -2,9 +2,10 @@
 
 import { ApiFailure } from '../agent/failures';
 import { awaitsReply } from '../agent/loop';
+import { roomForImages } from '../agent/tools/images';
 import { textBlock, textOf } from '../conversation/blocks';
 import type { Conversation } from '../conversation/conversation';
-import { formatTokens } from '../conversation/format';
+import { formatTokens, plural } from '../conversation/format';
 import { isAnswer, type PromptTurn } from '../conversation/turn';
 import { StorageError } from '../storage/errors';
 import { previewAll } from './actions';
@@ -87,7 +88,13 @@ function unansweredPrompts({ context }: Conversation): PromptTurn[] {
     .flatMap((segment) => (segment.kind === 'turn' && segment.turn.kind === 'prompt' ? [segment.turn] : []));
 }
 
-function checkSize({ recorder, window }: OpenConversation, { text, images }: Prompt): void {
+function checkSize({ conversation, recorder, window }: OpenConversation, { text, images }: Prompt): void {
+  const room = images.length > 0 ? Math.max(0, roomForImages(conversation)) : 0;
+  if (images.length > room) {
+    throw new Error(
+      `The context has room for ${plural(room, 'more image')}. Squash the turns whose images are no longer needed, then send again.`,
+    );
+  }
   const tokens = recorder.estimator.blocks([...images, textBlock(text)]);
   const limit = window * LARGEST_PROMPT_SHARE;
   if (tokens <= limit) return;

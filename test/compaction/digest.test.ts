@@ -101,3 +101,8 @@ describe('the digest', () => {
     expect(digest).not.toContain('accounts');
   });
 });
+
+it('keeps the verdict that opens an answer, however short', () => {
+  const answer = 'It is **not clock skew**.\n\n- The worst offset on any host was 212 ms, well inside `TOLERANCE_MS`.';
+  expect(digestOfAnswer(answer)).toContain('not clock skew');
+});

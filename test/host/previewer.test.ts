@@ -162,6 +162,13 @@ test("typed text comes back after the digest or Claude's summary took its place"
   expect(h.state.preview).toMatchObject({ summary: 'Mine.', author: 'user', replacedAuthor: 'summarizer' });
 });
 
+test('a name that the conversation never had is flagged as it is typed', async () => {
+  const h = await explored();
+  await preview(h);
+  await h.post({ type: 'editSummary', summary: 'See `part2Value7` and `madeUpHelper`.' });
+  await expect.poll(() => h.state.preview!.loss.invented, { timeout: 30_000 }).toEqual(['madeUpHelper']);
+});
+
 test('a queued squash opens with its own summary', async () => {
   const h = await explored();
   await preview(h);

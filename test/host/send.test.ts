@@ -45,6 +45,14 @@ describe('a message is never lost, and never blocks the next', () => {
     expect(handedBack(h)!.text).toHaveLength(500_000);
   });
 
+  test('images past the limit of a request are handed back', async () => {
+    const h = await Harness.start();
+    await h.post({ type: 'send', text: 'These.', images: Array.from({ length: 19 }, () => IMAGE) });
+    await h.post({ type: 'send', text: 'And these.', images: [IMAGE, IMAGE] });
+    expect(h.state.notice!.text).toContain('room for 1 more image.');
+    expect(handedBack(h)!.images).toHaveLength(2);
+  });
+
   test('a handoff that is not there is an error, and one that is long is attached whole', async () => {
     const missing = await Harness.start();
     await missing.say('> HANDOFF.md');

@@ -24,9 +24,12 @@ export function isImage(path: string): boolean {
   return /\.(png|jpe?g|gif|webp)$/i.test(path);
 }
 
-export function requireRoomForImage({ context }: Conversation): void {
-  const count = context.reduce((sum, segment) => sum + (segment.kind === 'turn' ? imagesIn(segment.turn) : 0), 0);
-  if (count < MAX_IMAGES) return;
+export function roomForImages({ context }: Conversation): number {
+  return context.reduce((room, segment) => room - (segment.kind === 'turn' ? imagesIn(segment.turn) : 0), MAX_IMAGES);
+}
+
+export function requireRoomForImage(conversation: Conversation): void {
+  if (roomForImages(conversation) > 0) return;
   throw new Error(
     `The context already holds ${MAX_IMAGES} images, which is the limit. Squash the turns whose images you no longer need with compact_scope, then read this one.`,
   );
