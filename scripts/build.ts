@@ -19,6 +19,14 @@ const lazyEditor: Plugin = {
   },
 };
 
+/** The SDK is half of all the code, and is needed only with a key. */
+const lazySdk: Plugin = {
+  name: 'lazy-sdk',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^@anthropic-ai\/sdk$/ }, () => ({ path: './sdk.js', external: true }));
+  },
+};
+
 const NODE: BuildOptions = {
   platform: 'node',
   format: 'cjs',
@@ -30,8 +38,9 @@ const NODE: BuildOptions = {
 
 const BUNDLES: Record<string, BuildOptions> = {
   extension: { ...NODE, entryPoints: ['src/extension.ts'], plugins: [lazyEditor] },
-  editor: { ...NODE, entryPoints: ['src/editor/main.ts'] },
-  cli: { ...NODE, entryPoints: ['src/cli/main.ts'], banner: { js: '#!/usr/bin/env node' } },
+  editor: { ...NODE, entryPoints: ['src/editor/main.ts'], plugins: [lazySdk] },
+  sdk: { ...NODE, entryPoints: ['@anthropic-ai/sdk'] },
+  cli: { ...NODE, entryPoints: ['src/cli/main.ts'], plugins: [lazySdk], banner: { js: '#!/usr/bin/env node' } },
   webview: {
     entryPoints: ['webview/main.tsx'],
     format: 'iife',

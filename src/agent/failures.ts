@@ -2,20 +2,7 @@
 
 import { APIConnectionError, APIConnectionTimeoutError, APIError, APIUserAbortError } from '@anthropic-ai/sdk';
 import { clip, messageOf } from '../conversation/format';
-
-export type FailureKind = 'passing' | 'key' | 'tooLong' | 'thinking' | 'stopped' | 'lasting';
-
-export class ApiFailure extends Error {
-  constructor(
-    readonly kind: FailureKind,
-    /** What happened, without the next step. */
-    readonly what: string,
-    nextStep: string,
-    readonly retryAfter?: number,
-  ) {
-    super(`${what.replace(/\.$/, '')}. ${nextStep}`.trim());
-  }
-}
+import { ApiFailure } from './api-failure';
 
 const RETRY_LATER = 'Nothing is lost: retry when you are ready.';
 

@@ -6,7 +6,7 @@ import type { Marker } from '../conversation/events';
 import { isAnswer, type ReplyTurn } from '../conversation/turn';
 import { answerOpenCalls, type CallHooks, runCalls } from './calls';
 import type { ModelClient, ModelReply } from './client';
-import { ApiFailure } from './failures';
+import { ApiFailure } from './api-failure';
 import { type Retry, withRetries } from './retries';
 import { noteEvent, type Scope } from './scope';
 

@@ -1,4 +1,4 @@
-import { ApiFailure } from './failures';
+import { ApiFailure } from './api-failure';
 
 const MAX_ATTEMPTS = 8;
 const FIRST_WAIT = 1_000;

@@ -1,7 +1,7 @@
 // The host's services, from VS Code's settings, secrets and workspace.
 
 import * as vscode from 'vscode';
-import { DEFAULT_BASE_URL, ModelClient } from '../agent/client';
+import type { ModelClient } from '../agent/client';
 import { findRipgrep } from '../agent/tools/ripgrep';
 import { Toolbox } from '../agent/tools/toolbox';
 import { Catalog, DEFAULT_MODEL, type PriceOverrides } from '../cache/catalog';
@@ -83,6 +83,7 @@ export class EditorServices implements Services, vscode.Disposable {
   async client(): Promise<ModelClient | undefined> {
     const apiKey = await this.key();
     if (!apiKey) return undefined;
+    const { DEFAULT_BASE_URL, ModelClient } = await import('../agent/client');
     const baseUrl = configuration().get<string>('baseUrl')?.trim() || DEFAULT_BASE_URL;
     if (this.connection?.apiKey !== apiKey || this.connection.baseUrl !== baseUrl) {
       const client = new ModelClient({ apiKey, baseUrl, catalog: this.catalog, now: Date.now });

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { ApiFailure } from '../agent/failures';
+import { ApiFailure } from '../agent/api-failure';
 import type { LogEvent } from '../conversation/events';
 import { messageOf, plural } from '../conversation/format';
 import type { Turn } from '../conversation/turn';

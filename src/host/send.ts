@@ -1,6 +1,6 @@
 // What the composer sends, and the ways on from a prompt that got no answer.
 
-import { ApiFailure } from '../agent/failures';
+import { ApiFailure } from '../agent/api-failure';
 import { awaitsReply } from '../agent/loop';
 import { roomForImages } from '../agent/tools/images';
 import { textBlock, textOf } from '../conversation/blocks';
