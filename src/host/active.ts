@@ -47,8 +47,9 @@ export class Active {
   }
 
   /** The pin and the note that shows it to the model go on one turn, so that no squash takes one without the other. */
-  pinNote(text: string): void {
+  pinNote(typed: string): void {
     const { open } = this;
+    const text = open.services.workspace ? open.services.toolbox().redact(typed) : typed;
     const { conversation } = open;
     if (!text.trim()) throw new Error('Type the note after /pin.');
     if (conversation.context.length === 0) throw new Error('There is no turn to pin the note to. Send a prompt first.');

@@ -38,10 +38,7 @@ export async function recordPrompt(open: OpenConversation, { text, images }: Pro
     ...(await attachments(open, text)),
     ...(open.services.settings().approvalMode === 'plan' ? [{ text: PLAN_MODE }] : []),
   ];
-  const prompt = open.recorder.prompt(
-    [...images, ...(text.trim() ? [textBlock(open.services.toolbox().redact(text))] : [])],
-    open.now(),
-  );
+  const prompt = open.recorder.prompt([...images, ...(text.trim() ? [textBlock(text)] : [])], open.now());
   open.append(prompt, ...notes.map((note) => ({ ...noteEvent(open, note.text, note.seen), turn: prompt.turn })));
 }
 

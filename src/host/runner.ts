@@ -31,8 +31,8 @@ export class Runner {
   }
 
   /** Resolves when the agent has finished. While it is running already, the prompt is queued for its next turn. */
-  send(prompt: Prompt): Promise<void> {
-    this.queue.push(prompt);
+  async send(prompt: Prompt): Promise<void> {
+    this.queue.push({ ...prompt, text: this.open.services.toolbox().redact(prompt.text) });
     this.open.emit('changed');
     return this.run();
   }

@@ -13,6 +13,7 @@ import type { Host } from './host';
 import type { OpenConversation } from './open-conversation';
 import type { Prompt } from './prompts';
 import { clear } from './rewrites';
+import { requireWorkspace } from './services';
 
 const RETRY = { label: 'Retry', command: 'retry' } as const;
 const EDIT_PROMPT = { label: 'Edit Prompt', command: 'editPrompt' } as const;
@@ -30,6 +31,7 @@ export async function submit(host: Host, sent: Prompt): Promise<void> {
     if (command === 'pin') return host.current.pinNote(rest);
     if (command === 'clear') clear(host.current.open);
     if (!prompt.text.trim() && prompt.images.length === 0) return;
+    requireWorkspace(host.services);
     checkSize((await host.live()).open, prompt);
   } catch (error) {
     host.handBack([sent]);

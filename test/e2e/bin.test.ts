@@ -29,7 +29,11 @@ async function installAndUse(source: string) {
     cwd: prefix,
   });
   expect(readdirSync(join(prefix, 'node_modules')).filter((name) => !name.startsWith('.'))).toEqual(['squashline']);
-  expect(readdirSync(join(prefix, 'node_modules/squashline/dist'))).toEqual(['THIRD-PARTY-NOTICES.txt', 'cli.js']);
+  expect(readdirSync(join(prefix, 'node_modules/squashline/dist'))).toEqual([
+    'THIRD-PARTY-NOTICES.txt',
+    'cli.js',
+    'sdk.js',
+  ]);
 
   const options = { cwd: sandbox.workspace, env: { ...sandbox.env, ANTHROPIC_API_KEY: api.key } };
   const squashline = async (...args: string[]) =>

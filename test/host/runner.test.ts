@@ -93,6 +93,7 @@ test('the key reaches neither the log, the sidebar nor the model', async () => {
     call('bash', { command: 'cat notes.txt; env' }),
     answer(),
   );
+  await h.say(`/pin Not ${h.api.key}`);
   await h.ask('turn', { n: 3 });
   expect(readFileSync(h.host.current.open.journal.path, 'utf8') + JSON.stringify(h.posted) + h.lastSent).not.toContain(
     h.api.key,
