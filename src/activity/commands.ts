@@ -36,7 +36,11 @@ export function describeCommand(line: string, cwd: string): Activity {
     if (program === 'cd' && args[0]) folder = projectPath(args[0], cwd, folder);
     if (action.kind && action.kind !== 'edit') kinds.add(action.kind);
     // Flags such as -v or -count=1 change how a check reports, not what it checks.
-    if (isCheck(action.kind)) checks.set(action.kind, [program, ...operands(args)].join(' '));
+    if (isCheck(action.kind))
+      checks.set(
+        action.kind,
+        [program, ...operands(args).map((arg) => (arg.startsWith(`${cwd}/`) ? projectPath(arg, cwd) : arg))].join(' '),
+      );
     for (const path of resolve(action.reads)) reads.add(path);
 
     const targets = command.redirects.filter(({ operator }) => WRITING.has(operator)).map(({ target }) => target);

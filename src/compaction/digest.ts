@@ -29,7 +29,7 @@ const LINE_TOKENS = 4;
 const BULLET_TOKENS = 3;
 const MOST_CONSIDERED = 600;
 const TRACE_SHARE = 0.2;
-const SHORTEST_HEADLINE = 25;
+const SHORTEST_HEADLINE = 18;
 const TITLE_LENGTH = 100;
 
 export function* digestParts(

@@ -22,6 +22,8 @@ const MERGE_REQUESTS = 100;
 const LEAST_WORTH = 5_000;
 const LEAST_MARKED_TOKENS = 2_000;
 const MOST_MARKS = 12;
+/** A range that ends within this many turns of its boundary is named for it without more words. */
+const SPARED_UNSAID = 4;
 
 type PricedSuggestion = Suggestion & { forecast: Forecast };
 
@@ -154,7 +156,7 @@ export class Advisor {
   private price(range: Range, { trigger, reason: what, turn }: Boundary, now: number): PricedSuggestion {
     const { cache, conversation } = this;
     // A range that spares files ends well before what it is named for.
-    const reason = range.to < turn - 2 && trigger !== 'manyCalls' ? `${what} by turn ${turn}` : what;
+    const reason = range.to < turn - SPARED_UNSAID && trigger !== 'manyCalls' ? `${what} by turn ${turn}` : what;
     const conclusion = expectConclusion(conversation, range);
     const forecast = forecastSquash(cache, range, conclusion, now, summarizerDollars(cache, range, now));
     const action = trigger === 'switched' ? 'clear' : trigger === 'planned' ? 'handoff' : 'squash';

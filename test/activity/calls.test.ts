@@ -95,3 +95,10 @@ describe('a tool call', () => {
     expect(described.reads).toBeUndefined();
   });
 });
+
+it('takes a check by an absolute path for the same check as by a relative one', () => {
+  const checkOf = (command: string) =>
+    describeCall({ type: 'tool_use', id: 'a', name: 'bash', input: { command } }, '/project').check;
+  expect(checkOf('pytest /project/test/a.py -v')).toBe('pytest test/a.py');
+  expect(checkOf('pytest test/a.py')).toBe('pytest test/a.py');
+});
