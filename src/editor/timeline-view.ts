@@ -11,7 +11,6 @@ import { mentionsOf } from './mentions';
 import type { EditorServices } from './services';
 
 export class TimelineView {
-  private view: vscode.WebviewView | undefined;
   /** A hidden view has no page, so messages for the user wait until the next one is ready. */
   private held: ToWebview[] | undefined = [];
   private readonly editor: Editor;
@@ -22,6 +21,9 @@ export class TimelineView {
     services: EditorServices,
     diffs: DiffReview,
   ) {
+    host.on('post', (message) => {
+      if (message.type === 'insert' || message.type === 'show') this.held?.push(message);
+    });
     this.editor = {
       runCommand: async (command) => vscode.commands.executeCommand<void>(`squashline.${command}`),
       showDiff: (question) => diffs.show(question),
@@ -35,7 +37,7 @@ export class TimelineView {
   }
 
   attach(view: vscode.WebviewView, firstShown: Promise<unknown>): void {
-    const { webview } = (this.view = view);
+    const { webview } = view;
     const dist = vscode.Uri.joinPath(this.extensionUri, 'dist');
     let sidebar: Sidebar | undefined;
     const detach = (): void => {
@@ -54,21 +56,13 @@ export class TimelineView {
       for (const each of held) this.host.emit('post', each);
     });
     view.onDidChangeVisibility(() => view.visible || detach());
-    view.onDidDispose(() => {
-      detach();
-      this.view = undefined;
-    });
+    view.onDidDispose(detach);
     webview.html = pageFor(webview, dist);
   }
 
   async reveal(message?: ToWebview): Promise<void> {
-    if (message && this.held) this.held.push(message);
-    else if (message) this.host.emit('post', message);
+    if (message) this.host.emit('post', message);
     await vscode.commands.executeCommand('squashline.timeline.focus');
-  }
-
-  get isVisible(): boolean {
-    return this.view?.visible ?? false;
   }
 
   private async openFile(path: string, line = 1): Promise<void> {

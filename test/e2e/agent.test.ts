@@ -29,14 +29,17 @@ test('a rejected key, a retry countdown, hostile text, Stop and a draft', async 
   await ui.say('Wait.', call('bash', { command: 'echo live-$((40+2)); sleep 600' }));
   await button('Allow').click();
   await sidebar.getByText('live-42').first().waitFor();
-  await editor.runCommand('Stop');
-  await button('Stop').waitFor({ state: 'hidden' });
+  await ui.say('Then this.');
+  await sidebar.getByText('Queued: Then this.').waitFor();
 
   await ui.composer.fill('Half a thought');
   await editor.runCommand('View: Show Explorer');
   await editor.page.locator('.part.sidebar .title-label', { hasText: 'Explorer' }).waitFor();
+  await editor.runCommand('Stop');
+  await editor.statusBar.locator('.codicon-fold').waitFor();
   await editor.openSidebar();
-  await expect.poll(() => ui.composer.inputValue(), { timeout: 30_000 }).toBe('Half a thought');
+  await expect.poll(() => ui.composer.inputValue(), { timeout: 30_000 }).toBe('Half a thought Then this.');
+  await button('Stop').waitFor({ state: 'hidden' });
 });
 
 test('an edit keeps unsaved text and encodings, and is reverted without the later changes of the user', async () => {

@@ -89,3 +89,40 @@ test('with no key, the sample is squashed, edited, searched and restored from th
   await sidebar.getByText(/skew/i).first().waitFor();
   expect(ui.api.requests).toEqual([]);
 });
+
+test("the agent's proposal is reviewed, rewritten by Claude with a loss kept, queued, and applied", async () => {
+  const ui = await launch({
+    files: largeFiles(3),
+    settings: { 'squashline.advisor.mode': 'manual' },
+    viewport: { width: 1280, height: 1200 },
+  });
+  const { editor, sidebar, button } = ui;
+  const summary = sidebar.getByRole('textbox', { name: 'Summary', exact: true });
+  await ui.setKey();
+  const noticed = call('read', { path: 'src/part3.ts' }, { text: 'The index is wrong at src/part2.ts:8.' });
+  await ui.say(
+    'Look.',
+    ...readParts(1, 2),
+    noticed,
+    call('compact_scope', { summary: 'Looked.', discard_from: 2 }),
+    answer('Proposed.'),
+  );
+  await ui.finished('Proposed.');
+  await sidebar.getByText('Review', { exact: true }).click();
+  await expect.poll(() => summary.inputValue(), { timeout: 30_000 }).toBe('Looked.');
+
+  ui.api.script({ text: 'One index is wrong.' });
+  await button(/^Write with Claude/).click();
+  await expect.poll(() => summary.inputValue(), { timeout: 30_000 }).toBe('One index is wrong.');
+  await button(/^Keep.*part2\.ts:8/).click();
+  await button('Apply When Free').click();
+  await sidebar.getByText('Queued squash of turns 2–4').waitFor();
+
+  await sidebar.getByText('Review', { exact: true }).click();
+  await button('Apply').click();
+  await ui.conclusions.waitFor();
+  await ui.say('Go on.', answer('Gone on.'));
+  await ui.finished('Gone on.');
+  expect(ui.lastSent()).toMatch(/One index is wrong\..*src\/part2\.ts:8/);
+  expect(await editor.statusBar.innerText()).toMatch(/k · \$/);
+});
