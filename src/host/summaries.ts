@@ -12,7 +12,6 @@ import { formatDollars } from '../conversation/format';
 import { rangeProblem, rangeTokens } from '../conversation/range';
 import { unansweredCalls } from '../conversation/turn';
 import { continueAsLog } from '../transcripts/convert';
-import type { Transcript } from '../transcripts/transcript';
 import type { OpenConversation } from './open-conversation';
 import { requireClient } from './services';
 
@@ -36,7 +35,7 @@ export async function writeSummary(open: OpenConversation, range: Range, options
   // A transcript's cache is its client's, so there is none to read, and only the range is sent.
   const { model, effort } = open.services.settings();
   const start = startEvent({ at: open.now(), cwd: conversation.start.cwd, model, effort, rules: '' });
-  const ours = Conversation.from(await continueAsLog(open.journal as Transcript, start));
+  const ours = Conversation.from(await continueAsLog(open.journal, start));
   // The header shows what the transcript cost its own client, so this is told apart.
   const onBilled = ({ usage }: RequestEvent): void => {
     open.emit('told', `The request for a summary cost ${formatDollars(open.catalog.dollars(model, usage))}.`);

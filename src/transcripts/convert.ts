@@ -6,16 +6,19 @@ import type { LogEvent, SquashEvent, StartEvent } from '../conversation/events';
 import { conclusionMessages } from '../conversation/messages';
 import { type ReplyTurn, resultOf, type Turn } from '../conversation/turn';
 import { Recorder } from '../recording';
+import type { Journal } from '../storage/journal';
 import { Pace } from '../storage/pace';
 import { NO_RESULT } from './fold';
-import type { Transcript } from './transcript';
+import { Transcript } from './transcript';
 
 const MAX_NAME_LENGTH = 64;
 const HANDOVER =
   'The turns so far were recorded by Claude Code. Its tools are not available here: use only those that you have now.';
 
 /** Every turn keeps its number, and stays within reach of recall. No request is carried over, so the cache is cold. */
-export async function continueAsLog({ conversation: from, fold }: Transcript, start: StartEvent): Promise<LogEvent[]> {
+export async function continueAsLog(journal: Journal, start: StartEvent): Promise<LogEvent[]> {
+  const from = journal.conversation;
+  const recorded = journal instanceof Transcript ? journal.fold.recorded : undefined;
   const log = new Converter(start);
   const { conversation, recorder } = log;
   const { at } = start;
@@ -27,7 +30,7 @@ export async function continueAsLog({ conversation: from, fold }: Transcript, st
   }
   const abandoned = from.turns.filter((turn) => turn.abandoned).map(({ n }) => n);
   if (abandoned.length > 0) conversation.apply({ type: 'rewind', at, abandoned, revived: [] });
-  for (const { event } of from.conclusions) log.addSquash(event, fold.recorded.get(event.id)?.kind === 'reply');
+  for (const { event } of from.conclusions) log.addSquash(event, recorded?.get(event.id)?.kind === 'reply');
   for (const pin of from.pins.values()) conversation.apply({ ...pin, id: conversation.nextId });
   conversation.apply({ type: 'settings', at, title: from.title });
   const last = conversation.context.findLast((segment) => segment.kind === 'turn');

@@ -141,6 +141,19 @@ test('the sample is summarized from its range alone', async () => {
   expect(h.requests[0]!.usage!.input_tokens).toBeLessThan(h.conversation.contextTokens / 2);
 });
 
+test('Claude can summarize the sample after a part of it was squashed', async () => {
+  const h = await Harness.start();
+  await h.host.openSample();
+  await preview(h, 2, 12);
+  await h.post({ type: 'apply', when: 'now' });
+  expect(h.conversation.conclusions).toHaveLength(1);
+  await preview(h, 13, 20);
+  h.api.script({ text: 'Not the cookie.' });
+  await h.post({ type: 'writeSummary', steer: '' });
+  expect(h.state.preview?.warning).toBeUndefined();
+  expect(h.state.preview?.summary).toBe('Not the cookie.');
+});
+
 test('a range that grows under a typed summary says so, and the text survives a reload', async () => {
   const h = await explored();
   await preview(h, 6, 7);
