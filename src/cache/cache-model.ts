@@ -96,6 +96,10 @@ export class CacheModel {
       : { cachedThrough, cachedTokens: 0 };
   }
 
+  isWarm(now: number): boolean {
+    return (this.state(now).expiresAt ?? 0) > now;
+  }
+
   missAt(replyTurn: number): Miss | undefined {
     this.catchUp();
     return this.misses.get(replyTurn);

@@ -1,6 +1,6 @@
 // What a rewrite of the context will cost and save, before it is made.
 
-import { type Context, indexFrom, ORIGIN, type Totals, totalsOf } from '../conversation/context';
+import { type Context, indexFrom, ORIGIN, type Totals, totalsOf, totalsThrough } from '../conversation/context';
 import type { Conversation } from '../conversation/conversation';
 import type { ExpectedBill, Range, Rewrite, SquashEvent } from '../conversation/events';
 import { firstDifference, rewrite } from '../conversation/history';
@@ -173,14 +173,10 @@ function nextAfter({ conversation }: CacheModel, events: Rewrite[]): Next {
   return { tokens: conversation.baseTokens + totalsOf(context).end, concluded, context };
 }
 
-function totalsThrough(context: Context, turn: number): Totals {
-  return context[indexFrom(context, turn + 1) - 1] ?? ORIGIN;
-}
-
 /** All thinking after the first change is lost, but that of turns which leave the context is not counted. */
 function thinkingLost({ context, turns, history }: Conversation, events: Rewrite[]): number {
   const { layout } = events.reduce((state, event) => rewrite(state, event, turns.length), history);
-  const before = (turn: number): number => (context[indexFrom(context, turn) - 1] ?? ORIGIN).thinkingEnd;
+  const before = (turn: number): number => totalsThrough(context, turn - 1).thinkingEnd;
   const from = Math.max(firstDifference(history.layout, layout), layout.clearedThrough + 1);
   const squashed = layout.conclusions.filter((each) => each.from >= from);
   return (

@@ -5,6 +5,7 @@ import { Catalog } from '../cache/catalog';
 import { conclusionText, Draft, shrinkProblem } from '../compaction/draft';
 import { searchTurns } from '../compaction/recall';
 import { sizeWithPrompt } from '../conversation/conclusion';
+import { withoutKeptPrompts } from '../conversation/context';
 import type { SquashEvent } from '../conversation/events';
 import { formatTokens, oneLine, plural } from '../conversation/format';
 import { formatRange, rangeProblem } from '../conversation/range';
@@ -33,8 +34,7 @@ export async function openFile(path: string): Promise<Journal> {
 export async function log(path: string, { json }: Options): Promise<void> {
   const { conversation } = await openFile(path);
   const advisor = new Advisor(conversation, new CacheModel(conversation, new Catalog()));
-  // A kept prompt is shown as part of its conclusion.
-  const segments = conversation.context.filter((segment, index, all) => all[index + 1]?.first !== segment.first);
+  const segments = withoutKeptPrompts(conversation.context);
   const turns = segments.map((segment) => {
     const n = segment.first;
     if (segment.kind === 'conclusion') {

@@ -54,6 +54,15 @@ export function indexFrom(context: Context, turn: number): number {
   return low;
 }
 
+export function totalsThrough(context: Context, turn: number): Totals {
+  return context[indexFrom(context, turn + 1) - 1] ?? ORIGIN;
+}
+
+/** As users see the context, where a kept prompt is part of its conclusion. */
+export function withoutKeptPrompts(context: Context): Context {
+  return context.filter(({ first }, index) => context[index + 1]?.first !== first);
+}
+
 export interface ContextSource {
   turns: readonly Turn[];
   layout: Layout;

@@ -1,7 +1,9 @@
-import { indexFrom, ORIGIN } from './context';
+import { totalsThrough } from './context';
 import type { Conversation } from './conversation';
 import type { Range } from './events';
 import { covers, overlaps } from './history';
+
+const NOTHING_TO_SQUASH = 'There is nothing to squash yet: the context has no answered turn.';
 
 export function formatRange({ from, to }: Range): string {
   return from === to ? `${from}` : `${from}–${to}`;
@@ -18,6 +20,12 @@ export function squashableRange(conversation: Conversation): Range | undefined {
   return from !== undefined && from <= to ? { from, to } : undefined;
 }
 
+export function requireSquashable(conversation: Conversation): Range {
+  const whole = squashableRange(conversation);
+  if (!whole) throw new Error(NOTHING_TO_SQUASH);
+  return whole;
+}
+
 /** The nearest range that can be squashed: grown over conclusions that it cuts, and held inside the context. */
 export function snapRange(conversation: Conversation, range: Range): Range | undefined {
   const whole = squashableRange(conversation);
@@ -31,7 +39,7 @@ export function snapRange(conversation: Conversation, range: Range): Range | und
 export function rangeProblem(conversation: Conversation, range: Range): string | undefined {
   const { from, to } = range;
   const whole = squashableRange(conversation);
-  if (!whole) return 'There is nothing to squash yet: the context has no answered turn.';
+  if (!whole) return NOTHING_TO_SQUASH;
   const choose = `Choose within turns ${formatRange(whole)}.`;
   if (!Number.isInteger(from) || !Number.isInteger(to)) return `A range is two whole turn numbers. ${choose}`;
   if (from > to) return `The range starts at turn ${from}, after its end at turn ${to}. ${choose}`;
@@ -55,6 +63,5 @@ export function rangeProblem(conversation: Conversation, range: Range): string |
 
 /** What the range takes up in the context now. */
 export function rangeTokens({ context }: Conversation, { from, to }: Range): number {
-  const endBefore = (turn: number): number => (context[indexFrom(context, turn) - 1] ?? ORIGIN).end;
-  return endBefore(to + 1) - endBefore(from);
+  return totalsThrough(context, to).end - totalsThrough(context, from - 1).end;
 }

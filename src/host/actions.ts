@@ -2,7 +2,7 @@
 
 import { turnsAsMarkdown } from '../compaction/turn-text';
 import type { Conversation } from '../conversation/conversation';
-import { squashableRange } from '../conversation/range';
+import { requireSquashable } from '../conversation/range';
 import { Transcript } from '../transcripts/transcript';
 import { continueAsLog } from '../transcripts/convert';
 import { forkEvents } from './fork';
@@ -11,12 +11,9 @@ import type { Host } from './host';
 import { newStart, recordPrompt } from './prompts';
 import { requireWorkspace } from './services';
 
-export function previewAll(host: Host, action: 'squash' | 'handoff', focus?: string): Promise<void> {
+export async function previewAll(host: Host, action: 'squash' | 'handoff', focus?: string): Promise<void> {
   const { open, previewer } = host.current;
-  return previewer.show(squashableRange(open.conversation) ?? { from: 0, to: 0 }, {
-    action,
-    focus: focus || undefined,
-  });
+  await previewer.show(requireSquashable(open.conversation), { action, focus: focus || undefined });
 }
 
 export async function applyPreview(host: Host, when: 'now' | 'cold'): Promise<void> {

@@ -44,7 +44,7 @@ export class Previewer {
     private readonly store: SummaryStore,
   ) {
     const range = store.open && snapRange(open.conversation, store.open);
-    if (store.open && range) this.state = { ...this.stateFor(store.open, open.draft(range)), basis: '' };
+    if (store.open && range) this.state = this.stateFor(store.open, open.draft(range), '');
   }
 
   get subject(): Subject | undefined {
@@ -95,7 +95,7 @@ export class Previewer {
     const draft = await this.open.draftInSlices(subject);
     if (asked !== this.shown) return;
     this.stopWriting();
-    this.state = { ...this.stateFor(subject, draft), basis, focus: options.focus };
+    this.state = { ...this.stateFor(subject, draft, basis), focus: options.focus };
     this.reword({}, 'host');
   }
 
@@ -216,9 +216,9 @@ export class Previewer {
     return this.state;
   }
 
-  private stateFor(subject: Subject, draft = this.open.draft(subject)): State {
+  private stateFor(subject: Subject, draft: Draft, basis: string): State {
     const wording = this.store.wordingOf(subject) ?? firstWording(this.open.conversation, draft, subject);
-    return { subject, wording, draft, basis: this.basisOf(subject) };
+    return { subject, wording, draft, basis };
   }
 
   /** After another rewrite or a new pin, the preview keeps its text and is worked out again. */

@@ -70,7 +70,7 @@ export function applyQueuedIfCold(open: OpenConversation): void {
   const { conversation } = open;
   const at = open.now();
   const queued = [...conversation.proposals.values()].filter(({ until }) => until === 'cold');
-  if (queued.length === 0 || (open.cache.state(at).expiresAt ?? 0) > at) return;
+  if (queued.length === 0 || open.cache.isWarm(at)) return;
   for (const proposal of queued) {
     const squash = rangeProblem(conversation, proposal)
       ? undefined

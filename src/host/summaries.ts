@@ -2,6 +2,7 @@
 
 import { startEvent } from '../agent/start';
 import { summarize, type SummaryListener } from '../agent/summarizer';
+import { usageOf } from '../cache/bills';
 import { summarizerDollars, summarizerEnd, summaryTokens } from '../cache/forecast';
 import { shrinkProblem } from '../compaction/draft';
 import { summaryInstruction } from '../compaction/instructions';
@@ -47,13 +48,7 @@ export async function writeSummary(open: OpenConversation, range: Range, options
 export function summaryPrice(open: OpenConversation, range: Range): number | undefined {
   if (open.isLive) return summarizerDollars(open.cache, range, open.now());
   const tokens = rangeTokens(open.conversation, range);
-  const usage = {
-    input: tokens + REQUEST_OVERHEAD,
-    cacheRead: 0,
-    cacheWrite5m: 0,
-    cacheWrite1h: 0,
-    output: summaryTokens(tokens),
-  };
+  const usage = usageOf({ cacheRead: 0, cacheWrite: 0 }, '5m', tokens + REQUEST_OVERHEAD, summaryTokens(tokens));
   return open.catalog.dollars(open.services.settings().model, usage);
 }
 

@@ -124,9 +124,8 @@ function liveConversation({ host }: CommandContext): OpenConversation | undefine
 function rewriteCost(open: OpenConversation, model: string): string {
   if (open.conversation.contextTokens > open.catalog.info(model).window * FULL_SHARE)
     return 'The context does not fit: turns would be squashed to make room.';
-  const isWarm = (open.cache.state(open.now()).expiresAt ?? 0) > open.now();
   const cost = `${formatTokens(open.conversation.contextTokens)} tokens, ${formatDollars(coldSendDollars(open.cache, model))}`;
-  return isWarm ? `Writes the cache again: ${cost}` : `The cache is cold anyway: ${cost}`;
+  return open.cache.isWarm(open.now()) ? `Writes the cache again: ${cost}` : `The cache is cold anyway: ${cost}`;
 }
 
 function marked<Value>(choices: Choice<Value>[], current: Value): Choice<Value>[] {

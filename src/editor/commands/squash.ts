@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
 import { forecastRewrite } from '../../cache/forecast';
 import { pastePrompt } from '../../compaction/instructions';
+import { type Context, withoutKeptPrompts } from '../../conversation/context';
 import type { Range, Rewrite } from '../../conversation/events';
 import { formatDollars, formatTokens } from '../../conversation/format';
-import { snapRange, squashableRange } from '../../conversation/range';
+import { requireSquashable, snapRange } from '../../conversation/range';
 import { previewAll } from '../../host/actions';
 import type { OpenConversation } from '../../host/open-conversation';
 import { clear, describeRewrite, restore, step } from '../../host/rewrites';
@@ -105,10 +106,9 @@ export const squashCommands: Commands = {
   showPicture: ({ view }) => view.reveal({ type: 'show', panel: 'picture' }),
 };
 
-function squashable({ conversation }: OpenConversation): typeof conversation.context {
-  const whole = squashableRange(conversation);
-  if (!whole) throw new Error('There is nothing to squash yet: the context has no answered turn.');
-  return conversation.context.filter(({ first }, index, all) => first <= whole.to && all[index + 1]?.first !== first);
+function squashable({ conversation }: OpenConversation): Context {
+  const { to } = requireSquashable(conversation);
+  return withoutKeptPrompts(conversation.context).filter(({ first }) => first <= to);
 }
 
 async function preview({ host, view }: CommandContext, range: Range): Promise<void> {

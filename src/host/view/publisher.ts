@@ -11,7 +11,7 @@ import { stateOf } from './state';
 const FRAME = 16;
 const FIRST_PAGE = 100;
 const PAGE = 1_000;
-/** Characters in one streamed update. Even at four bytes each, that is under 2 KB. */
+/** Characters in one streamed update. Even as six-byte escapes, that is under 2 KB. */
 const STREAM_CHUNK = 300;
 /** Of a command that floods its output, only the end is worth showing live. */
 const OUTPUT_PER_FRAME = 1_200;

@@ -1,5 +1,6 @@
 // Rows are drawn from heads alone.
 
+import { usageOf } from '../../cache/bills';
 import type { CacheModel } from '../../cache/cache-model';
 import { rereadsOf } from '../../compaction/rereads';
 import { sizeWithPrompt } from '../../conversation/conclusion';
@@ -40,7 +41,7 @@ export function conclusionRows(
   return conversation.conclusions.map((conclusion) => {
     const { id, from, to, event } = conclusion;
     const reread = rereads.get(id);
-    const written = reread && { input: 0, cacheRead: 0, cacheWrite5m: reread.tokens, cacheWrite1h: 0, output: 0 };
+    const written = reread && usageOf({ cacheRead: 0, cacheWrite: reread.tokens }, '5m');
     return {
       id,
       from,
