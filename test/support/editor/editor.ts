@@ -70,9 +70,10 @@ export class Editor {
       await this.page.keyboard.press('F1');
       await this.quickInput.input.fill(`>${title}`, { timeout: 3000 });
       await row('(.+: )?').first().waitFor({ timeout: 3000 });
+      // It closes when it loses the focus, which may happen before the click.
+      const ours = row('Squashline: ');
+      await ((await ours.count()) > 0 ? ours : row('(.+: )?')).first().click({ timeout: 10_000 });
     });
-    const ours = row('Squashline: ');
-    await ((await ours.count()) > 0 ? ours : row('(.+: )?')).first().click();
   }
 
   /** A notification that holds the text. Its buttons are `getByRole('button', {name})`. */
