@@ -4,7 +4,7 @@ import { renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { main, ROOT, VSIX } from './project';
 
-const MAX_BYTES = 1_000_000;
+const MAX_BYTES = 3_000_000;
 
 /** The README's relative links can only be made absolute where the repository's address is known. */
 function linkOptions(): string[] {

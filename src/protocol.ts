@@ -106,8 +106,8 @@ export interface Approval {
   subject: string;
   /** Why this asks, when that is not plain: outside the workspace, holds secrets, the spending limit. */
   reason?: string;
-  /** The command prefix that "always" would allow. */
-  prefix?: string;
+  /** The rules that "always" would add, each as the user reads it. */
+  always?: string[];
   /** An edit, which opens in the diff editor. */
   change?: FileChange;
 }

@@ -36,6 +36,7 @@ export interface ToolDefinition {
   name: string;
   description: string;
   input_schema: { type: 'object'; properties: Record<string, unknown>; required?: string[] };
+  eager_input_streaming?: boolean;
 }
 
 export const COMPACT_SCOPE = 'compact_scope';

@@ -62,9 +62,13 @@ export interface SeenFile {
 
 /** A file around one of the agent's edits; `before` is null for a new file. */
 export interface FileSnapshot {
+  /** The folder that `path` is relative to. Format 1 has none. */
+  folder?: string;
   path: string;
   before: string | null;
   after: string;
+  /** The folders that were made for a new file, outermost first. */
+  madeFolders?: string[];
 }
 
 export interface Usage {

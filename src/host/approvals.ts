@@ -34,7 +34,7 @@ export class Approvals {
 
     const decision = await this.ask(ruling.approval, signal, ruling.always, call.edit);
     if (!decision.allow) return `The user denied this call.${decision.reason ? ` Reason: ${decision.reason}` : ''}`;
-    if (decision.always && ruling.approval.prefix) services.allowPrefix(ruling.approval.prefix);
+    if (decision.always) for (const rule of ruling.approval.always ?? []) services.allowPrefix(rule);
     return undefined;
   }
 

@@ -161,6 +161,8 @@ const replyContent = listOf(
 );
 
 const snapshot = object<Log.FileSnapshot>({
+  folder: maybeText,
+  madeFolders: optional(listOf(text)),
   path: text,
   before: (value) => (value === null ? undefined : text(value)),
   after: text,
@@ -169,7 +171,14 @@ const snapshot = object<Log.FileSnapshot>({
 const BODIES: { [Event in Extract<Log.LogEvent, { body: unknown }> as Event['type']]: Shape<Event['body']> } = {
   start: {
     system: text,
-    tools: listOf(object<ToolDefinition>({ name: text, description: text, input_schema: anyObject })),
+    tools: listOf(
+      object<ToolDefinition>({
+        name: text,
+        description: text,
+        input_schema: anyObject,
+        eager_input_streaming: optional(flag),
+      }),
+    ),
   },
   prompt: { content: userContent },
   reply: { content: replyContent },

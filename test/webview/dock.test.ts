@@ -4,7 +4,7 @@ import { FORECAST, HEADER, Sidebar, textOf } from './sidebar';
 
 const SUGGESTION = { from: 2, to: 9, trigger: 'resolved', reason: 'bug resolved', forecast: FORECAST } as const;
 const asking = (subject: string) =>
-  ({ state: 'asking', approval: { id: 'a', tool: 'bash', subject, prefix: 'npm test' } }) as const;
+  ({ state: 'asking', approval: { id: 'a', tool: 'bash', subject, always: ['npm test'] } }) as const;
 
 test('an approval is given once, always, or denied with a reason', async () => {
   const sidebar = await Sidebar.open({ activity: asking('npm test') });

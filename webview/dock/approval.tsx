@@ -15,7 +15,7 @@ function visible(subject: string): string {
 export function ApprovalCard({ approval }: { approval: Approval }): VNode {
   const store = useStore();
   const [reason, setReason] = useState('');
-  const { id, tool, subject, prefix, change } = approval;
+  const { id, tool, subject, always, change } = approval;
   const decide = (decision: Decision): void => {
     store.post({ type: 'decide', id, decision });
     store.wantsFocus.value = 'composer';
@@ -36,10 +36,10 @@ export function ApprovalCard({ approval }: { approval: Approval }): VNode {
       </div>
       <Verbatim label="What would be allowed">{visible(subject)}</Verbatim>
       {approval.reason && <Message level="warning">{approval.reason}</Message>}
-      {prefix && (
+      {always && (
         <div>
           <Link title="In this workspace, until you revoke it" onClick={() => decide({ allow: true, always: true })}>
-            Always allow <code>{visible(prefix)}</code>
+            Always allow <code>{visible(always.join(', '))}</code>
           </Link>
         </div>
       )}

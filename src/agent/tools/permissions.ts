@@ -37,5 +37,5 @@ export function judge(call: PreparedCall, { mode, prefixes, trusted }: Rules): J
   // A prefix is offered only if it would have let this whole line through.
   const prefix = prefixFor(uncovered[0]!);
   const suffices = prefix !== undefined && uncovered.every((words) => isCovered(words, prefix));
-  return { verdict: 'ask', approval: suffices ? { ...approval, prefix } : approval, always: false };
+  return { verdict: 'ask', approval: suffices ? { ...approval, always: [prefix] } : approval, always: false };
 }

@@ -220,7 +220,11 @@ test.each([
   ].map((command) => [command, undefined]),
 ])('%s offers %s', async (command, prefix) => {
   const ruling = await project().judge('bash', { command }, { prefixes });
-  expect(ruling).toEqual({ verdict: 'ask', always: false, approval: { tool: 'bash', subject: command, prefix } });
+  expect(ruling).toEqual({
+    verdict: 'ask',
+    always: false,
+    approval: { tool: 'bash', subject: command, always: prefix && [prefix] },
+  });
 });
 
 test('in a shell that the parser does not know, every command asks', async () => {
