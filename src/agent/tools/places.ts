@@ -2,6 +2,9 @@
 
 import { readlink, realpath } from 'node:fs/promises';
 import nodePath, { type PlatformPath } from 'node:path';
+import { holdsSecrets, runsCode } from '../permissions/file-kinds';
+
+export { holdsSecrets };
 
 export interface Place {
   /** As it was named, which is how the editor knows it. */
@@ -12,28 +15,11 @@ export interface Place {
   path: string;
   outside: boolean;
   secret: boolean;
-  /** Git or the editor runs what is written here. */
+  /** Some tool runs what is written here. */
   guarded: boolean;
 }
 
-const SECRET_PATHS = [
-  /(^|\/)\.(ssh|aws|azure|gnupg|kube|secrets)(\/|$)/,
-  /(^|\/)\.(envrc|npmrc|pypirc|netrc|pgpass|htpasswd|git-credentials|vault-token|dev\.vars|my\.cnf)$/,
-  /(^|\/)\.env([._-][^/]*)?$/,
-  /(^|\/)id_(rsa|dsa|ecdsa|ed25519)[^/.]*$/,
-  /(^|\/)(\.?credentials|secrets?|client_secret[^/]*|service[-_]?account[^/]*)\.(json|ya?ml|toml|ini)$/,
-  /(^|\/)(credentials|kubeconfig|\.docker\/config\.json|\.git\/config)$/,
-  /\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate)$/,
-];
-/** Templates, and the public certificates that every Python environment has. */
-const NOT_SECRET = /(^|\/)(\.env[^/]*[._-](example|sample|template|dist)|cacert\.pem)$/;
-const GUARDED = /(^|\/)(\.git|\.vscode)(\/|$)|\.code-workspace$/;
 const MAX_LINKS = 40;
-
-export function holdsSecrets(path: string): boolean {
-  const name = plainName(path);
-  return SECRET_PATHS.some((pattern) => pattern.test(name)) && !NOT_SECRET.test(name);
-}
 
 /** `from` is the folder that a relative path starts in. */
 export async function locate(cwd: string, path: string, from = cwd): Promise<Place> {
@@ -60,14 +46,15 @@ export function classify(named: Rooted, real: Rooted, paths: PlatformPath = node
     path,
     outside: paths.isAbsolute(path),
     secret: names.some(holdsSecrets),
-    guarded: names.some((name) => GUARDED.test(plainName(name))),
+    guarded: names.some(runsCode),
   };
 }
 
 export function concernOf(place: Place, access: 'read' | 'edit'): string | undefined {
   if (place.outside) return `${place.path} is outside the workspace.`;
   if (place.secret) return `${place.path} usually holds secrets.`;
-  if (place.guarded && access === 'edit') return `A change to ${place.path} can make git or the editor run code.`;
+  if (place.guarded && access === 'edit')
+    return `A change to ${place.path} can make git, the editor or another tool run code.`;
   return undefined;
 }
 
@@ -85,9 +72,4 @@ export async function followLinks(path: string, links = 0): Promise<string> {
 /** Leaves `..` in place: after a link, the system takes it from where the link leads. */
 export function joinUnresolved(folder: string, path: string): string {
   return nodePath.isAbsolute(path) ? path : `${folder}${nodePath.sep}${path}`;
-}
-
-/** Windows and macOS ignore case, and Windows also ignores trailing dots and spaces and a `:stream`. */
-function plainName(path: string): string {
-  return path.toLowerCase().replace(/(?<=[^/. ])([. ]+|:[^/]+)(?=\/|$)/g, '');
 }
