@@ -1,7 +1,11 @@
 // The bash tool.
 
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { parseShell } from '../../activity/shell';
@@ -11,6 +15,8 @@ import { concernOfLine } from './command-paths';
 import { DEFAULT_TIMEOUT_SECONDS, type ToolInput } from './definitions';
 import { BoundedText, cutOutput } from './output';
 import { endProcessTree, signalGroup } from './process-tree';
+import { ProgressLines } from './progress-lines';
+import type { Launch } from './shell';
 import { redact, redactChunks } from './secrets';
 import type { PreparedCall, Workspace } from './types';
 
@@ -37,10 +43,13 @@ export async function prepareBash(
       const findChanges = await tracker.watch(input.command);
       signal.throwIfAborted();
       const printed = new BoundedText();
-      const failure = await runCommand(workspace, input, signal, (text) => {
-        printed.add(text);
-        onOutput(stripVTControlCharacters(text));
-      });
+      const launch = workspace.shell.launch(input.command, join(tmpdir(), `squashline-${randomUUID()}`));
+      const failure = await withScript(launch, () =>
+        runCommand(workspace, launch, input.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS, signal, {
+          live: (text) => onOutput(stripVTControlCharacters(text)),
+          kept: (text) => printed.add(text),
+        }),
+      );
       const changes = await findChanges();
       const text = redact(stripVTControlCharacters(printed.toString()), workspace.secrets()).trimEnd();
       const unlisted =
@@ -55,20 +64,32 @@ export async function prepareBash(
   };
 }
 
+async function withScript<Result>({ script }: Launch, run: () => Promise<Result>): Promise<Result> {
+  if (!script) return run();
+  try {
+    await writeFile(script.path, script.text, { flag: 'wx', mode: 0o600 });
+    return await run();
+  } finally {
+    await rm(script.path, { force: true });
+  }
+}
+
 /** Gives how the command failed, or undefined when it succeeded. */
 async function runCommand(
   workspace: Workspace,
-  { command, timeout_seconds: seconds = DEFAULT_TIMEOUT_SECONDS }: ToolInput<'bash'>,
+  { args, input }: Launch,
+  seconds: number,
   signal: AbortSignal,
-  print: (text: string) => void,
+  print: Record<'live' | 'kept', (text: string) => void>,
 ): Promise<string | undefined> {
   const { shell, cwd } = workspace;
   const env = workspace.env();
   const isWindows = process.platform === 'win32';
-  const child = spawn(shell.path, shell.argumentsFor(command), {
+  const child = spawn(shell.path, args, {
     cwd,
-    env,
-    stdio: ['ignore', 'pipe', 'pipe'],
+    // CDPATH would send `cd` to another folder than the one that was checked.
+    env: { ...env, CDPATH: undefined },
+    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     detached: !isWindows,
     windowsHide: true,
     windowsVerbatimArguments: shell.name === 'cmd',
@@ -79,10 +100,20 @@ async function runCommand(
     );
   });
   const pid = child.pid!;
-  const streams = [child.stdout, child.stderr];
+  // A shell that ends before it has read its input is reported by its exit.
+  child.stdin?.on('error', () => undefined).end(input);
+  const streams = [child.stdout!, child.stderr!];
   const drained = Promise.allSettled(
     streams.map(async (stream) => {
-      for await (const text of redactChunks(stream.setEncoding('utf8'), workspace.secrets())) print(text);
+      const lines = new ProgressLines(print.kept);
+      try {
+        for await (const text of redactChunks(stream.setEncoding('utf8'), workspace.secrets())) {
+          lines.add(text);
+          print.live(text);
+        }
+      } finally {
+        lines.flush();
+      }
     }),
   );
   const killWithUs = (): boolean => signalGroup(pid, 'SIGKILL');

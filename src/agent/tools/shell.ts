@@ -14,7 +14,17 @@ export interface Shell {
   name: string;
   /** The bash parser reads a line as this shell would. */
   parsed: boolean;
-  argumentsFor(command: string): string[];
+  /** `file` is a free path, without an extension. */
+  launch(command: string, file: string): Launch;
+}
+
+/** A command is never an argument: systems limit their length, and Git's bash halves the backslashes in them. */
+export interface Launch {
+  args: string[];
+  /** For the shell's standard input, which it closes before the command starts. */
+  input?: string;
+  /** To be written first. */
+  script?: { path: string; text: string };
 }
 
 export const THIS_MACHINE: Machine = { platform: process.platform, exists: existsSync };
@@ -26,12 +36,36 @@ export function chooseShell(configured: string | undefined, env: NodeJS.ProcessE
     path,
     name,
     parsed: ['bash', 'sh', 'dash'].includes(name),
-    argumentsFor(command) {
-      if (name === 'cmd') return ['/d', '/s', '/c', `"${command}"`];
-      if (name === 'powershell' || name === 'pwsh') return ['-NoProfile', '-NonInteractive', '-Command', command];
-      return ['-c', command];
-    },
+    launch: (command, file) => launchOf(name, command, file),
   };
+}
+
+function launchOf(shell: string, command: string, file: string): Launch {
+  const run = '&& exec </dev/null && eval "$squashline_script"';
+  const read = `IFS= read -rd '' squashline_script ${run}`;
+  switch (shell) {
+    case 'bash':
+      // With a socket for its input, bash takes itself for a remote login and would read ~/.bashrc.
+      return { args: ['--norc', '-c', read], input: `${command}\0` };
+    case 'zsh':
+      return { args: ['-c', read], input: `${command}\0` };
+    case 'sh':
+    case 'dash':
+      return { args: ['-c', `squashline_script=$(cat) ${run}`], input: command };
+    case 'powershell':
+    case 'pwsh': {
+      // Evaluated as text, since the default execution policy refuses script files.
+      const evaluate = `Invoke-Expression ([IO.File]::ReadAllText('${file.replace(/['‘-‛]/g, '$&$&')}'))`;
+      const script = { path: file, text: `${command}\n\nif (-not $?) { exit 1 }` };
+      return { args: ['-NoProfile', '-NonInteractive', '-Command', evaluate], script };
+    }
+    case 'cmd': {
+      const text = `@echo off\nchcp 65001 >nul\n${command}\n`.replace(/\r?\n/g, '\r\n');
+      return { args: ['/d', '/s', '/c', `""${file}.cmd""`], script: { path: `${file}.cmd`, text } };
+    }
+    default:
+      return { args: [file], script: { path: file, text: `${command}\n` } };
+  }
 }
 
 /** A relative entry would find a program that the repository brought, so it is left out. */

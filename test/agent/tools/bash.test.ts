@@ -1,6 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, utimesSync } from 'node:fs';
-import { expect, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { findProgram } from '../../../src/agent/tools/shell';
 import { KEY, Project } from './project';
 
 function isRunning(pid: string) {
@@ -16,6 +17,40 @@ test.each([
   ['kill -TERM $$', true, 'Ended by SIGTERM'],
 ])('%s', async (command, isError, text) => {
   expect(await new Project().call('bash', { command })).toMatchObject({ isError, text, changes: [] });
+});
+
+describe.each(['bash', 'sh', 'zsh', 'fish'].filter((shell) => findProgram(shell, process.env)))('in %s', (shell) => {
+  test('a command too long for an argument arrives unchanged', async () => {
+    const text = `${'語'.repeat(50_000)} $a "b" \\n\n end `;
+    const project = new Project({}, { shell });
+    expect(await project.call('bash', { command: `printf %s '${text}' > out` })).toMatchObject({ isError: false });
+    expect(project.text('out')).toBe(text);
+  });
+
+  test('the command has no input, and cannot swallow its own rest', async () => {
+    const project = new Project({ '../home/.bashrc': 'echo loaded' }, { shell });
+    const command = 'cat\ntest -c /dev/stdin && echo after\nexit 4';
+    expect((await project.call('bash', { command })).text).toBe('after\nExit code 4');
+  });
+});
+
+test('a shell that takes a file leaves none behind', async () => {
+  const command = 'console.log(__filename)';
+  const { text } = await new Project({}, { shell: process.execPath }).call('bash', { command });
+  expect([text, existsSync(text)]).toEqual([expect.stringContaining('squashline-'), false]);
+});
+
+test('CDPATH does not lead cd out of the workspace', async () => {
+  const project = new Project({ 'home/a': '' }, { env: { CDPATH: '..' } });
+  expect((await project.call('bash', { command: 'cd home && ls' })).text).toBe('a');
+});
+
+test.each([
+  [String.raw`echo start; printf '\r%s of 200000' $(seq 200000); printf '\nend'`, 'start\n200000 of 200000\nend'],
+  [String.raw`printf '1%%\r'; sleep 0.1; printf '2%%\r'; sleep 0.1; printf '\033[K'`, '2%'],
+  [String.raw`printf 'a\r'; sleep 0.1; printf '\nb\r\n\r\nc'`, 'a\r\nb\r\n\r\nc'],
+])('a redrawn line keeps its last drawing: %s', async (command, text) => {
+  expect((await new Project().call('bash', { command })).text).toBe(text);
 });
 
 test('a missing shell is named', async () => {

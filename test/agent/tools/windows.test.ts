@@ -31,16 +31,24 @@ test("Git's bash is preferred to WSL's", () => {
 test('without it, PowerShell runs commands', () => {
   const shell = chooseShell(undefined, env, machine());
   expect(shell).toMatchObject({ name: 'powershell', parsed: false });
-  expect(shell.argumentsFor('dir')).toEqual(['-NoProfile', '-NonInteractive', '-Command', 'dir']);
+  expect(shell.launch('dir', "C:\\O'Neil\\a")).toEqual({
+    args: ['-NoProfile', '-NonInteractive', '-Command', "Invoke-Expression ([IO.File]::ReadAllText('C:\\O''Neil\\a'))"],
+    script: { path: "C:\\O'Neil\\a", text: 'dir\n\nif (-not $?) { exit 1 }' },
+  });
 });
 
 test('cmd can be chosen', () => {
   const shell = chooseShell('cmd.exe', env, machine('C:\\Windows\\System32\\cmd.exe'));
-  expect([shell.path, ...shell.argumentsFor('dir')]).toEqual([
-    'C:\\Windows\\System32\\cmd.exe',
-    '/d',
-    '/s',
-    '/c',
-    '"dir"',
-  ]);
+  expect(shell.path).toBe('C:\\Windows\\System32\\cmd.exe');
+  expect(shell.launch('dir\nver', 'C:\\a b')).toEqual({
+    args: ['/d', '/s', '/c', '""C:\\a b.cmd""'],
+    script: { path: 'C:\\a b.cmd', text: '@echo off\r\nchcp 65001 >nul\r\ndir\r\nver\r\n' },
+  });
+});
+
+test.each(['bash', 'sh', 'zsh', 'fish', 'pwsh', 'cmd'])('%s gets the command whole, and not as an argument', (name) => {
+  const command = `echo marker '\\\\server' ${'x'.repeat(9_000)}`;
+  const { args, input, script } = chooseShell(name, env, machine()).launch(command, 'C:/a');
+  expect(args.join(' ')).not.toMatch(/marker|\\/);
+  expect(input ?? script!.text).toContain(command);
 });
