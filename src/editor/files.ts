@@ -3,6 +3,7 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { diskFiles, statOf, type TextFiles, withoutBom } from '../agent/tools/text-files';
+import { ifMissing, requireRoomFor, writeWhole } from '../agent/tools/whole-write';
 
 export const editorFiles: TextFiles = {
   async read(path) {
@@ -29,18 +30,26 @@ export const editorFiles: TextFiles = {
       );
     }
     // Past the buffer, so that format-on-save changes nothing that was not approved.
-    if (!document.isDirty) return vscode.workspace.fs.writeFile(uri, bytes);
+    if (!document.isDirty) return writeWhole(path, bytes);
 
     // The new text was made from the buffer, so it holds the unsaved changes. Commands must see it, so it is saved.
-    const edit = new vscode.WorkspaceEdit();
-    edit.replace(uri, new vscode.Range(0, 0, document.lineCount, 0), withoutBom(text));
-    if (!(await vscode.workspace.applyEdit(edit)) || !(await document.save())) {
-      throw new Error('The editor could not save the file, which has unsaved changes. Ask the user to save it.');
-    }
+    // The editor empties a file before it saves, so the room is tried first.
+    await requireRoomFor(path, bytes);
+    const [unsaved, onDisk] = [document.getText(), await readFile(path).catch(ifMissing)];
+    if ((await replaceAll(document, withoutBom(text))) && (await document.save())) return;
+    await replaceAll(document, unsaved);
+    if (onDisk && !onDisk.equals(await readFile(path))) await writeWhole(path, onDisk);
+    throw new Error('The editor could not save the file, which has unsaved changes. Ask the user to save it.');
   },
 
   remove: (path) => diskFiles.remove(path),
 };
+
+function replaceAll(document: vscode.TextDocument, text: string): Thenable<boolean> {
+  const edit = new vscode.WorkspaceEdit();
+  edit.replace(document.uri, new vscode.Range(0, 0, document.lineCount, 0), text);
+  return vscode.workspace.applyEdit(edit);
+}
 
 function openDocument(path: string): vscode.TextDocument | undefined {
   const { fsPath } = vscode.Uri.file(path);

@@ -1,9 +1,10 @@
-import { readdir, rename, writeFile } from 'node:fs/promises';
+import { readdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
+import { diskFiles } from '../agent/tools/text-files';
 
 export const HANDOFF_FILE = 'HANDOFF.md';
 
-/** An earlier HANDOFF.md moves to the first free HANDOFF-n.md, whose name is returned. */
+/** An earlier HANDOFF.md moves to the first free HANDOFF-n.md, whose name is returned. A failure changes nothing. */
 export async function writeHandoff(folder: string, text: string): Promise<string | undefined> {
   const path = join(folder, HANDOFF_FILE);
   const names = new Set(await readdir(folder));
@@ -13,6 +14,9 @@ export async function writeHandoff(folder: string, text: string): Promise<string
     while (names.has((backup = `HANDOFF-${n}.md`))) n++;
     await rename(path, join(folder, backup));
   }
-  await writeFile(path, text, { flag: 'wx' });
+  await diskFiles.write(path, text).catch(async (error: unknown) => {
+    if (backup) await rename(join(folder, backup), path);
+    throw error;
+  });
   return backup;
 }

@@ -1,14 +1,15 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import type { Stats } from 'node:fs';
-import { mkdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { readFile, rm } from 'node:fs/promises';
+import { ifMissing, statOf, writeWhole } from './whole-write';
+
+export { statOf };
 
 /** Takes absolute paths. The editor supplies its own, which goes through open buffers and their encodings. */
 export interface TextFiles {
   /** Undefined when there is no such file. */
   read(path: string): Promise<string | undefined>;
-  /** Creates missing folders. */
+  /** Lands whole or not at all, and creates missing folders. */
   write(path: string, text: string): Promise<void>;
   remove(path: string): Promise<void>;
 }
@@ -18,10 +19,7 @@ export const MAX_TEXT_BYTES = 5_000_000;
 
 export const diskFiles: TextFiles = {
   read: (path) => readFile(path, 'utf8').catch(ifMissing),
-  async write(path, text) {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, text);
-  },
+  write: (path, text) => writeWhole(path, Buffer.from(text)),
   remove: (path) => rm(path, { force: true }),
 };
 
@@ -32,10 +30,6 @@ export function hashText(text: string): string {
 
 export function withoutBom(text: string): string {
   return text.replace(/^\uFEFF/, '');
-}
-
-export function statOf(path: string): Promise<Stats | undefined> {
-  return stat(path).catch(ifMissing);
 }
 
 /** The text of a file that can be written back with no byte lost, or undefined when there is no such file. */
@@ -51,9 +45,4 @@ export async function readEditable(files: TextFiles, path: string): Promise<stri
     );
   }
   return text;
-}
-
-function ifMissing(error: NodeJS.ErrnoException): undefined {
-  if (error.code !== 'ENOENT' && error.code !== 'ENOTDIR') throw error;
-  return undefined;
 }
