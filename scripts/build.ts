@@ -27,6 +27,16 @@ const lazySdk: Plugin = {
   },
 };
 
+/** The secret rules load a large library to open .p12 files, and are never given one. */
+const withoutP12: Plugin = {
+  name: 'without-p12',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/index-/ }, ({ kind, importer }) =>
+      kind === 'dynamic-import' && importer.includes('secretlint') ? { external: true } : undefined,
+    );
+  },
+};
+
 const NODE: BuildOptions = {
   platform: 'node',
   format: 'cjs',
@@ -38,9 +48,14 @@ const NODE: BuildOptions = {
 
 const BUNDLES: Record<string, BuildOptions> = {
   extension: { ...NODE, entryPoints: ['src/extension.ts'], plugins: [lazyEditor] },
-  editor: { ...NODE, entryPoints: ['src/editor/main.ts'], plugins: [lazySdk] },
+  editor: { ...NODE, entryPoints: ['src/editor/main.ts'], plugins: [lazySdk, withoutP12] },
   sdk: { ...NODE, entryPoints: ['@anthropic-ai/sdk'] },
-  cli: { ...NODE, entryPoints: ['src/cli/main.ts'], plugins: [lazySdk], banner: { js: '#!/usr/bin/env node' } },
+  cli: {
+    ...NODE,
+    entryPoints: ['src/cli/main.ts'],
+    plugins: [lazySdk, withoutP12],
+    banner: { js: '#!/usr/bin/env node' },
+  },
   webview: {
     entryPoints: ['webview/main.tsx'],
     format: 'iife',

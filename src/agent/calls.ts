@@ -5,6 +5,7 @@ import type { LogEvent, Outcome } from '../conversation/events';
 import { messageOf } from '../conversation/format';
 import { type ReplyTurn, unansweredCalls } from '../conversation/turn';
 import type { ToolOutput } from '../recording';
+import { ResultBudget } from './budget';
 import { compactScope, type SquashRules } from './compact-scope';
 import { recall } from './recall';
 import type { Scope } from './scope';
@@ -27,12 +28,16 @@ export interface CallHooks {
 export async function runCalls(scope: Scope, turn: ReplyTurn, hooks: CallHooks): Promise<void> {
   const blocks = turn.event.body.content.filter((block) => block.type === 'tool_use');
   const running: Promise<void>[] = [];
+  const budget = new ResultBudget(scope);
   try {
     for (const block of blocks.filter(({ name }) => name !== COMPACT_SCOPE)) {
       const isAlone = !SIDE_BY_SIDE.has(block.name);
       if (isAlone) await Promise.all(running);
       const run = await admit(scope, turn, block, hooks);
-      const done = run().then((output) => answer(scope, turn, block.id, output));
+      // Answered in the order of the calls, so that the first ones get the room. A denial is never held back.
+      const done = Promise.all([run(), Promise.allSettled(running.slice(-1))]).then(([output]) =>
+        answer(scope, turn, block.id, output.outcome === 'denied' ? output : budget.fit(output, !isAlone)),
+      );
       // Marks it as handled for now; the awaits below still see a failure.
       done.catch(() => undefined);
       running.push(done);

@@ -7,6 +7,8 @@ import type { Recorder } from '../recording';
 export interface Scope {
   readonly conversation: Conversation;
   readonly recorder: Recorder;
+  /** The model's window, in tokens. */
+  readonly window: number;
   append(...events: LogEvent[]): void;
   draftInSlices(range: Range): Promise<Draft>;
   now(): number;

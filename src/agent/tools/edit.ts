@@ -1,15 +1,18 @@
 // The edit and write tools.
 
+import { relative } from 'node:path';
 import type { Conversation } from '../../conversation/conversation';
 import { plural } from '../../conversation/format';
 import type { ToolInput } from './definitions';
+import { countPlaceholders, Hider, PLACEHOLDER } from './hiding';
 import { changeOf } from './line-changes';
 import { textOutput } from './output';
-import { concernOf, type Place } from './places';
-import { holdsAny, REDACTED } from './secrets';
+import { concernOf, followLinks, type Place } from './places';
+import { holdsAny } from './secrets';
 import { seenHash } from './seen';
 import { hashText, MAX_TEXT_BYTES, readEditable, withoutBom } from './text-files';
 import type { PreparedCall, Workspace } from './types';
+import { missingFolders } from './whole-write';
 
 const TOO_LARGE = `The result would be over ${MAX_TEXT_BYTES / 1e6} MB. Make a file of that size with a command.`;
 
@@ -28,13 +31,12 @@ export async function prepareEdit(
     if (!seen) throw new Error(`You have not read ${path}. Read it before you change it.`);
     if (seen !== hashText(before)) throw new Error(`${path} has changed since you read it. Read it again.`);
   }
-  const after = 'content' in input ? rewritten(before, input.content) : replaced(before!, input);
+  const written = 'content' in input ? input.content : input.new_string;
+  const hider = await Hider.load(workspace.secrets());
+  const after = 'content' in input ? rewritten(before, written) : replaced(before!, unhidden(before!, input, hider));
   if (Buffer.byteLength(after) > MAX_TEXT_BYTES) throw new Error(TOO_LARGE);
   const heldKey = holdsAny(before, workspace.secrets());
-  if (heldKey && after.includes(REDACTED))
-    throw new Error(
-      `"${REDACTED}" stands for a key that you cannot see, and writing it would destroy the key. Edit around it.`,
-    );
+  if (countPlaceholders(written) > 0) refusePlaceholder(before ?? '', after, hider);
 
   const edit = { path, before: before ?? null, after };
   const change = changeOf(path, before ?? '', after);
@@ -49,6 +51,8 @@ export async function prepareEdit(
     async run() {
       if ((await readEditable(workspace.files, absolute)) !== before)
         throw new Error(`${path} changed while this edit waited, so nothing was written. Read it again.`);
+      const root = await followLinks(workspace.cwd);
+      const folders = (await missingFolders(place.real)).map((folder) => relative(root, folder));
       await workspace.files.write(absolute, after);
       // The editor may format a file as it saves it.
       const saved = (await workspace.files.read(absolute)) ?? after;
@@ -60,10 +64,36 @@ export async function prepareEdit(
         changes: [made],
         seen: [{ path, hash: hashText(saved) }],
         // A snapshot goes into the log, where the key must never be.
-        snapshots: heldKey || holdsAny(saved, workspace.secrets()) ? undefined : [{ ...edit, after: saved }],
+        snapshots:
+          heldKey || holdsAny(saved, workspace.secrets())
+            ? undefined
+            : [{ ...edit, folder: workspace.cwd, after: saved, ...(folders.length > 0 && { madeFolders: folders }) }],
       };
     },
   };
+}
+
+/** A file may hold a placeholder as its own text, but gains none, and none stands where a secret was. */
+function refusePlaceholder(before: string, after: string, hider: Hider): void {
+  const kept = new Set(hider.secretsIn(after));
+  const keepsSecrets = hider.secretsIn(before).every((secret) => kept.has(secret));
+  if (keepsSecrets && countPlaceholders(after) <= countPlaceholders(before)) return;
+  throw new Error(
+    'A "[redacted …]" placeholder stands for a key that you cannot see, and writing it would destroy the key or pass for it. Edit around it, or ask the user to copy the value.',
+  );
+}
+
+/** A placeholder in `old_string` matches the secret that it stands for, so that the agent can take one out of a file. */
+function unhidden(text: string, input: ToolInput<'edit'>, hider: Hider): ToolInput<'edit'> {
+  const old = withEnding(input.old_string, '\n');
+  const plain = withEnding(text, '\n');
+  if (countPlaceholders(old) === 0 || plain.includes(old)) return input;
+  const escape = (part: string): string => part.replace(/[^\w\s]/g, '\\$&');
+  const anySecret = `(?:${[...new Set(hider.secretsIn(plain).map(escape)), '(?!)'].join('|')})`;
+  const matches = new Set(plain.match(new RegExp(old.split(PLACEHOLDER).map(escape).join(anySecret), 'g')));
+  if (matches.size > 1)
+    throw new Error('old_string matches several different hidden values. Add lines around it until it is unique.');
+  return { ...input, old_string: [...matches][0] ?? old };
 }
 
 function rewritten(before: string | undefined, content: string): string {

@@ -10,7 +10,7 @@ import { textOutput } from './output';
 import type { Place } from './places';
 
 /** In a request with more, the API refuses any image over about 2,000 pixels a side, as most screenshots are. */
-const MAX_IMAGES = 20;
+export const MAX_IMAGES = 20;
 const MAX_IMAGE_BYTES = 3_750_000;
 const MAX_IMAGE_SIDE = 8_000;
 const IMAGE_TYPES: Record<string, ImageBlock['source']['media_type']> = {
@@ -29,18 +29,19 @@ export function roomForImages({ context }: Conversation): number {
 }
 
 export function requireRoomForImage(conversation: Conversation): void {
-  if (roomForImages(conversation) > 0) return;
+  const turn = conversation.turns.at(-1);
+  // Reads of one reply run side by side, so those that have started count too.
+  const started = turn?.kind === 'reply' ? turn.started : [];
+  const coming = unansweredCalls(turn).filter(({ id, reads }) => started.includes(id) && reads?.some(isImage));
+  if (roomForImages(conversation) > coming.length) return;
   throw new Error(
     `The context already holds ${MAX_IMAGES} images, which is the limit. Squash the turns whose images you no longer need with compact_scope, then read this one.`,
   );
 }
 
-/** Reads of one reply run side by side, so those that have started count too. */
 function imagesIn(turn: Turn): number {
   if (turn.kind === 'prompt') return turn.event.images ?? 0;
-  const shown = turn.results.flatMap(({ body }) => body.content.filter(({ type }) => type === 'image'));
-  const coming = unansweredCalls(turn).filter(({ id, reads }) => turn.started.includes(id) && reads?.some(isImage));
-  return shown.length + coming.length;
+  return turn.results.flatMap(({ body }) => body.content.filter(({ type }) => type === 'image')).length;
 }
 
 export async function readImage({ path, real }: Place, bytes: number): Promise<ToolOutput> {

@@ -8,6 +8,7 @@ import type { ToolOutput } from '../../recording';
 const SENT_LENGTH = 24_000;
 /** Characters that are kept for recall. */
 const WHOLE_LENGTH = 1_000_000;
+const LONGEST_WORD = 2_000;
 const LONGEST_LINE = 100_000;
 
 export function textOutput(text: string, isError = false): ToolOutput {
@@ -15,9 +16,9 @@ export function textOutput(text: string, isError = false): ToolOutput {
 }
 
 /** Sends the start and the end of a long text, and keeps the whole for recall. */
-export function cutOutput(text: string, isError = false): ToolOutput {
-  if (text.length <= SENT_LENGTH) return textOutput(text, isError);
-  const half = SENT_LENGTH / 2;
+export function cutOutput(text: string, isError = false, length = SENT_LENGTH): ToolOutput {
+  if (text.length <= length) return textOutput(text, isError);
+  const half = length >> 1;
   const headEnd = text.lastIndexOf('\n', half);
   const tailStart = text.indexOf('\n', text.length - half) + 1;
   const head = text.slice(0, headEnd > half / 2 ? headEnd : half);
@@ -43,9 +44,11 @@ export class BoundedText {
   }
 
   toString(): string {
-    const tail = this.tail.slice(-WHOLE_LENGTH / 2);
-    const lost = this.length - this.head.length - tail.length;
-    return `${this.head}${lost > 0 ? `\n[${plural(lost, 'character')} were not kept.]\n` : ''}${tail}`;
+    if (this.length <= WHOLE_LENGTH) return this.head + this.tail;
+    // The cuts must not leave part of a secret, which nothing could recognise.
+    const head = this.head.slice(0, -LONGEST_WORD) + this.head.slice(-LONGEST_WORD).replace(/(?<=\s)\S+$|^\S+$/, '');
+    const tail = this.tail.slice(-WHOLE_LENGTH / 2).replace(new RegExp(`^\\S{0,${LONGEST_WORD}}`), '');
+    return `${head}\n[${plural(this.length - head.length - tail.length, 'character')} were not kept.]\n${tail}`;
   }
 }
 
@@ -53,11 +56,13 @@ export class BoundedText {
 export async function* linesOf(
   chunks: AsyncIterable<string> | Iterable<string>,
   separator = '\n',
+  longest = LONGEST_LINE,
 ): AsyncGenerator<string[]> {
   let partial = '';
   for await (const chunk of chunks) {
-    const lines = (partial + chunk).split(separator);
-    partial = lines.pop()!.slice(0, LONGEST_LINE);
+    const lines = chunk.split(separator);
+    lines[0] = partial + lines[0]!.slice(0, Math.max(partial ? 0 : Infinity, longest - partial.length));
+    partial = lines.pop()!;
     yield lines;
   }
   if (partial) yield [partial];

@@ -4,10 +4,11 @@ import { createReadStream } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { clip, plural } from '../../conversation/format';
 import type { ToolOutput } from '../../recording';
+import { Hider } from './hiding';
 import { isImage, readImage } from './images';
 import { cutOutput, linesOf, textOutput } from './output';
 import type { Place } from './places';
-import { redact } from './secrets';
+import { KEY_LINES } from './private-keys';
 import { hashText, MAX_TEXT_BYTES, statOf, withoutBom } from './text-files';
 import type { Workspace } from './types';
 
@@ -15,6 +16,8 @@ const MAX_LINES = 2_000;
 const MAX_CHARACTERS = 60_000;
 const LINE_LENGTH = 2_000;
 const MAX_ENTRIES = 5_000;
+/** Lines around those shown are scanned with them, since a private key is known by its first or last line. */
+const LINES_AFTER = 4;
 
 export interface Lines {
   offset?: number;
@@ -41,24 +44,31 @@ async function numbered(
   { offset = 1, limit = MAX_LINES }: Lines,
   secrets: string[],
 ): Promise<string> {
-  const shown: string[] = [];
+  const count = Math.min(limit, MAX_LINES);
+  const first = Math.max(1, offset - KEY_LINES);
+  const taken: string[] = [];
+  let end = offset + count;
   let length = 0;
   let n = 0;
-  for await (const lines of linesOf(chunks)) {
+  reading: for await (const lines of linesOf(chunks)) {
     for (const line of lines) {
-      if (line.includes('\0'))
+      if (++n <= end && line.includes('\0'))
         throw new Error('The file is binary, or text that is not UTF-8. Inspect it with a command.');
-      if (++n < offset) continue;
-      if (shown.length >= Math.min(limit, MAX_LINES) || length > MAX_CHARACTERS)
-        return `${shown.join('\n')}\n[The file goes on. Read on with offset ${n}.]`;
-      const text = redact(line, secrets).replace(/\r$/, '');
-      shown.push(`${n}\t${clip(text, LINE_LENGTH)}${text.length > LINE_LENGTH ? ' [line cut]' : ''}`);
-      length += shown.at(-1)!.length;
+      if (n >= first) taken.push(line);
+      if (n >= end + LINES_AFTER) break reading;
+      if (n < offset || n >= end) continue;
+      length += `${n}\t`.length + Math.min(line.length, LINE_LENGTH);
+      if (length > MAX_CHARACTERS) end = n + 1;
     }
   }
   if (n === 0) return '(empty file)';
   if (n < offset) throw new Error(`The file has ${plural(n, 'line')}, so offset ${offset} is past its end.`);
-  return shown.join('\n');
+  const hidden = (await Hider.load(secrets)).hide(taken.join('\n')).split('\n');
+  const shown = hidden.slice(offset - first, end - first).map((line, index) => {
+    const text = line.replace(/\r$/, '');
+    return `${offset + index}\t${clip(text, LINE_LENGTH)}${text.length > LINE_LENGTH ? ' [line cut]' : ''}`;
+  });
+  return [...shown, ...(n >= end ? [`[The file goes on. Read on with offset ${end}.]`] : [])].join('\n');
 }
 
 async function readFolder(place: Place): Promise<ToolOutput> {

@@ -8,6 +8,9 @@ import type { Workspace } from './types';
 /** Left out even where no ignore file says so. */
 export const SKIPPED_FOLDERS = ['.git', 'node_modules'];
 
+/** A match can lie far into a minified line. */
+const LONGEST_RECORD = 10_000_000;
+
 const COMMON_OPTIONS = [
   '--no-config',
   '--no-messages',
@@ -47,7 +50,7 @@ export async function* runRipgrep(
   const complaint = text(child.stderr).catch(() => '');
   const closed = new Promise<number | null>((resolve) => child.on('close', resolve));
   try {
-    yield* linesOf(child.stdout.setEncoding('utf8'), separator);
+    yield* linesOf(child.stdout.setEncoding('utf8'), separator, LONGEST_RECORD);
     const code = await closed;
     if (failure) throw failure;
     // With no complaint, 2 only means that some file could not be read.

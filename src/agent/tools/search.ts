@@ -1,23 +1,27 @@
 // The grep and glob tools.
 
+import { createReadStream } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join, posix } from 'node:path';
 import { createContext, runInContext } from 'node:vm';
 import { Minimatch } from 'minimatch';
-import { clip, plural } from '../../conversation/format';
+import { plural } from '../../conversation/format';
 import type { ToolOutput } from '../../recording';
 import type { ToolInput } from './definitions';
+import { Hider } from './hiding';
 import { collectFiles } from './listing';
-import { cutOutput, textOutput } from './output';
+import { cutOutput, linesOf, textOutput } from './output';
 import { holdsSecrets, type Place } from './places';
+import { KEY_LINES, mayBeKeyLine } from './private-keys';
 import { runRipgrep } from './ripgrep';
-import { redact } from './secrets';
 import { statOf, withoutBom } from './text-files';
 import type { Workspace } from './types';
 
 const MAX_MATCHES = 2_000;
 const MAX_PATHS = 5_000;
 const LINE_LENGTH = 300;
+/** Of a long line, the characters shown before its match. */
+const LEAD_LENGTH = 100;
 const MAX_SEARCHED_BYTES = 10_000_000;
 const BATCH_FILES = 32;
 const MATCH_TIMEOUT_MS = 3_000;
@@ -27,6 +31,8 @@ interface Match {
   path: string;
   line: number;
   text: string;
+  /** Where in the text the first match starts. */
+  index: number;
 }
 
 interface Search extends ToolInput<'grep'> {
@@ -54,10 +60,18 @@ export async function grep(
     Boolean(file) || (matchesGlob(path) && (place.secret || !holdsSecrets(show(path))));
   const search = { ...input, folder: file ? dirname(place.real) : place.real, file, keep, signal };
 
+  const hider = await Hider.load(workspace.secrets());
   const matches: Match[] = [];
+  let keyFile: { path: string; lines: Map<number, string> } | undefined;
   for await (const match of (workspace.ripgrep ? ripgrepMatches : ownMatches)(workspace, search)) {
-    const text = clip(redact(match.text, workspace.secrets()).trimEnd(), LINE_LENGTH);
-    if (matches.push({ ...match, text }) > MAX_MATCHES) break;
+    let line = match.text;
+    // Only the lines around it tell that a line is part of a private key. A file's matches come together.
+    if (line.length <= LINE_LENGTH && mayBeKeyLine(line)) {
+      if (keyFile?.path !== match.path)
+        keyFile = { path: match.path, lines: await linesWithoutKeys(join(search.folder, match.path), hider) };
+      line = keyFile.lines.get(match.line - 1) ?? line;
+    }
+    if (matches.push({ ...match, text: excerpt(line.trimEnd(), match.index, hider) }) > MAX_MATCHES) break;
   }
   if (matches.length === 0) return textOutput('No matches.');
   matches.sort((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));
@@ -87,6 +101,32 @@ export async function glob(
   );
 }
 
+/** The part of a line around its match. */
+function excerpt(line: string, index: number, hider: Hider): string {
+  const from = Math.max(0, Math.min(index - LEAD_LENGTH, line.length - LINE_LENGTH));
+  const to = from + LINE_LENGTH;
+  return `${from > 0 ? '…' : ''}${hider.hide(line, from, to)}${to < line.length ? '…' : ''}`;
+}
+
+/** By their index, the lines of a file that its private keys change, as they may be shown. */
+async function linesWithoutKeys(path: string, hider: Hider): Promise<Map<number, string>> {
+  const lines = new Map<number, string>();
+  let earlier: string[] = [];
+  let count = 0;
+  for await (const batch of linesOf(createReadStream(path, 'utf8'))) {
+    const near = [...earlier, ...batch];
+    const text = near.join('\n');
+    if (text.includes('PRIVATE KEY')) {
+      const first = count - earlier.length;
+      for (const [index, line] of hider.hide(text).split('\n').entries())
+        if (line !== near[index]) lines.set(first + index, line);
+    }
+    count += batch.length;
+    earlier = near.slice(-KEY_LINES).map((line) => line.slice(0, LINE_LENGTH));
+  }
+  return lines;
+}
+
 function listOutput(lines: string[], limit: number): ToolOutput {
   const stopped = lines.length > limit ? [`[Stopped at ${plural(limit, 'result')}. Narrow the search.]`] : [];
   return cutOutput([...lines.slice(0, limit), ...stopped].join('\n'));
@@ -108,6 +148,7 @@ function globFilter(pattern: string, place: Place): (path: string) => boolean {
 async function* ripgrepMatches(workspace: Workspace, search: Search): AsyncGenerator<Match> {
   const args = [
     '--line-number',
+    '--column',
     '--with-filename',
     '--crlf',
     search.ignore_case ? '--ignore-case' : '--case-sensitive',
@@ -116,8 +157,11 @@ async function* ripgrepMatches(workspace: Workspace, search: Search): AsyncGener
   ];
   for await (const records of runRipgrep(workspace, { ...search, args, separator: '\n' })) {
     for (const record of records) {
-      const [, path, line, text = ''] = /^\.\/([^\0]+)\0(\d+):(.*)/s.exec(record) ?? [];
-      if (path && search.keep(path)) yield { path, line: Number(line), text };
+      const [, path, line, column, text = ''] = /^\.\/([^\0]+)\0(\d+):(\d+):(.*)/s.exec(record) ?? [];
+      if (!path || !search.keep(path)) continue;
+      // The column counts bytes.
+      const index = Buffer.from(text).toString('utf8', 0, Number(column) - 1).length;
+      yield { path, line: Number(line), text, index };
     }
   }
 }
@@ -151,7 +195,8 @@ function matchesIn(path: string, content: string, pattern: RegExp): Match[] {
   const lines = withoutBom(content).replaceAll('\r\n', '\n').split('\n');
   if (lines.at(-1) === '') lines.pop();
   for (let index = 0; index < lines.length && matches.length <= MAX_MATCHES; index++) {
-    if (pattern.test(lines[index]!)) matches.push({ path, line: index + 1, text: lines[index]! });
+    const at = lines[index]!.search(pattern);
+    if (at >= 0) matches.push({ path, line: index + 1, text: lines[index]!, index: at });
   }
   return matches;
 }

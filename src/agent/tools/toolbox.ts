@@ -10,8 +10,9 @@ import { prepareBash } from './bash';
 import { ChangeTracker } from './change-tracker';
 import { parseInput } from './definitions';
 import { prepareEdit } from './edit';
+import { countPlaceholders, Hider } from './hiding';
 import { isImage, requireRoomForImage } from './images';
-import { textOutput } from './output';
+import { cutOutput, textOutput } from './output';
 import { concernOf, locate, type Place } from './places';
 import { read } from './read';
 import { glob, grep } from './search';
@@ -24,6 +25,8 @@ export { WORKSPACE_TOOLS } from './definitions';
 export type { PreparedCall } from './types';
 
 const READ_TIMEOUT_MS = 60_000;
+const PLACEHOLDER_IN_COMMAND =
+  'The command holds a placeholder for a secret that you cannot see, and could write it in place of the secret. Leave it out, or search for it with grep.';
 
 export interface ToolboxOptions {
   cwd: string;
@@ -58,14 +61,20 @@ export class Toolbox {
    * An edit is checked against the results in the conversation, so apply those of earlier calls first.
    */
   async prepare(block: ToolUseBlock, conversation: Conversation): Promise<PreparedCall> {
-    const call = await this.dispatch(block, conversation).catch((error: unknown) => {
-      throw new Error(this.redact(messageOf(error)));
+    const call = await this.dispatch(block, conversation).catch(async (error: unknown) => {
+      throw new Error(await this.hide(messageOf(error)));
     });
     return { ...call, run: (signal, onOutput) => this.run(call, signal, onOutput) };
   }
 
+  /** For the user's own words, which lose only the API key. */
   redact(text: string): string {
     return redact(text, this.workspace.secrets());
+  }
+
+  /** For all other text that is sent, which also loses tokens and private keys. */
+  async hide(text: string): Promise<string> {
+    return (await Hider.load(this.workspace.secrets())).hide(text);
   }
 
   private async dispatch({ name, input }: ToolUseBlock, conversation: Conversation): Promise<PreparedCall> {
@@ -85,8 +94,11 @@ export class Toolbox {
         const parsed = parseInput(name, input);
         return prepareEdit(workspace, conversation, await this.locate(parsed.path), parsed);
       }
-      case 'bash':
-        return prepareBash(workspace, this.tracker, parseInput(name, input));
+      case 'bash': {
+        const parsed = parseInput(name, input);
+        if (countPlaceholders(parsed.command) > 0) throw new Error(PLACEHOLDER_IN_COMMAND);
+        return prepareBash(workspace, this.tracker, parsed);
+      }
       default:
         throw new Error(`There is no tool named "${name}". Use one of the tools that you were given.`);
     }
@@ -125,7 +137,10 @@ export class Toolbox {
     } catch (error) {
       output = textOutput(signal.aborted ? 'Stopped by the user.' : messageOf(error), true);
     }
-    const content = output.content.map((block) => (block.type === 'text' ? textBlock(this.redact(block.text)) : block));
-    return { ...output, content, whole: output.whole && this.redact(output.whole) };
+    const hider = await Hider.load(this.workspace.secrets());
+    // Cut again once it is hidden, since the first cut can go through a secret.
+    if (output.whole) return { ...output, whole: undefined, ...cutOutput(hider.hide(output.whole), output.isError) };
+    const content = output.content.map((block) => (block.type === 'text' ? textBlock(hider.hide(block.text)) : block));
+    return { ...output, content };
   }
 }

@@ -1,6 +1,7 @@
 import { agentCommands } from './agent';
 import type { Commands } from './context';
 import { conversationCommands } from './conversations';
+import { revertCommands } from './revert';
 import { settingCommands } from './settings';
 import { squashCommands } from './squash';
 import { transcriptCommands } from './transcripts';
@@ -10,6 +11,7 @@ export const COMMANDS: Commands = {
   ...squashCommands,
   ...conversationCommands,
   ...agentCommands,
+  ...revertCommands,
   ...settingCommands,
   ...transcriptCommands,
 };

@@ -105,7 +105,7 @@ test("the editor's text is what is read and edited, and what it saves is what is
   };
   const project = new Project({ a: 'one' }, { files });
   expect((await project.edit('a', 'one', '1')).snapshots).toEqual([
-    { path: 'a', before: 'one unsaved', after: '1 unsaved;' },
+    { folder: project.cwd, path: 'a', before: 'one unsaved', after: '1 unsaved;' },
   ]);
 });
 

@@ -10,7 +10,7 @@ const TEXT = 'one\ntwo\nthree\nfour\n';
 
 async function revert(project: Project, toTurn: number, overwrite = false) {
   const plan = await planRevert(project.conversation, toTurn, diskFiles);
-  return { ...plan, note: await applyRevert(plan, diskFiles, { overwrite }) };
+  return { ...plan, note: (await applyRevert(plan, diskFiles, { overwrite })).text };
 }
 
 test('goes back to any turn, again and again, and removes what the agent created', async () => {
@@ -80,7 +80,7 @@ test('a change made while the plan is on screen survives', async () => {
   await project.edit('a', 'one', 'agent');
   const plan = await planRevert(project.conversation, 1, diskFiles);
   project.write('a', 'user');
-  expect(await applyRevert(plan, diskFiles, { overwrite: true })).toContain('changed while the revert waited');
+  expect((await applyRevert(plan, diskFiles, { overwrite: true })).text).toContain('changed while the revert waited');
   expect(project.text('a')).toBe('user');
 });
 
