@@ -104,7 +104,12 @@ export class Catalog {
   }
 }
 
-/** Without a cloud's prefix, a snapshot's date or a client's suffix. */
+/** Anthropic's own spelling, without a cloud's or a gateway's prefix, a snapshot's date or a client's suffix. */
 function plainId(id: string): string {
-  return /claude-[a-z]+-\d(-\d)?(?=$|-\d{8}|-v\d|[@[])/.exec(id)?.[0] ?? id;
+  const dashed = id
+    .toLowerCase()
+    .replace(/(?<=-\d)\.(?=\d)/, '-')
+    .replace(/claude-(\d(?:-\d)?)-([a-z]+)/, 'claude-$2-$1');
+  const known = /claude-[a-z]+-\d(-\d)?(?=$|-\d{8}|-v\d|-latest|[@[:])/.exec(dashed);
+  return known?.[0].replace(/-0$/, '') ?? id;
 }

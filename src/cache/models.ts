@@ -31,10 +31,13 @@ export interface ModelInfo {
 
 export const EFFORTS: Effort[] = ['low', 'medium', 'high', 'xhigh', 'max'];
 
+/** A limit on output that is safe to ask for where the true one is in doubt. */
+export const MODEST_OUTPUT = 64_000;
+
 /** What a model that is not listed is taken to be, until the Models API says otherwise. */
 export const TYPICAL = {
   window: 1_000_000,
-  maxOutput: 128_000,
+  maxOutput: MODEST_OUTPUT,
   minCached: 512,
   adaptiveThinking: true,
   efforts: EFFORTS,
@@ -83,5 +86,5 @@ export function priced(input: number, output: number, cacheRead: number): Prices
 
 function model(name: string, prices: Prices, differences: Partial<ModelInfo> = {}): ModelInfo {
   const id = `claude-${name.toLowerCase().replaceAll(/[ .]/g, '-')}`;
-  return { id, name, prices, ...TYPICAL, defaultEffort: 'high', ...differences };
+  return { id, name, prices, ...TYPICAL, maxOutput: 128_000, defaultEffort: 'high', ...differences };
 }

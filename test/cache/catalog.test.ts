@@ -23,16 +23,29 @@ describe('the catalog', () => {
     ['claude-opus-4-6[1m]', 'Opus 4.6'],
     ['global.anthropic.claude-opus-4-5-20251101-v1:0', 'Opus 4.5'],
     ['claude-sonnet-4-5@20250929', 'Sonnet 4.5'],
+    ['anthropic/claude-haiku-4.5', 'Haiku 4.5'],
+    ['anthropic/claude-opus-5.6:thinking', 'Opus 5.6'],
+    ['anthropic/claude-4.5-haiku-20251001', 'Haiku 4.5'],
+    ['bedrock/us.anthropic.claude-haiku-4-5-20251001-v1:0', 'Haiku 4.5'],
+    ['arn:aws:bedrock:us-east-1:1:inference-profile/global.anthropic.claude-opus-5-6', 'Opus 5.6'],
+    ['publishers/anthropic/models/claude-haiku-4-5@20251001', 'Haiku 4.5'],
+    ['Claude-Sonnet-4.6-latest', 'Sonnet 4.6'],
+    ['claude-sonnet-4-0', 'Sonnet 4'],
   ])('knows %s as %s', (id, name) => {
     expect(new Catalog().info(id)).toMatchObject({ id, name });
   });
 
-  it.each(['claude-opus-5-7', 'claude-opus-5-60', 'claude-opus-5-6-fast', 'constructor', ''])(
-    'guesses no price for "%s"',
-    (id) => {
-      expect(new Catalog().dollars(id, NOTHING)).toBeUndefined();
-    },
-  );
+  it.each([
+    'claude-opus-5-7',
+    'claude-opus-5-60',
+    'claude-opus-5-6-fast',
+    'anthropic/claude-opus-5.60',
+    'anthropic/claude-opus-5.6-fast',
+    'constructor',
+    '',
+  ])('guesses no price for "%s"', (id) => {
+    expect(new Catalog().dollars(id, NOTHING)).toBeUndefined();
+  });
 
   it('offers the default model first, and no retired one', () => {
     const ids = new Catalog().list().map(({ id }) => id);
