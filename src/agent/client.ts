@@ -1,22 +1,28 @@
 // One request to the Messages API. Retries are ours (see retries.ts), so that they can be shown and stopped.
 
-import Anthropic from '@anthropic-ai/sdk';
+import type Anthropic from '@anthropic-ai/sdk';
 import type { Catalog } from '../cache/catalog';
-import { estimatorFor } from '../cache/estimate';
-import { type ReplyBlock, textBlock } from '../conversation/blocks';
+import { MODEST_OUTPUT, type ModelInfo } from '../cache/models';
+import { textBlock } from '../conversation/blocks';
 import { type Context, ORIGIN, totalsOf } from '../conversation/context';
 import type { Conversation } from '../conversation/conversation';
-import type { Marker, RequestEvent, Usage } from '../conversation/events';
+import type { Marker, RequestEvent } from '../conversation/events';
+import { messageOf } from '../conversation/format';
 import { appendMessage, messagesOf } from '../conversation/messages';
+import type { Credentials } from './address';
+import type { ApiFailure } from './api-failure';
 import { failureOf } from './failures';
+import { IncomingReply, type ModelReply, type ReplyListener } from './incoming-reply';
+import { sdkFor } from './sdk';
 
-export const DEFAULT_BASE_URL = 'https://api.anthropic.com';
-/** Room for long thinking and then a long file. Only what is used is billed. */
-const MAX_OUTPUT_TOKENS = 64_000;
+export { DEFAULT_BASE_URL } from './address';
+export type { ModelReply };
 
-export interface ClientOptions {
-  apiKey: string;
-  baseUrl: string;
+/** How far the size of a prompt may be above its estimate. */
+const ESTIMATE_MARGIN = 1.1;
+const NAMES_OUTPUT_LIMIT = /max[_ ]?(output|completion)?[_ ]?tokens|maximum tokens you requested/i;
+
+export interface ClientOptions extends Credentials {
   catalog: Catalog;
   now: () => number;
   /** Milliseconds without data after which a stream counts as stalled. */
@@ -31,39 +37,21 @@ export interface ModelRequest {
   instruction?: string;
 }
 
-export interface RequestListener {
+export interface RequestListener extends ReplyListener {
   signal?: AbortSignal;
-  onText?: (text: string) => void;
-  onThinking?: (text: string) => void;
   /** Also called for a stream that broke off: its input was billed all the same. */
   onBilled: (request: RequestEvent) => void;
 }
 
-export interface ModelReply {
-  content: ReplyBlock[];
-  stopReason: Anthropic.StopReason | null;
-  refusalCategory?: string;
-  thinkingTokens?: number;
-}
+type Params = Anthropic.MessageCreateParamsNonStreaming;
 
 export class ModelClient {
   private readonly sdk: Anthropic;
+  /** What this address has refused, though Anthropic's own API takes it. */
+  private readonly refuses = { fullOutput: false, eagerInput: false };
 
   constructor(private readonly options: ClientOptions) {
-    if (!/^https?:\/\//i.test(options.baseUrl) || !URL.canParse(options.baseUrl)) {
-      throw new Error(`The base URL "${options.baseUrl}" is not an http or https address. Correct it, then retry.`);
-    }
-    // Everything is explicit, or the SDK would look in the environment and in profiles on disk.
-    this.sdk = new Anthropic({
-      apiKey: options.apiKey,
-      authToken: null,
-      baseURL: options.baseUrl,
-      maxRetries: 0,
-      streamIdleTimeout: options.idleTimeout,
-      fetchOptions: { redirect: 'error' },
-      openTelemetry: false,
-      logLevel: 'off',
-    });
+    this.sdk = sdkFor(options);
   }
 
   /** Throws an `ApiFailure`. */
@@ -73,87 +61,65 @@ export class ModelClient {
     const sent = { at: this.options.now(), purpose, model, effort, key: totalsOf(request.context).key, markers };
     const params = this.paramsFor(conversation, request);
     const { signal } = listener;
-    let message: Anthropic.Message | undefined;
+    const reply = new IncomingReply(listener);
     try {
-      if (purpose === 'keepWarm') {
-        message = await this.sdk.messages.create({ ...params, max_tokens: 0 }, { signal });
-      } else {
-        const stream = this.sdk.messages.stream(params, { signal });
-        stream.on('streamEvent', (_event, snapshot) => (message = snapshot));
-        stream.on('text', (text) => listener.onText?.(text));
-        stream.on('thinking', (text) => listener.onThinking?.(text));
-        message = await stream.finalMessage();
-      }
-      return replyOf(message);
+      if (purpose === 'keepWarm')
+        return reply.finish((reply.message = await this.sdk.messages.create(params, { signal })));
+      const stream = this.sdk.messages.stream(params, { signal });
+      stream.on('streamEvent', (event, snapshot) => reply.take(event, snapshot));
+      return reply.finish(await stream.finalMessage());
     } catch (error) {
-      throw failureOf(error, this.options);
+      if (reply.message || !this.concede(messageOf(error), params))
+        throw failureOf(error, this.options, this.options.now());
+      return await this.send(conversation, request, listener);
     } finally {
-      if (message) listener.onBilled({ type: 'request', ...sent, usage: usageOf(message, model) });
+      if (reply.message) listener.onBilled({ type: 'request', ...sent, usage: reply.usage(reply.message, model) });
     }
   }
 
-  /** Updates the catalog's limits and capabilities. Gateways often lack this endpoint, and the built-in ones then stand. */
-  async learnModels(): Promise<void> {
-    const page = await this.sdk.models.list({ limit: 100 }, { timeout: 5_000 }).catch(() => undefined);
-    if (page) this.options.catalog.learn(page.data);
+  /**
+   * Updates the catalog's limits and capabilities. It is free, so it also serves to check a key. Resolves to its
+   * failure, if any: gateways often lack this endpoint, and the built-in limits then stand.
+   */
+  async learnModels(): Promise<ApiFailure | undefined> {
+    try {
+      this.options.catalog.learn((await this.sdk.models.list({ limit: 100 }, { timeout: 5_000 })).data);
+      return undefined;
+    } catch (error) {
+      return failureOf(error, this.options, this.options.now());
+    }
   }
 
-  private paramsFor(conversation: Conversation, request: ModelRequest): Anthropic.MessageCreateParamsNonStreaming {
+  /** Gives up what a refusal blames, if the request can do without it. */
+  private concede(said: string, { max_tokens, tools = [] }: Params): boolean {
+    if (max_tokens > MODEST_OUTPUT && (NAMES_OUTPUT_LIMIT.test(said) || said.includes(`${max_tokens}`)))
+      return (this.refuses.fullOutput = true);
+    if (said.includes('eager_input_streaming') && tools.some((tool) => 'eager_input_streaming' in tool))
+      return (this.refuses.eagerInput = true);
+    return false;
+  }
+
+  private paramsFor(conversation: Conversation, request: ModelRequest): Params {
     const { model, effort, start } = conversation;
+    const { tools, system } = start.body;
     const info = this.options.catalog.info(model);
     const messages = messagesOf(request.context, request.markers);
     if (request.instruction) appendMessage(messages, { role: 'user', content: [textBlock(request.instruction)] });
     const ttl = request.markers.find(({ key }) => key === ORIGIN.key)?.lifetime;
     return {
       model,
-      max_tokens: Math.min(MAX_OUTPUT_TOKENS, info.maxOutput),
-      tools: start.body.tools,
-      system: [{ ...textBlock(start.body.system), ...(ttl && { cache_control: { type: 'ephemeral', ttl } }) }],
+      max_tokens: request.purpose === 'keepWarm' ? 0 : this.outputLimit(info, conversation.contextTokens),
+      tools: this.refuses.eagerInput ? tools.map(({ eager_input_streaming: _refused, ...tool }) => tool) : tools,
+      system: [{ ...textBlock(system), ...(ttl && { cache_control: { type: 'ephemeral', ttl } }) }],
       messages: messages as Anthropic.MessageParam[],
       ...(info.adaptiveThinking && { thinking: { type: 'adaptive', display: 'summarized' } }),
       ...(effort && info.efforts.includes(effort) && { output_config: { effort } }),
     };
   }
-}
 
-function replyOf(message: Anthropic.Message): ModelReply {
-  return {
-    content: sendableBlocks(message.content),
-    stopReason: message.stop_reason,
-    refusalCategory: message.stop_details?.category ?? undefined,
-    thinkingTokens: message.usage.output_tokens_details?.thinking_tokens,
-  };
-}
-
-/** Keeps what the API will take back: no blank text, no unsigned thinking, and no thinking at the end. */
-function sendableBlocks(blocks: Anthropic.ContentBlock[]): ReplyBlock[] {
-  const kept = blocks.flatMap((block): ReplyBlock[] => {
-    switch (block.type) {
-      case 'text':
-        return block.text.trim() ? [textBlock(block.text)] : [];
-      case 'thinking':
-        return block.signature ? [{ type: 'thinking', thinking: block.thinking, signature: block.signature }] : [];
-      case 'redacted_thinking':
-        return [{ type: 'redacted_thinking', data: block.data }];
-      case 'tool_use':
-        return [{ type: 'tool_use', id: block.id, name: block.name, input: { ...(block.input as object) } }];
-      default:
-        return [];
-    }
-  });
-  return kept.slice(0, kept.findLastIndex(({ type }) => type === 'text' || type === 'tool_use') + 1);
-}
-
-function usageOf({ usage, content, stop_reason }: Anthropic.Message, model: string): Usage {
-  // The count of output comes last, so for a stream that broke off there is only what was received.
-  const received = stop_reason ? 0 : estimatorFor(model).blocks(content as ReplyBlock[]);
-  const cacheWrite1h = usage.cache_creation?.ephemeral_1h_input_tokens ?? 0;
-  return {
-    input: usage.input_tokens,
-    cacheRead: usage.cache_read_input_tokens ?? 0,
-    cacheWrite5m: (usage.cache_creation_input_tokens ?? 0) - cacheWrite1h,
-    cacheWrite1h,
-    output: Math.max(usage.output_tokens, received),
-    thinking: usage.output_tokens_details?.thinking_tokens,
-  };
+  /** The model's own limit, as only what is used is billed. Some gateways want it to fit the window beside the prompt. */
+  private outputLimit({ maxOutput, window }: ModelInfo, promptTokens: number): number {
+    const room = this.refuses.fullOutput ? 0 : Math.floor(window - promptTokens * ESTIMATE_MARGIN);
+    return Math.min(maxOutput, Math.max(room, MODEST_OUTPUT));
+  }
 }

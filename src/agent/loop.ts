@@ -1,21 +1,22 @@
 // The agent: request, store the reply, run its calls, repeat. It knows no view.
 
-import { textBlock } from '../conversation/blocks';
+import { isThinking, textBlock } from '../conversation/blocks';
 import type { Conversation } from '../conversation/conversation';
 import type { Marker } from '../conversation/events';
 import { isAnswer, type ReplyTurn } from '../conversation/turn';
 import { answerOpenCalls, type CallHooks, runCalls } from './calls';
-import type { ModelClient, ModelReply } from './client';
+import type { ModelClient } from './client';
 import { ApiFailure } from './api-failure';
+import type { ModelReply } from './incoming-reply';
 import { type Retry, withRetries } from './retries';
 import { noteEvent, type Scope } from './scope';
 
-/** Empty or cut-off replies in a row, after which the user decides. */
+/** Empty, malformed or cut-off replies in a row, after which the user decides. */
 const MAX_SETBACKS = 3;
 
 export interface LoopHooks extends CallHooks {
   client: ModelClient;
-  /** The only moment at which the host may change the context. */
+  /** The only moment at which the host may change the context. It comes before every request, a repeated one too. */
   betweenTurns(): Promise<void>;
   /** The API found the prompt too long. Resolves to whether room was made. */
   makeRoom(): Promise<boolean>;
@@ -24,6 +25,8 @@ export interface LoopHooks extends CallHooks {
   onRequest(): void;
   onText(text: string): void;
   onThinking(text: string): void;
+  /** A call while it is written, as readable text: the tool and path, then the content. */
+  onToolInput?(text: string): void;
 }
 
 /** Whether the context ends with something that the model has not answered. */
@@ -37,8 +40,6 @@ export function awaitsReply({ context }: Conversation): boolean {
 export async function runAgent(scope: Scope, hooks: LoopHooks): Promise<void> {
   let setbacks = 0;
   while (!hooks.signal.aborted) {
-    await hooks.betweenTurns();
-    if (hooks.signal.aborted || !awaitsReply(scope.conversation)) return;
     const reply = await request(scope, hooks);
     if (!reply) return;
     if (reply.stopReason === 'refusal') {
@@ -47,7 +48,10 @@ export async function runAgent(scope: Scope, hooks: LoopHooks): Promise<void> {
         `Claude declined to go on${category}. Change the prompt, or squash the turns that led here and retry.`,
       );
     }
-    const setback = await take(scope, reply, hooks);
+    const setback =
+      reply.stopReason === 'model_context_window_exceeded'
+        ? await takeAtFullWindow(scope, reply, hooks)
+        : await take(scope, reply, hooks);
     if (!setback && isAnswer(scope.conversation.turns.at(-1))) return;
     setbacks = setback ? setbacks + 1 : 0;
     if (setbacks === MAX_SETBACKS)
@@ -57,34 +61,72 @@ export async function runAgent(scope: Scope, hooks: LoopHooks): Promise<void> {
 
 /** Stores a reply and answers its calls. Says what was wrong with it, if anything. */
 async function take(scope: Scope, reply: ModelReply, hooks: LoopHooks): Promise<string | undefined> {
-  if (reply.content.length > 0) scope.append(scope.recorder.reply(reply.content, scope.now(), reply.thinkingTokens));
-  hooks.onStored();
-  if (reply.content.length === 0) {
+  const { content, stopReason, malformedCall } = reply;
+  const turn = store(scope, reply, hooks);
+  if (stopReason === 'max_tokens' && (reply.endsInThinking || content.length === 0)) {
+    closeCutReply(scope, turn);
+    // Unfinished thinking cannot be sent back, so the same request would start over, at the same price.
+    throw new Error(
+      'Claude reached the output limit while it was still thinking. Choose a lower effort or ask for a smaller step, then retry.',
+    );
+  }
+  if (!turn) {
     scope.append(noteEvent(scope, 'Your last reply was empty. Carry on with the task, or give your answer.'));
     return 'Claude sent an empty reply';
   }
-  const turn = scope.conversation.turns.at(-1) as ReplyTurn;
   const hasCalls = turn.event.calls.length > 0;
-  if (hasCalls && reply.stopReason === 'tool_use') {
-    await runCalls(scope, turn, hooks);
-    return undefined;
+  const wholeEnds = hasCalls ? ['tool_use'] : ['end_turn', 'stop_sequence', 'tool_use'];
+  if (!wholeEnds.includes(stopReason ?? '')) return closeCutReply(scope, turn);
+  if (malformedCall) {
+    // The other calls may count on that one.
+    answerOpenCalls(
+      scope,
+      `Not run: the input of a ${malformedCall} call in this reply was not valid JSON, and only a part of it was kept. Send the calls again.`,
+    );
+    return 'Claude sent a call that was not valid JSON';
   }
-  if (!hasCalls && ['end_turn', 'stop_sequence', 'tool_use'].includes(reply.stopReason ?? '')) return undefined;
-  // A call that was cut off still parses, with fields missing or half-written.
-  if (hasCalls)
+  if (hasCalls) await runCalls(scope, turn, hooks);
+  return undefined;
+}
+
+/** Room is made before the reply is stored, so that what it was answering is the last thing to be squashed. */
+async function takeAtFullWindow(scope: Scope, reply: ModelReply, hooks: LoopHooks): Promise<string> {
+  const hasRoom = await hooks.makeRoom();
+  // Its thinking is bound to the context as it was.
+  const content = reply.content.filter((block) => !isThinking(block));
+  const setback = closeCutReply(scope, store(scope, { ...reply, content }, hooks));
+  if (hasRoom) return setback;
+  throw new ApiFailure(
+    'tooLong',
+    'The reply filled the context window, and squashing frees too little',
+    'Unpin something, or use /handoff or /clear.',
+  );
+}
+
+/** Undefined for a reply with nothing to store. */
+function store(scope: Scope, { content, thinkingTokens }: ModelReply, hooks: LoopHooks): ReplyTurn | undefined {
+  if (content.length > 0) scope.append(scope.recorder.reply(content, scope.now(), thinkingTokens));
+  hooks.onStored();
+  return content.length > 0 ? (scope.conversation.turns.at(-1) as ReplyTurn) : undefined;
+}
+
+function closeCutReply(scope: Scope, turn: ReplyTurn | undefined): string {
+  if (turn?.event.calls.length)
     answerOpenCalls(
       scope,
       'Not run: the reply was cut off, so this input may be incomplete. Send it again, in smaller parts.',
     );
-  else scope.append(noteEvent(scope, 'Your reply was cut off. Go on from where it stopped.'));
+  else if (turn) scope.append(noteEvent(scope, 'Your reply was cut off. Go on from where it stopped.'));
   return 'The reply was cut off';
 }
 
-/** Resolves to undefined on Stop. */
+/** Resolves to undefined on Stop, or when nothing is left to answer. */
 async function request(scope: Scope, hooks: LoopHooks): Promise<ModelReply | undefined> {
   let partial = '';
   let droppedThinking = false;
-  const attempt = (): Promise<ModelReply> => {
+  const attempt = async (): Promise<ModelReply | undefined> => {
+    await hooks.betweenTurns();
+    if (hooks.signal.aborted || !awaitsReply(scope.conversation)) return undefined;
     hooks.onRequest();
     return hooks.client.send(
       scope.conversation,
@@ -96,6 +138,7 @@ async function request(scope: Scope, hooks: LoopHooks): Promise<ModelReply | und
           hooks.onText(text);
         },
         onThinking: (text) => hooks.onThinking(text),
+        onToolInput: (text) => hooks.onToolInput?.(text),
         onBilled: (event) => scope.append(event),
       },
     );

@@ -46,6 +46,9 @@ The summary is all that you will have of those turns. Give exact names, paths an
   },
 ];
 
+/** Unless these stream eagerly, the API is silent until a whole string is written, which can outlast the idle timeout. */
+const LONG_INPUTS = new Set(['write', 'edit', 'bash', COMPACT_SCOPE]);
+
 export interface StartOptions {
   at: number;
   cwd: string;
@@ -59,7 +62,9 @@ export interface StartOptions {
 export function startEvent(options: StartOptions): StartEvent {
   const { at, cwd, model, effort } = options;
   const system = `${INSTRUCTIONS}\n\n${surroundings(options)}`;
-  const tools = [...WORKSPACE_TOOLS, ...CONTEXT_TOOLS];
+  const tools = [...WORKSPACE_TOOLS, ...CONTEXT_TOOLS].map((tool) =>
+    LONG_INPUTS.has(tool.name) ? { ...tool, eager_input_streaming: true } : tool,
+  );
   const tokens = estimatorFor(model).text(system + JSON.stringify(tools));
   return {
     type: 'start',

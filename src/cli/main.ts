@@ -16,7 +16,7 @@ const USAGE = `Usage: squashline COMMAND
       The best matches among all turns.
   replay PATH... [--model ID] [--json]
       What conversations would have cost under each compaction policy.
-  run PROMPT [--model ID] [--base-url URL] [--yes] [--log FILE]
+  run PROMPT [--model ID] [--base-url URL] [--workspace-id ID] [--yes] [--log FILE]
       The agent, in the current folder, with the key in ANTHROPIC_API_KEY.
 
 FILE is a Claude Code transcript or a Squashline log. Only run changes its file.`;
@@ -80,7 +80,13 @@ async function main([command, ...args]: string[]): Promise<void> {
       return replayFiles(operands, values);
     }
     case 'run': {
-      const { operands, values } = parse(args, ['PROMPT'], { model: text, 'base-url': text, yes: flag, log: text });
+      const { operands, values } = parse(args, ['PROMPT'], {
+        model: text,
+        'base-url': text,
+        'workspace-id': text,
+        yes: flag,
+        log: text,
+      });
       // Only this command pays for loading the API client.
       const { run } = await import('./run');
       return run(operands[0], values);

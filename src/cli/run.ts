@@ -2,7 +2,7 @@
 
 import { statSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
-import { DEFAULT_BASE_URL, ModelClient } from '../agent/client';
+import { ModelClient } from '../agent/client';
 import { findRipgrep } from '../agent/tools/ripgrep';
 import { diskFiles } from '../agent/tools/text-files';
 import { Toolbox } from '../agent/tools/toolbox';
@@ -19,11 +19,11 @@ import { DEFAULT_SETTINGS, type Services, systemClock } from '../host/services';
 import type { Decision } from '../protocol';
 import type { Journal } from '../storage/journal';
 import { createLog, openLog } from '../storage/log-file';
+import { type ConnectionFlags, credentialsFrom, followProxyVariables, inTermsOfFlags } from './connection';
 import { printable, railLine } from './output';
 
-interface Options {
+interface Options extends ConnectionFlags {
   model?: string;
-  'base-url'?: string;
   yes?: boolean;
   log?: string;
 }
@@ -60,7 +60,7 @@ export async function run(text: string, options: Options): Promise<void> {
   await runner.send({ text, images: [] }).catch((error: unknown) => {
     // A model that never answered may be mistyped, and must not fail the next run too.
     if (open.conversation.turns.length <= turnsBefore + 1) useModel(model);
-    throw error;
+    throw inTermsOfFlags(error);
   });
   if (isStopped) throw new Error('Stopped.');
   console.log(
@@ -69,10 +69,11 @@ export async function run(text: string, options: Options): Promise<void> {
 }
 
 function servicesFor(options: Options): Services {
-  const apiKey = process.env.ANTHROPIC_API_KEY?.trim();
-  if (!apiKey) throw new Error('No API key is set. Put one in ANTHROPIC_API_KEY, then run this again.');
+  const credentials = credentialsFrom(options);
+  followProxyVariables();
   const catalog = new Catalog();
-  const client = new ModelClient({ apiKey, baseUrl: options['base-url'] ?? DEFAULT_BASE_URL, catalog, now: Date.now });
+  const client = new ModelClient({ ...credentials, catalog, now: Date.now });
+  const { apiKey } = credentials;
   const workspace = process.cwd();
   const toolbox = new Toolbox({ cwd: workspace, ripgrep: findRipgrep(), env: process.env, secrets: () => [apiKey] });
   return {

@@ -44,6 +44,8 @@ test.each([
   ['badKey', /rejected the key.*Set a valid API key/, 'setApiKey'],
   ['billing', /credit.*then retry/, 'retry'],
   ['spendCap', /usage limits.*spend limit/, 'retry'],
+  ['spendLimit', /usage limits.*spend limit/, 'retry'],
+  ['redirect', /redirects to/, 'retry'],
   ['notFound', /Check the model and the base URL/, 'retry'],
   ['badRequest', /refused the request.*Nothing is lost/, 'retry'],
   ['refusal', /declined to go on \(general_harms\)/, 'retry'],
@@ -55,6 +57,51 @@ test.each([
   expect(h.requests).toHaveLength(1);
   await retry(h.host);
   expect(h.conversation.turns.map(({ event }) => event.title)).toEqual(['Hello.', 'Done.']);
+});
+
+test('a retry-after that is a date is waited for', async () => {
+  const h = await Harness.start({ api: { clock: () => Date.UTC(2027, 0, 2) } });
+  await h.say('Hello.', { fault: 'rateLimit', headers: { 'retry-after': 'Sat, 02 Jan 2027 00:00:42 GMT' } }, answer());
+  expect(h.clock.waits).toEqual([42_000]);
+});
+
+test.each([
+  ['rateLimit', 'contract_spend_limit_reached', /reached a limit/],
+  ['badRequest', 'linked_organization_spend_limit_reached', /reached a limit/],
+  ['permission', 'organization_on_hold', /account cannot make requests/],
+  ['badRequest', 'claude_code_key_creator_not_member', /rejected the key/],
+  ['badRequest', 'a_code_of_the_future', /refused the request/],
+] as const)('%s with the code %s is told by its code, whatever its words', async (fault, code, text) => {
+  const h = await Harness.start();
+  await h.say('Hello.', { fault, code, message: 'No.', retryAfterSeconds: 1 });
+  expect(h.state.notice?.text).toMatch(text);
+  expect(h.requests).toHaveLength(1);
+});
+
+test('a code that says to try again is retried, whatever its status', async () => {
+  const h = await Harness.start();
+  await h.say('Hello.', { fault: 'badRequest', code: 'cmek_key_unreachable' }, answer());
+  expect([h.clock.waits, h.state.notice]).toEqual([[1_000], null]);
+});
+
+test('a key that needs a workspace ID is answered with Set API Key', async () => {
+  const h = await Harness.start({ api: { workspaces: ['wrkspc_one'] } });
+  await h.say('Hello.');
+  expect(h.state.notice).toMatchObject({
+    text: expect.stringContaining('needs a workspace ID'),
+    actions: [{ command: 'setApiKey' }],
+  });
+});
+
+test('a message queued in an outage goes with the retried request', async () => {
+  const h = await Harness.start();
+  const outage = async (): Promise<Reply> => {
+    await h.say('And use tabs.');
+    return { fault: 'overloaded' };
+  };
+  await h.say('Hello.', outage, answer());
+  expect(h.requests).toHaveLength(2);
+  expect(h.lastSent).toContain('And use tabs.');
 });
 
 test('without a key the prompt is kept, and is answered once there is one', async () => {
@@ -100,14 +147,14 @@ test('an empty reply is asked again, but not for ever', async () => {
   expect(h.api.rejected).toEqual([]);
 });
 
-test('thinking that the API refuses is dropped for good', async () => {
+test.each([
+  'Invalid `signature` in `thinking` block',
+  'Invalid `data` in `redacted_thinking` block',
+  '`thinking` or `redacted_thinking` blocks in the latest assistant message cannot be modified.',
+])('thinking is dropped for good after "%s"', async (refusal) => {
   const h = await Harness.start();
   await h.say('One.', answer());
-  await h.say(
-    'Two.',
-    { fault: 'badRequest', message: 'messages.1.content.0: Invalid `signature` in `thinking` block' },
-    answer('Second.'),
-  );
+  await h.say('Two.', { fault: 'badRequest', message: `messages.1.content.0: ${refusal}` }, answer('Second.'));
   await h.say('Three.');
   expect(h.lastSent.match(/"type":"thinking"/g)).toHaveLength(1);
   expect(h.api.rejected).toEqual([]);

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { startProxy } from '../support/api/proxy';
 import { StandIn } from '../support/api/stand-in';
 import { writeFiles } from '../support/editor/sandbox';
 import { answer, call, largeFiles, readParts } from '../support/harness';
@@ -15,8 +16,11 @@ const cli = join(home, 'cli.js');
 beforeAll(() => build({ entryPoints: ['src/cli/main.ts'], outfile: cli, bundle: true, platform: 'node' }));
 afterAll(() => rmSync(home, { recursive: true }));
 
-function squashline(args: string[], { cwd = home, key }: { cwd?: string; key?: string } = {}) {
-  const env = { PATH: process.env.PATH, HOME: home, ANTHROPIC_API_KEY: key };
+function squashline(
+  args: string[],
+  { cwd = home, key, variables }: { cwd?: string; key?: string; variables?: object } = {},
+) {
+  const env = { PATH: process.env.PATH, HOME: home, ANTHROPIC_API_KEY: key, ...variables };
   return new Promise<{ code: unknown; out: string; error: string }>((resolve) => {
     execFile(process.execPath, [cli, ...args], { cwd, env }, (failure, out, error) =>
       resolve({ code: failure?.code ?? 0, out, error }),
@@ -103,14 +107,16 @@ test('each error is one line that names its cause, and overwrites nothing', asyn
 });
 
 describe('run', () => {
-  async function project() {
-    const api = await StandIn.start({ clock: Date.now });
+  async function project(workspaces?: string[]) {
+    const api = await StandIn.start({ clock: Date.now, workspaces });
     onTestFinished(() => api.close());
     const cwd = scratchFolder();
     writeFiles(cwd, { ...largeFiles(3), '.env': 'TOKEN=made-up-secret' });
     return {
       api,
       cwd,
+      runWith: (variables: object, url = api.url) =>
+        squashline(['run', 'Go.', '--base-url', url], { cwd, key: api.key, variables }),
       run: (...args: string[]) => squashline(['run', ...args, '--base-url', api.url], { cwd, key: api.key }),
     };
   }
@@ -143,6 +149,35 @@ describe('run', () => {
     await run('Go.', '--yes');
     expect(['no', 'yes'].map((name) => existsSync(join(cwd, name)))).toEqual([false, true]);
     expect(JSON.stringify(api.requests.at(-1)!.body)).not.toContain('made-up-secret');
+  });
+
+  test('a key that needs a workspace is told of the flag, and no variable stands in for it', async () => {
+    const { run, runWith } = await project(['wrkspc_one']);
+    const { error } = await runWith({
+      ANTHROPIC_WORKSPACE_ID: 'wrkspc_one',
+      ANTHROPIC_CUSTOM_HEADERS: 'anthropic-workspace-id: wrkspc_one',
+    });
+    expect(error).toMatch(/needs a workspace ID.*--workspace-id/);
+    expect((await run('Go.', '--workspace-id', 'wrkspc_two')).error).toMatch(/wrkspc_two` not found.*--workspace-id/);
+    expect(await run('Go.', '--workspace-id', 'wrkspc_one')).toMatchObject({ code: 0, error: '' });
+  });
+
+  test('HTTP_PROXY is followed, unless NO_PROXY names the host', async () => {
+    const { api, runWith } = await project();
+    const proxy = await startProxy(api.url);
+    expect(await runWith({ HTTP_PROXY: proxy.url, NO_PROXY: '127.0.0.1' })).toMatchObject({ code: 0 });
+    expect(proxy.asked).toEqual([]);
+    expect(await runWith({ HTTP_PROXY: proxy.url })).toMatchObject({ code: 0 });
+    expect(proxy.asked).toEqual([`POST ${api.url}/v1/messages`]);
+  });
+
+  test('HTTPS_PROXY is asked for a tunnel, and its refusal or a mistyped address is named', async () => {
+    const { api, runWith } = await project();
+    const proxy = await startProxy(api.url);
+    const { host } = new URL(api.url);
+    expect((await runWith({ HTTPS_PROXY: proxy.url }, `https://${host}`)).error).toMatch(/proxy refused.*407/);
+    expect(proxy.asked).toEqual([`CONNECT ${host}`]);
+    expect((await runWith({ HTTPS_PROXY: 'not an address' })).error).toContain('HTTPS_PROXY or HTTP_PROXY is not');
   });
 
   test('a mistyped model does not fail the next run', async () => {

@@ -41,6 +41,7 @@ function eventsOf(message: Json, reply: Reply): Json[] {
   const { content, stop_reason, stop_details, stop_sequence, usage } = message;
   const { cache_creation: _onlyAtStart, ...finalUsage } = usage;
   const startUsage = { ...usage, output_tokens: 1, output_tokens_details: null };
+  const calls = content.filter((block: Json) => block.type === 'tool_use');
   return [
     {
       type: 'message_start',
@@ -48,7 +49,8 @@ function eventsOf(message: Json, reply: Reply): Json[] {
     },
     { type: 'ping' },
     ...content.flatMap((block: Json, index: number) => {
-      const [content_block, deltas] = splitBlock(block, reply.fault === 'cutCall' && index === content.length - 1);
+      const cut = reply.fault === 'cutCall' && index === content.length - 1;
+      const [content_block, deltas] = splitBlock(block, cut, reply.calls?.[calls.indexOf(block)]?.json);
       return [
         { type: 'content_block_start', index, content_block },
         ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
@@ -60,7 +62,7 @@ function eventsOf(message: Json, reply: Reply): Json[] {
   ];
 }
 
-function splitBlock(block: Json, cut: boolean): [start: Json, deltas: Json[]] {
+function splitBlock(block: Json, cut: boolean, unchecked?: string): [start: Json, deltas: Json[]] {
   switch (block.type) {
     case 'text':
       return [{ ...block, text: '' }, chunks(block.text).map((text) => ({ type: 'text_delta', text }))];
@@ -72,7 +74,7 @@ function splitBlock(block: Json, cut: boolean): [start: Json, deltas: Json[]] {
       ];
     }
     case 'tool_use': {
-      const json = JSON.stringify(block.input).slice(0, cut ? -1 : undefined);
+      const json = unchecked ?? JSON.stringify(block.input).slice(0, cut ? -1 : undefined);
       return [
         { ...block, input: {} },
         chunks(json).map((partial_json) => ({ type: 'input_json_delta', partial_json })),

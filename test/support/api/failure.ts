@@ -17,12 +17,14 @@ export class Failure extends Error {
     readonly status: number,
     message: string,
     readonly headers: Record<string, string> = {},
+    readonly code?: string,
   ) {
     super(message);
   }
 
   get body() {
-    return { type: 'error', error: { type: ERROR_TYPES[this.status], message: this.message } };
+    const details = this.code && { error_code: this.code };
+    return { type: 'error', error: { type: ERROR_TYPES[this.status], message: this.message, details } };
   }
 }
 

@@ -15,7 +15,10 @@ const STATUS_FAULTS = {
   notFound: [404, 'The requested resource could not be found.'],
   tooLarge: [413, 'Request exceeds the maximum allowed number of bytes.'],
   rateLimit: [429, 'This request would exceed your rate limit.'],
-  spendCap: [429, 'You have reached your specified API usage limits.'],
+  /** The cap of the account's tier, and a limit that its owner set. */
+  spendCap: [429, 'You have reached your API usage limits.', 'enforced_spend_limit_reached'],
+  spendLimit: [400, 'You have reached your specified workspace API usage limits.'],
+  redirect: [307, 'Moved'],
   serverError: [500, 'Internal server error'],
   timeout: [504, 'Request timed out'],
   overloaded: [529, 'Overloaded'],
@@ -36,7 +39,8 @@ export interface Reply {
   /** What each thinking block is billed as, now and as later input. By default the size of its text. */
   thinkingTokens?: number;
   text?: string;
-  calls?: { name: string; input: Json; id?: string }[];
+  /** `json` is streamed in place of `input`. Only a tool with `eager_input_streaming` gets input that nobody checked. */
+  calls?: { name: string; input: Json; id?: string; json?: string }[];
   /** The blocks in any order, in place of `thinking`, `text` and `calls`. Signatures and missing ids are filled in. */
   content?: Json[];
   /** By default `tool_use` when there are calls, else `end_turn`. */
@@ -48,18 +52,20 @@ export interface Reply {
   afterEvents?: number;
   /** Replaces the text of an error. */
   message?: string;
+  /** The `error_code` of an error, and more headers for it. */
+  code?: string;
+  headers?: Record<string, string>;
   /** The `retry-after` of an error. Without it, the SDK is told to retry after a millisecond, which keeps tests quick. */
   retryAfterSeconds?: number;
 }
 
-export function statusFailure({ fault, message, retryAfterSeconds }: Reply): Failure | undefined {
+export function statusFailure({ fault, message, retryAfterSeconds, ...reply }: Reply): Failure | undefined {
   if (!fault || !(fault in STATUS_FAULTS)) return undefined;
-  const [status, text] = STATUS_FAULTS[fault as keyof typeof STATUS_FAULTS];
-  const headers: Record<string, string> = {};
+  const [status, text, code] = STATUS_FAULTS[fault as keyof typeof STATUS_FAULTS];
+  const headers: Record<string, string> = { ...reply.headers };
   if (retryAfterSeconds !== undefined) headers['retry-after'] = String(retryAfterSeconds);
   else headers['retry-after-ms'] = '1';
-  if (fault === 'rateLimit') headers['retry-after'] ??= '1';
-  return new Failure(status, message ?? text, headers);
+  return new Failure(status, message ?? text, headers, reply.code ?? code);
 }
 
 export const newId = (kind: string) => `${kind}_${randomUUID().replaceAll('-', '').slice(0, 24)}`;
@@ -71,6 +77,10 @@ export function composeMessage(prompt: Prompt, reply: Reply, input: Usage): Json
   const blocks = silent ? [] : scriptedBlocks(reply).filter((block) => thinks || !isThinking(block));
   const sizes = blocks.map((block) => (isThinking(block) ? reply.thinkingTokens : undefined) ?? prompt.count(block));
   const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
+  for (const { name, json } of reply.calls ?? []) {
+    if (json !== undefined && !body.tools.find((tool: Json) => tool.name === name)?.eager_input_streaming)
+      throw new Error(`The API checks the input of ${name}, which does not stream eagerly.`);
+  }
   const refused = reply.fault === 'refusal';
   return {
     id: newId('msg'),
@@ -95,7 +105,7 @@ function scriptedBlocks(reply: Reply): Json[] {
   const blocks: Json[] = reply.content ?? [
     ...[reply.thinking ?? []].flat().map((thinking) => ({ type: 'thinking', thinking })),
     ...(reply.text === undefined ? [] : [{ type: 'text', text: reply.text }]),
-    ...(reply.calls ?? []).map((call) => ({ type: 'tool_use', ...call })),
+    ...(reply.calls ?? []).map(({ json: _streamed, ...call }) => ({ type: 'tool_use', ...call })),
   ];
   if (reply.fault === 'cutCall') {
     const call = blocks.at(-1);

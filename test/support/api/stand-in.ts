@@ -21,6 +21,10 @@ interface Options extends PromptOptions {
   /** By default `expire`, the dearer one. */
   reading?: Reading;
   key?: string;
+  /** The workspaces of a key that is not tied to one. Each request must then name one of them. */
+  workspaces?: string[];
+  /** A gateway in front: it may change a request's body, or `reject` it. */
+  gateway?: (body: Json) => Json;
   /** By default time stands still until `advance`. Pass `Date.now` to let it run. */
   clock?: () => number;
 }
@@ -193,10 +197,23 @@ export class StandIn {
     if (request.kind === 'unknown') throw statusFailure({ fault: 'notFound' });
     if (headers.authorization !== `Bearer ${this.key}`) throw statusFailure({ fault: 'badKey' });
     if (!headers['anthropic-version']) reject('anthropic-version', 'header is required');
+    this.checkWorkspace(headers['anthropic-workspace-id'] as string | undefined);
     if (request.kind === 'models') return undefined;
     if (request.body?.max_tokens === 0 && request.kind === 'message') request.kind = 'prewarm';
     const betas = String(headers['anthropic-beta'] ?? '').match(/[^,\s]+/g) ?? [];
-    return new Prompt(request.body, betas, this.options, request.kind === 'countTokens');
+    const body = this.options.gateway?.(request.body) ?? request.body;
+    return new Prompt(body, betas, this.options, request.kind === 'countTokens');
+  }
+
+  private checkWorkspace(id: string | undefined): void {
+    const { workspaces } = this.options;
+    if (id === undefined) {
+      if (workspaces)
+        reject('', 'anthropic-workspace-id is required when authenticating with an identity-linked API key');
+      return;
+    }
+    if (!/^wrkspc_\w+$/.test(id)) reject('', 'anthropic-workspace-id header must be a valid workspace ID.');
+    if (!workspaces?.includes(id)) throw new Failure(404, `Workspace \`${id}\` not found.`);
   }
 
   private models(id: string | undefined): Json {
