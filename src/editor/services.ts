@@ -1,6 +1,9 @@
 // The host's services, from VS Code's settings, secrets and workspace.
 
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
+import type { Credentials } from '../agent/address';
+import type { ApiFailure } from '../agent/api-failure';
 import type { ModelClient } from '../agent/client';
 import { findRipgrep } from '../agent/tools/ripgrep';
 import { Toolbox } from '../agent/tools/toolbox';
@@ -9,25 +12,35 @@ import type { Effort } from '../conversation/events';
 import { DEFAULT_SETTINGS, requireWorkspace, type Services, type Settings, systemClock } from '../host/services';
 import type { ApprovalMode } from '../protocol';
 import { editorFiles } from './files';
+import { KeyStore } from './key-store';
 
-const KEY = 'apiKey';
 const MOST_PROBLEMS = 100;
+
+interface Connection {
+  credentials: Credentials;
+  client: ModelClient;
+  learned: Promise<ApiFailure | undefined>;
+}
 
 export class EditorServices implements Services, vscode.Disposable {
   readonly workspace = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
   readonly catalog = new Catalog(configuration().get<PriceOverrides>('prices'));
   readonly clock = systemClock;
   readonly files = editorFiles;
+  readonly keys: KeyStore;
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
   private readonly listeners: vscode.Disposable;
-  private connection: { apiKey: string; baseUrl: string; client: ModelClient; learned: Promise<void> } | undefined;
+  private connection: Connection | undefined;
   private current: Settings | undefined;
-  /** For redacting, which cannot wait for the secret storage. */
-  private knownKey: string | undefined;
   private tools: Toolbox | undefined;
 
   constructor(private readonly extension: vscode.ExtensionContext) {
+    this.keys = new KeyStore({
+      secrets: extension.secrets,
+      isRemote: vscode.env.remoteName !== undefined,
+      baseUrl: () => configuration().get<string>('baseUrl'),
+    });
     this.listeners = vscode.Disposable.from(
       this.changes,
       extension.secrets.onDidChange(() => this.changed()),
@@ -72,26 +85,24 @@ export class EditorServices implements Services, vscode.Disposable {
     this.setApprovals({ prefixes: [...new Set([...this.settings().prefixes, prefix])] });
   }
 
-  async hasKey(): Promise<boolean> {
-    return Boolean(await this.key());
-  }
-
-  async setKey(key: string | undefined): Promise<void> {
-    await (key ? this.extension.secrets.store(KEY, key) : this.extension.secrets.delete(KEY));
+  hasKey(): Promise<boolean> {
+    return this.keys.has();
   }
 
   async client(): Promise<ModelClient | undefined> {
-    const apiKey = await this.key();
-    if (!apiKey) return undefined;
-    const { DEFAULT_BASE_URL, ModelClient } = await import('../agent/client');
-    const baseUrl = configuration().get<string>('baseUrl')?.trim() || DEFAULT_BASE_URL;
-    if (this.connection?.apiKey !== apiKey || this.connection.baseUrl !== baseUrl) {
-      const client = new ModelClient({ apiKey, baseUrl, catalog: this.catalog, now: Date.now });
-      this.connection = { apiKey, baseUrl, client, learned: client.learnModels() };
-    }
-    const { client, learned } = this.connection;
+    const credentials = await this.keys.forThisWindow();
+    if (!credentials) return undefined;
+    const { connection } = this;
+    const isCurrent = connection && isDeepStrictEqual(connection.credentials, credentials);
+    const { client, learned } = isCurrent ? connection : await this.connect(credentials);
     await learned;
     return client;
+  }
+
+  async connect(credentials: Credentials): Promise<Connection> {
+    const { ModelClient } = await import('../agent/client');
+    const client = new ModelClient({ ...credentials, catalog: this.catalog, now: Date.now });
+    return (this.connection = { credentials, client, learned: client.learnModels() });
   }
 
   toolbox(): Toolbox {
@@ -101,7 +112,7 @@ export class EditorServices implements Services, vscode.Disposable {
       shell: configuration().get<string>('shell') || undefined,
       ripgrep: findRipgrep(vscode.env.appRoot),
       env: process.env,
-      secrets: () => (this.knownKey ? [this.knownKey] : []),
+      secrets: () => (this.keys.knownKey ? [this.keys.knownKey] : []),
     }));
   }
 
@@ -122,10 +133,6 @@ export class EditorServices implements Services, vscode.Disposable {
 
   dispose(): void {
     this.listeners.dispose();
-  }
-
-  private async key(): Promise<string | undefined> {
-    return (this.knownKey = await this.extension.secrets.get(KEY));
   }
 
   private changed(): void {

@@ -4,8 +4,8 @@ import { Editor } from './editor/editor';
 import type { WorkbenchOptions } from './editor/workbench';
 
 /** The packaged extension with its sidebar open, talking to the stand-in. Both close when the test ends. */
-export async function launch(options: WorkbenchOptions = {}) {
-  const api = await StandIn.start({ clock: Date.now });
+export async function launch(options: WorkbenchOptions = {}, apiOptions: Parameters<typeof StandIn.start>[0] = {}) {
+  const api = await StandIn.start({ clock: Date.now, ...apiOptions });
   const editor = await Editor.launch({ ...options, machineSettings: { 'squashline.baseUrl': api.url } });
   onTestFinished(async ({ task }) => {
     if (task.result?.state === 'fail') await editor.screenshot(`.cache/failed-${task.id}.png`, 'window');
@@ -35,6 +35,7 @@ export async function launch(options: WorkbenchOptions = {}) {
       await editor.runCommand('Set API Key');
       await editor.quickInput.waitFor('secret storage');
       await editor.quickInput.submit(key);
+      if (key !== api.key) await editor.quickInput.pick('Use it anyway');
       if (isFirst) await editor.quickInput.pick('Spend nothing');
       await editor.quickInput.widget.waitFor({ state: 'hidden' });
     },

@@ -7,6 +7,7 @@ import type { OpenConversation } from '../../host/open-conversation';
 import type { ApprovalMode } from '../../protocol';
 import { FULL_SHARE } from '../../strategy/overflow';
 import type { AdvisorMode } from '../../strategy/types';
+import { askForKey } from './api-key';
 import { type Choice, type CommandContext, type Commands, pick, plain } from './context';
 
 const APPROVAL_MODES: Choice<ApprovalMode>[] = [
@@ -44,18 +45,14 @@ const KEEP_WARM: Choice<boolean>[] = [
 
 export const settingCommands: Commands = {
   async setApiKey({ host, services }) {
-    const key = await vscode.window.showInputBox({
-      title: 'Set API Key',
-      prompt: "An Anthropic API key. It is kept in the editor's secret storage.",
-      password: true,
-      ignoreFocusOut: true,
-      validateInput: (text) =>
-        /^[!-~]*$/.test(text.trim()) ? undefined : 'A key has no spaces or special characters. Paste it again.',
-    });
-    if (!key?.trim()) return;
-    await services.setKey(key.trim());
-    host.update({ notice: null });
-    offerRetry(host, 'The key is set.');
+    const entered = await askForKey(services);
+    if (!entered) return;
+    await services.keys.set(entered.credentials);
+    const { doubt } = entered;
+    const outcome = doubt ? `The key is set, but its check did not pass. ${doubt.what}.` : 'The key is set.';
+    if (doubt) host.tell(outcome);
+    else host.update({ notice: null });
+    offerRetry(host, outcome);
     if (services.isConfigured('keepCacheWarm')) return;
     await services.configure(
       'keepCacheWarm',
@@ -63,7 +60,7 @@ export const settingCommands: Commands = {
     );
   },
 
-  removeApiKey: ({ services }) => services.setKey(undefined),
+  removeApiKey: ({ services }) => services.keys.remove(),
 
   async chooseModel(context) {
     const open = liveConversation(context);
