@@ -155,6 +155,7 @@ test.each([
   const h = await Harness.start();
   await h.say('One.', answer());
   await h.say('Two.', { fault: 'badRequest', message: `messages.1.content.0: ${refusal}` }, answer('Second.'));
+  expect(h.state.notice).toBeNull();
   await h.say('Three.');
   expect(h.lastSent.match(/"type":"thinking"/g)).toHaveLength(1);
   expect(h.api.rejected).toEqual([]);

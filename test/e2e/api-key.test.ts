@@ -35,7 +35,10 @@ test('a key is checked, gets its workspace, and goes to no other address', async
   await editor.openSidebar();
   await ui.turn(2).waitFor();
   await ui.say('Again.');
-  await sidebar.getByText(`The stored key was set for ${api.url}, so it is not sent to ${other.url}.`).waitFor();
+  await sidebar
+    .getByText(`The stored key was set for ${api.url}, so it is not sent to ${other.url}.`)
+    .first()
+    .waitFor();
   expect(other.requests).toEqual([]);
 
   // A check that gets no answer blocks nobody, and can be made again without the key at hand.
@@ -43,7 +46,10 @@ test('a key is checked, gets its workspace, and goes to no other address', async
   await editor.runCommand('Set API Key');
   await enter('secret storage', other.key);
   await enter('needs a workspace ID', 'wrkspc_two');
-  await sidebar.getByText(/The key is set, but its check did not pass/).waitFor();
+  await sidebar
+    .getByText(/The key is set, but could not be checked/)
+    .first()
+    .waitFor();
   await editor.runCommand('Set API Key');
   await enter('Leave empty', '');
   await enter('needs a workspace ID', 'wrkspc_two');

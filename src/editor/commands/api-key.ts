@@ -15,7 +15,7 @@ const AFTER_REJECTION: Choice<'again' | 'keep'>[] = [
 
 export interface EnteredKey {
   credentials: Credentials;
-  /** Why the key is not known to work. */
+  /** Why the check gave no verdict. */
   doubt?: ApiFailure;
 }
 
@@ -27,7 +27,7 @@ export async function askForKey(services: EditorServices): Promise<EnteredKey | 
     if (doubt instanceof WorkspaceNeeded) credentials = await enterWorkspace(credentials, doubt);
     else if (doubt instanceof RejectedKey) {
       const choice = await pick(TITLE, AFTER_REJECTION, doubt.what);
-      if (choice === 'keep') return { credentials, doubt };
+      if (choice === 'keep') return { credentials };
       credentials = choice && (await enterKey(services));
     } else return { credentials, doubt };
   }

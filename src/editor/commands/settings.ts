@@ -49,7 +49,7 @@ export const settingCommands: Commands = {
     if (!entered) return;
     await services.keys.set(entered.credentials);
     const { doubt } = entered;
-    const outcome = doubt ? `The key is set, but its check did not pass. ${doubt.what}.` : 'The key is set.';
+    const outcome = doubt ? `The key is set, but could not be checked. ${doubt.what}.` : 'The key is set.';
     if (doubt) host.tell(outcome);
     else host.update({ notice: null });
     offerRetry(host, outcome);
