@@ -5,6 +5,9 @@ import * as vscode from 'vscode';
 import { diskFiles, statOf, type TextFiles, withoutBom } from '../agent/tools/text-files';
 import { ifMissing, requireRoomFor, writeWhole } from '../agent/tools/whole-write';
 
+// Node ignores this signal, but `atomically` catches it and raises it again, which would end the extension host.
+process.on('SIGXFSZ', () => undefined);
+
 export const editorFiles: TextFiles = {
   async read(path) {
     const document = openDocument(path);

@@ -1,6 +1,6 @@
 // The command line as a user gets it: installed away from the checkout, with none of its dependencies.
 import { execFile } from 'node:child_process';
-import { cpSync, readdirSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
@@ -36,8 +36,8 @@ async function installAndUse(source: string) {
   ]);
 
   const options = { cwd: sandbox.workspace, env: { ...sandbox.env, ANTHROPIC_API_KEY: api.key } };
-  const squashline = async (...args: string[]) =>
-    (await exec(join(prefix, 'node_modules/.bin/squashline'), args, options)).stdout;
+  const bin = join(prefix, 'node_modules/.bin/squashline');
+  const squashline = async (...args: string[]) => (await exec(bin, args, options)).stdout;
   writeFiles(sandbox.workspace, { 'notes.txt': 'The port is 4711.\n'.repeat(500) });
   api.script({ calls: [{ name: 'read', input: { path: 'notes.txt' } }] }, { text: 'It is 4711.' });
 
@@ -45,6 +45,19 @@ async function installAndUse(source: string) {
   await squashline('squash', 'log.jsonl', '--from', '2', '--to', '2', '--summary', 'Port 4711.', '--out', 'new.jsonl');
   const { turns } = JSON.parse(await squashline('log', 'new.jsonl', '--json'));
   expect(turns.map(({ kind }: { kind: string }) => kind)).toEqual(['prompt', 'conclusion', 'reply']);
+
+  // A write that the system cuts short leaves the file as it was, and the agent is told.
+  const large = `first\n${'A line of the old text.\n'.repeat(12_000)}`;
+  writeFiles(sandbox.workspace, { 'large.txt': large });
+  api.script(
+    { calls: [{ name: 'read', input: { path: 'large.txt', limit: 1 } }] },
+    { calls: [{ name: 'edit', input: { path: 'large.txt', old_string: 'first', new_string: 'second' } }] },
+    { text: 'It failed.' },
+  );
+  const run = [bin, 'run', 'Edit it.', '--yes', '--base-url', api.url, '--log', 'limited.jsonl'];
+  await exec('sh', ['-c', 'ulimit -f 200; exec "$@"', 'sh', ...run], options);
+  expect(readFileSync(join(sandbox.workspace, 'large.txt'), 'utf8') === large).toBe(true);
+  expect(JSON.stringify(api.requests.at(-1)!.body)).toContain('nothing was changed (EFBIG');
   expect(api.rejected).toEqual([]);
 }
 

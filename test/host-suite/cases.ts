@@ -1,8 +1,10 @@
 // Run inside the extension host, where the editor's own API can be asked what happened.
 
 import { deepEqual, equal, ok, rejects } from 'node:assert/strict';
-import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { linkSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { findRipgrep } from '../../src/agent/tools/ripgrep';
 import { COMMANDS } from '../../src/editor/commands/all';
@@ -65,6 +67,39 @@ export const cases: Record<string, () => Promise<void>> = {
     equal(await editorFiles.read(path), 'unsaved\n');
     await editorFiles.write(path, 'unsaved and edited\n');
     deepEqual([document.getText(), readFileSync(path, 'utf8')], ['unsaved and edited\n', 'unsaved and edited\n']);
+  },
+
+  async 'a write that a file-size limit stops changes neither the file nor its buffer'() {
+    if (process.platform !== 'linux') return;
+    const old = 'old\n'.repeat(70_000);
+    const [clean, dirty] = [fileWith(old), fileWith(old)];
+    const document = await vscode.workspace.openTextDocument(dirty);
+    await (await vscode.window.showTextDocument(document)).edit((edit) => edit.insert(new vscode.Position(0, 0), 'un'));
+    const limit = (bytes: string) => execFileSync('prlimit', [`--pid=${process.pid}`, `--fsize=${bytes}:`]);
+    limit('100000');
+    try {
+      for (const path of [clean, dirty]) await rejects(editorFiles.write(path, `new${old}`), /nothing was changed/);
+    } finally {
+      limit('unlimited');
+    }
+    for (const path of [clean, dirty]) {
+      ok(readFileSync(path, 'utf8') === old);
+      deepEqual(readdirSync(dirname(path)), ['file.txt']);
+    }
+    ok(document.getText() === `un${old}`);
+    await document.save();
+  },
+
+  async 'an open file shows each write, and keeps its hard link'() {
+    const path = fileWith('one\n');
+    const document = await vscode.workspace.openTextDocument(path);
+    await vscode.window.showTextDocument(document);
+    for (const text of ['second\n', 'the third\n', 'fourth\n']) {
+      if (text === 'fourth\n') linkSync(path, `${path}.twin`);
+      await editorFiles.write(path, text);
+      while (document.getText() !== text) await sleep(20);
+    }
+    equal(readFileSync(`${path}.twin`, 'utf8'), 'fourth\n');
   },
 
   async 'a byte order mark and mixed line endings survive a write'() {

@@ -3,7 +3,7 @@
 import type { Span } from './private-keys';
 import { REDACTED } from './secrets';
 
-export const HIDDEN = '[redacted secret]';
+const HIDDEN = '[redacted secret]';
 export const PLACEHOLDER = /\[redacted (?:secret|API key)\]/g;
 /** How much text on either side it can take to recognise a secret. */
 export const REACH = 16_000;

@@ -89,3 +89,8 @@ test.each([
   const exists = (each: string) => [path, '/bin/rg', 'rg'].includes(each);
   expect(findRipgrep('/app', { PATH: '.:/bin' }, { platform: 'linux', exists })).toBe(path);
 });
+
+test.each([findRipgrep(), undefined])('a minified line shows its match (ripgrep: %s)', async (ripgrep) => {
+  const project = new Project({ 'a.js': `${'é=1;'.repeat(100_000)}needle();${'b=2;'.repeat(100_000)}\n` }, { ripgrep });
+  expect((await project.call('grep', { pattern: 'needle' })).text).toMatch(/^a\.js:1:….{100}needle\(\);.{191}…$/);
+});
