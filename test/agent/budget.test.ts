@@ -33,15 +33,19 @@ describe("one turn's results", () => {
     expect(filesOf(h.conversation.turns, h.workspace).map(({ path }) => path)).toEqual(parts(shown));
   });
 
-  test('asking again gets through every file, and each is seen before it is squashed', async () => {
-    const h = await Harness.start({ files: largeFiles(12, 1_250), api: { window: 200_000 } });
-    let wanted = parts(12);
-    for (let round = 0; round < 12 && wanted.length > 0; round++) {
-      h.api.script(reads(wanted));
-      await h.say('Go on.', answer(), answer('A summary.'));
-      wanted = wanted.filter((path) => !seenHash(h.conversation, path));
-    }
-    expect(wanted).toEqual([]);
+  test('in a context that is nearly full, get the room that a squash of earlier turns will make', async () => {
+    const h = await Harness.start({ files: largeFiles(20, 400), api: { window: 200_000 } });
+    await h.say('Read on.', answer());
+    for (let n = 1; h.conversation.contextTokens < 160_000; n++)
+      await h.say('Next.', ...readParts((n % 10) + 11), answer());
+    await h.say('Read these.', reads(parts(9)), answer('A summary.'), answer());
+    const { results } = h.conversation.turns.findLast(
+      (turn) => turn.kind === 'reply' && turn.results.length > 0,
+    ) as ReplyTurn;
+    const shown = results.findIndex(({ outcome }) => outcome !== 'ok');
+    expect(shown).toBeGreaterThan(2);
+    expect(h.conversation.conclusions).not.toEqual([]);
+    expect(h.lastSent).toMatch(new RegExp(`part${shown}Value200 = [^]*Held back`));
   });
 
   test('commands that ran keep their outcome, and their output is cut and kept for recall', async () => {
