@@ -28,7 +28,12 @@ test('deletions are listed as deletions, and the folders that the agent made go 
   expect(describeResult(1, result)).toMatch(
     /^Reverted to turn 1: restored 1 file and deleted 2 files\..*\nNot taken back:\nkept\/d/,
   );
-  expect(readdirSync(project.cwd, { recursive: true }).toSorted()).toEqual(['a', 'empty', 'kept', 'kept/d']);
+  expect(readdirSync(project.cwd, { recursive: true, encoding: 'utf8' }).toSorted()).toEqual([
+    'a',
+    'empty',
+    'kept',
+    'kept/d',
+  ]);
 });
 
 test('an edit is reverted in the folder where it was made, and in no other', async () => {

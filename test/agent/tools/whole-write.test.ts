@@ -9,7 +9,7 @@ import { Project } from './project';
 
 const LARGE = 'A line of the old text.\n'.repeat(12_000);
 const isRoot = process.getuid?.() === 0;
-const listing = ({ cwd }: Project) => readdirSync(cwd, { recursive: true }).toSorted();
+const listing = ({ cwd }: Project) => readdirSync(cwd, { recursive: true, encoding: 'utf8' }).toSorted();
 
 /** Runs a call in a process that can write no file past 100 blocks, and gives its error. */
 function underLimit(project: Project, call: string) {
