@@ -75,7 +75,7 @@ export const cases: Record<string, () => Promise<void>> = {
     const [clean, dirty] = [fileWith(old), fileWith(old)];
     const document = await vscode.workspace.openTextDocument(dirty);
     await (await vscode.window.showTextDocument(document)).edit((edit) => edit.insert(new vscode.Position(0, 0), 'un'));
-    const limit = (bytes: string) => execFileSync('prlimit', [`--pid=${process.pid}`, `--fsize=${bytes}:`]);
+    const limit = (bytes: string) => execFileSync('/usr/bin/prlimit', [`--pid=${process.pid}`, `--fsize=${bytes}:`]);
     limit('100000');
     try {
       for (const path of [clean, dirty]) await rejects(editorFiles.write(path, `new${old}`), /nothing was changed/);
