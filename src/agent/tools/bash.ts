@@ -8,10 +8,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { parseShell } from '../../activity/shell';
 import { messageOf, plural } from '../../conversation/format';
+import { assessLine } from '../permissions/assess';
 import type { ChangeTracker } from './change-tracker';
-import { concernOfLine } from './command-paths';
 import { DEFAULT_TIMEOUT_SECONDS, type ToolInput } from './definitions';
 import { BoundedText, cutOutput } from './output';
 import { endProcessTree, signalGroup } from './process-tree';
@@ -32,13 +31,11 @@ export async function prepareBash(
 ): Promise<PreparedCall> {
   if (!input.command.trim() || input.command.includes('\0'))
     throw new Error('The command is blank or holds a NUL character. Send it as plain text.');
-  const { commands, plain } = parseShell(input.command);
   return {
     tool: 'bash',
     access: 'command',
     subject: input.command,
-    concern: await concernOfLine(workspace, input.command),
-    commands: plain && workspace.shell.parsed ? commands.map(({ words }) => words) : undefined,
+    ...(await assessLine(workspace, input.command)),
     async run(signal, onOutput) {
       const findChanges = await tracker.watch(input.command);
       signal.throwIfAborted();

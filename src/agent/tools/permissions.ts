@@ -1,11 +1,12 @@
 // Decides whether a call runs, asks or is refused. It sees the call and the user's rules, and nothing from the context.
 
 import type { Approval, ApprovalMode } from '../../protocol';
-import { isCovered, prefixFor } from './prefixes';
+import { isMet } from '../permissions/rules';
 import type { PreparedCall } from './types';
 
 export interface Rules {
   mode: ApprovalMode;
+  /** The rules that Always has added. */
   prefixes: readonly string[];
   trusted: boolean;
 }
@@ -16,26 +17,30 @@ export type Judgement =
   | { verdict: 'ask'; approval: Omit<Approval, 'id'>; always: boolean }
   | { verdict: 'deny'; reason: string };
 
+/** More would be approved unread. */
+const MOST_OFFERED = 5;
+
 export function judge(call: PreparedCall, { mode, prefixes, trusted }: Rules): Judgement {
-  const { tool, subject, access, change, concern, commands } = call;
+  const { tool, subject, access, change, concern, needs } = call;
   if (!trusted)
     return { verdict: 'deny', reason: 'This workspace is not trusted, so no tool runs. Ask the user to trust it.' };
-  if (mode === 'plan' && access !== 'read') {
+  const onlyReads = access === 'read' || needs?.length === 0;
+  if (mode === 'plan' && !onlyReads) {
     return {
       verdict: 'deny',
       reason:
-        'Plan mode is read-only: no edits and no commands. Use read, grep and glob, then give the user your plan.',
+        'Plan mode is read-only: no edits, and only commands that are known to read, such as ls or git log, with no variables or substitutions. Look with those or with read, grep and glob, then give the user your plan.',
     };
   }
   const approval = { tool, subject, change };
   if (concern) return { verdict: 'ask', approval: { ...approval, reason: concern }, always: true };
-  if (access === 'read' || (access === 'edit' && mode === 'acceptEdits')) return { verdict: 'allow' };
-  if (!commands?.length) return { verdict: 'ask', approval, always: false };
+  if (onlyReads || (access === 'edit' && mode === 'acceptEdits')) return { verdict: 'allow' };
+  if (!needs) return { verdict: 'ask', approval, always: false };
 
-  const uncovered = commands.filter((words) => !prefixes.some((prefix) => isCovered(words, prefix)));
-  if (uncovered.length === 0) return { verdict: 'allow' };
-  // A prefix is offered only if it would have let this whole line through.
-  const prefix = prefixFor(uncovered[0]!);
-  const suffices = prefix !== undefined && uncovered.every((words) => isCovered(words, prefix));
-  return { verdict: 'ask', approval: suffices ? { ...approval, always: [prefix] } : approval, always: false };
+  const missing = needs.filter((need) => !isMet(need, prefixes)).map(({ rule }) => rule);
+  if (missing.length === 0) return { verdict: 'allow' };
+  // Rules are offered only if they would have let this whole line through.
+  const rules = [...new Set(missing)];
+  const suffice = rules.every((rule) => rule !== undefined) && rules.length <= MOST_OFFERED;
+  return { verdict: 'ask', approval: suffice ? { ...approval, always: rules } : approval, always: false };
 }

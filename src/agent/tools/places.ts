@@ -50,9 +50,9 @@ export function classify(named: Rooted, real: Rooted, paths: PlatformPath = node
   };
 }
 
-export function concernOf(place: Place, access: 'read' | 'edit'): string | undefined {
+export function concernOf(place: Place, access: 'list' | 'read' | 'edit'): string | undefined {
   if (place.outside) return `${place.path} is outside the workspace.`;
-  if (place.secret) return `${place.path} usually holds secrets.`;
+  if (place.secret && access !== 'list') return `${place.path} usually holds secrets.`;
   if (place.guarded && access === 'edit')
     return `A change to ${place.path} can make git, the editor or another tool run code.`;
   return undefined;

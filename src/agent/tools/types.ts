@@ -1,5 +1,6 @@
 import type { FileChange, FileSnapshot } from '../../conversation/events';
 import type { ToolOutput } from '../../recording';
+import type { Need } from '../permissions/rules';
 import type { Place } from './places';
 import type { Shell } from './shell';
 import type { TextFiles } from './text-files';
@@ -26,8 +27,8 @@ export interface PreparedCall {
   place?: Place;
   /** Why it needs the user's word whatever the mode and rules, in a sentence. */
   concern?: string;
-  /** The words of each command, when the line is known to be those commands and nothing more. */
-  commands?: string[][];
+  /** What a command line needs allowed. Empty when it only reads, and absent when no rule can cover it. */
+  needs?: Need[];
   edit?: FileSnapshot;
   change?: FileChange;
   run(signal: AbortSignal, onOutput: (text: string) => void): Promise<ToolOutput>;

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { Project } from './project';
 
@@ -6,9 +7,9 @@ function project() {
     '.env': 'A=1',
     'src/a.ts': '',
     'certs/tls.key': '',
-    '.git/HEAD': '',
     '.vscode/tasks.json': '',
   });
+  execFileSync('git', ['init', '-q', '--template='], { cwd: made.cwd, env: made.toolbox.workspace.env() });
   made.link('out', '../home');
   made.link('dangling', '../not-yet');
   made.link('innocent.txt', '.env');
@@ -75,6 +76,14 @@ test.each([
   'cat src/../src/a.ts .git/HEAD',
   'cd src && ls ..',
   'npm test -- process.env',
+  'ls > /dev/null 2>&1',
+  'grep -rn /api/users src',
+  'cut -d/ -f1 src/a.ts',
+  'cut -d / -f1 src/a.ts | tr / _',
+  'find . -name "*.ts" -not -path "./.git/*"',
+  'jq . .vscode/tasks.json',
+  'grep -rn A --include=*.ts .',
+  'rg A -g "*.{ts,tsx}"',
 ])('%s is allowed', async (command) => {
   expect(await project().judge('bash', { command }, { prefixes })).toEqual({ verdict: 'allow' });
 });
@@ -93,9 +102,6 @@ test.each([
   'npm test --script-shell=./a',
   'git diff --output=src/a.ts',
   'cat $FILE',
-  'ls > /dev/null 2>&1',
-  'grep -rn /api/users src',
-  'cut -d/ -f1 src/a.ts',
   'git commit -m "Use a / b"',
   '# nothing',
   'git diff --no-index src certs',
@@ -105,14 +111,9 @@ test.each([
   'git config user.name Test',
   'git config --get core.hooksPath',
   'echo .env >> .gitignore',
-  'cut -d / -f1 src/a.ts | tr / _',
   'npx vitest -t /login',
   'mkdir credentials',
   'BASE=/api npm test',
-  'find . -name "*.ts" -not -path "./.git/*"',
-  'jq . .vscode/tasks.json',
-  'grep -rn A --include=*.ts .',
-  'rg A -g "*.{ts,tsx}"',
   'cat > src/b.ts <<END\n// Reads .env\nEND',
 ])('%s asks, as an ordinary command', async (command) => {
   expect(await project().judge('bash', { command }, { prefixes })).toMatchObject({ verdict: 'ask', always: false });
@@ -186,45 +187,8 @@ test.each([
   ['rg -nuu A', true],
   ['rg -g "*" A', true],
 ])('with only a hidden secret, %s always asks: %s', async (command, always) => {
-  expect(await new Project({ '.env': 'A=1' }).judge('bash', { command })).toMatchObject({ verdict: 'ask', always });
-});
-
-test.each([
-  ['npm run build -- --watch', 'npm run build'],
-  ['npx vitest run', 'npx vitest'],
-  ['git status -s', 'git status'],
-  ['python3 -m pytest -q', 'python3 -m pytest'],
-  ['node scripts/build.js', 'node scripts/build.js'],
-  ['pytest -q', 'pytest'],
-  ['ls && cargo test', 'cargo test'],
-  ...[
-    'node',
-    'node -e 1',
-    'python3.12 -c 1',
-    'bash run.sh',
-    'git',
-    'git push',
-    'git -c a=b status',
-    'rm a',
-    'RM.exe a',
-    'sudo ls',
-    'env ls',
-    'xargs ls',
-    'timeout 5 ls',
-    'npx',
-    'npm exec -- sh',
-    'uv run python',
-    'find . -delete',
-    'cargo test && cargo fmt',
-    'cargo test > a',
-  ].map((command) => [command, undefined]),
-])('%s offers %s', async (command, prefix) => {
-  const ruling = await project().judge('bash', { command }, { prefixes });
-  expect(ruling).toEqual({
-    verdict: 'ask',
-    always: false,
-    approval: { tool: 'bash', subject: command, always: prefix && [prefix] },
-  });
+  const expected = always ? { verdict: 'ask', always } : { verdict: 'allow' };
+  expect(await new Project({ '.env': 'A=1' }).judge('bash', { command })).toMatchObject(expected);
 });
 
 test('in a shell that the parser does not know, every command asks', async () => {
