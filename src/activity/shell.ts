@@ -64,7 +64,7 @@ export function parseShell(text: string): ShellLine {
     if (depth >= MOST_DEPTH || (node.type === 'HereDoc' && node.delimiter?.quoted)) return;
     if (node.type === 'Word' && hereTextOf(node) !== undefined) return;
     if (node.type !== 'AndOr' && node.type !== 'Pipeline')
-      return void forEachChild(node, (child) => visit(child, depth + 1));
+      return forEachChild(node, (child) => visit(child, depth + 1));
     for (const [index, child] of node.commands.entries()) {
       joint = node.operators[index - 1] ?? joint;
       visit(child, depth + 1);

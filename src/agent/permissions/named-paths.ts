@@ -72,7 +72,7 @@ function* guessedNames(words: readonly string[], isPiped: boolean): Generator<Na
     if (isAllText || TEXT_OPTION.test(`${program} ${rest[0]} ${option}`)) continue;
     const isFilter = isTest && TEST_FILTER.test(option);
     const doubtful = isLikeCode(word) || ((TAKES_PATTERN.test(program) || isFilter) && !isHiddenSecret(word));
-    yield { text: word, access, doubtful, wildcard: /^[^\s"']*[*?{][^\s"']*$/.test(word) ? word : undefined };
+    yield { text: word, access, doubtful, wildcard: /[*?[{]/.test(word) && !/[\s"']/.test(word) ? word : undefined };
     // As in --out=FILE, -oFILE, @FILE and HEAD:FILE.
     const value = /^(?:[\w.-]+=@?|-[a-zA-Z]+(?=[/~.])|-[a-zA-Z]|@|[\w~^]*:(?!\/\/))(\S+)$/.exec(word)?.[1];
     if (value && value !== '/') yield { text: value, access, doubtful };

@@ -31,14 +31,15 @@ export function exactNeed(
   words: readonly string[],
   folder: string | undefined,
 ): Need {
+  const hasHereDocument = pipeline.some(({ redirects }) => redirects.some(({ body }) => body !== undefined));
+  if (hasHereDocument || folder === undefined) return {};
+  const quoted = /^[\w./-]+$/.test(folder) ? folder : JSON.stringify(folder);
+  const text = `${folder === '.' ? '' : `cd ${quoted} && `}${pipeline.map(written).join(' | ')}`;
+  if (text.length > LONGEST_EXACT || text.includes('\n')) return {};
   const isRefused = [words, actionOf(words).words].some(([program = '', ...args]) =>
     NEVER.test(`${[programName(program), ...args].join(' ')} `),
   );
-  const hasHereDocument = pipeline.some(({ redirects }) => redirects.some(({ body }) => body !== undefined));
-  if (isRefused || hasHereDocument || folder === undefined) return {};
-  const quoted = /^[\w./-]+$/.test(folder) ? folder : JSON.stringify(folder);
-  const text = `${folder === '.' ? '' : `cd ${quoted} && `}${pipeline.map(written).join(' | ')}`;
-  return text.length > LONGEST_EXACT || text.includes('\n') ? {} : { rule: `exactly: ${text}` };
+  return isRefused ? {} : { rule: `exactly: ${text}` };
 }
 
 /** A stored rule of bare words is a prefix. It counts only for commands that would be offered an open rule. */
