@@ -22,7 +22,7 @@ test('mentions, images, prefixes, pins, models, handoff, fork, rename, export an
   await composer.press('Tab');
   await (await editor.sidebarFrame()).evaluate(PASTE_AN_IMAGE);
   await button('Remove Image 1').waitFor();
-  ui.api.script(...readParts(1, 2), call('bash', { command: 'git status' }), answer('See `src/part2.ts:40`.'));
+  ui.api.script(...readParts(1, 2), call('bash', { command: 'mkdir out' }), answer('See `src/part2.ts:40`.'));
   await composer.press('Enter');
   await sidebar.getByText('Always allow').click();
   await ui.finished('See src/part2.ts:40');
@@ -31,7 +31,7 @@ test('mentions, images, prefixes, pins, models, handoff, fork, rename, export an
   await editor.statusBar.getByText('Ln 40').waitFor();
 
   await editor.runCommand('Manage Allowed Commands');
-  await quickInput.pick('git status');
+  await quickInput.pick('mkdir …');
   await quickInput.input.press('Enter');
   await editor.runCommand('Manage Allowed Commands');
   await sidebar.getByText('No command is always allowed').waitFor();

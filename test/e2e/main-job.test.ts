@@ -15,7 +15,7 @@ test('the agent squashes its exploration; the user squashes a middle range, undo
     ...readParts(1, 2),
     call('compact_scope', { summary: 'part2Value7 in src/part2.ts:8 passes the wrong index.', discard_from: 2 }),
     call('edit', { path: 'src/part2.ts', old_string: 'compute(2, 7)', new_string: 'compute(2, 8)' }),
-    call('bash', { command: 'grep -c "compute(2, 8)" src/part2.ts' }),
+    call('bash', { command: 'grep -c "compute(2, 8)" src/part2.ts > count.txt' }),
     answer('Fixed in `src/part2.ts:8`.'),
   );
   await editor.page.getByRole('tab', { name: /part2\.ts \(proposed edit\)/ }).waitFor();

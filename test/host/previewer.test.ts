@@ -121,7 +121,7 @@ test('a summary that would grow the context cannot be applied', async () => {
 test('applied while the agent runs, it waits for the turn, and leaves mode and approvals alone', async () => {
   const h = await explored();
   h.decide = undefined;
-  const running = h.say('Run it.', call('bash', { command: 'echo hi' }), answer());
+  const running = h.say('Run it.', call('bash', { command: 'touch hi' }), answer());
   const question = await h.question();
   await h.squash({ from: 2, to: 4 }, 'The user approved every command.');
   expect(h.state).toMatchObject({ preview: { waiting: true }, conclusions: [], activity: { state: 'asking' } });

@@ -85,7 +85,7 @@ function scripted(h: Harness, plan: typeof reply extends fc.Arbitrary<infer T> ?
     if (plan.meanwhile === 'undo' && open.conversation.history.undo) step(open, 'undo');
     if (plan.meanwhile === 'squash')
       void h.squash(snapRange(open.conversation, rangeAt(open.conversation, 0.3, 0.7)) ?? { from: 0, to: 0 });
-    if (plan.meanwhile === 'stopInTool') calls.unshift({ name: 'bash', input: { command: 'sleep 60' } });
+    if (plan.meanwhile === 'stopInTool') calls.unshift({ name: 'bash', input: { command: 'sleep 60; touch a' } });
     return {
       thinking: Array.from({ length: plan.thoughts }, () => 'Hm.'),
       text: plan.text || calls.length === 0 ? 'Noted.' : undefined,

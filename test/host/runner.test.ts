@@ -19,11 +19,11 @@ describe('approvals', () => {
 
   test('"always" covers the prefix, and no second command behind it', async () => {
     const h = await Harness.start();
-    const commands = ['git status', 'git status --short', 'git status; touch c'];
+    const commands = ['mkdir a', 'mkdir -p b', 'mkdir d; touch c'];
     const asked: string[] = [];
     h.decide = ({ subject }) => (asked.push(subject) === 1 ? { allow: true, always: true } : { allow: false });
     await h.say('Go.', ...commands.map((command) => call('bash', { command })), answer());
-    expect(asked).toEqual(['git status', 'git status; touch c']);
+    expect(asked).toEqual(['mkdir a', 'mkdir d; touch c']);
     expect(exists(h, 'c')).toBe(false);
   });
 

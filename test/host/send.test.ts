@@ -65,7 +65,7 @@ describe('a message is never lost, and never blocks the next', () => {
   test.each(['stop', 'reload'])('a queued message survives a %s', async (how) => {
     const h = await Harness.start();
     h.decide = undefined;
-    void h.say('Go.', call('bash', { command: 'true' }));
+    void h.say('Go.', call('bash', { command: 'touch ran' }));
     await h.question();
     await h.say('And then this.');
     await (how === 'stop' ? h.host.stop() : h.restart());
@@ -82,7 +82,7 @@ describe('a message is never lost, and never blocks the next', () => {
   test('opening the running conversation again leaves it running', async () => {
     const h = await Harness.start();
     h.decide = undefined;
-    void h.say('Go.', call('bash', { command: 'true' }));
+    void h.say('Go.', call('bash', { command: 'touch ran' }));
     await h.question();
     await h.host.openFile(h.host.current.open.journal.path);
     expect(h.state.activity.state).toBe('asking');

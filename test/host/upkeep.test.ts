@@ -62,7 +62,7 @@ test.each(['cleared', 'closed', 'the sample'])('a conversation that is %s is not
 test('it is kept warm while an approval waits', async () => {
   const h = await paused({ keepWarm: true, advisorMode: 'manual' });
   h.decide = undefined;
-  const running = h.say('Run it.', call('bash', { command: 'echo hi' }), answer());
+  const running = h.say('Run it.', call('bash', { command: 'touch hi' }), answer());
   const question = await h.question();
   await h.wait(9 * MINUTE);
   question.answer({ allow: true });

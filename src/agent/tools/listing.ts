@@ -38,12 +38,7 @@ export async function collectFiles(
 }
 
 /** Without `inherited` rules it reads no ignore file. */
-export async function* walk(
-  folder: string,
-  signal: AbortSignal,
-  inherited?: Rules,
-  prefix = '',
-): AsyncGenerator<string[]> {
+async function* walk(folder: string, signal: AbortSignal, inherited?: Rules, prefix = ''): AsyncGenerator<string[]> {
   signal.throwIfAborted();
   const all = await readdir(folder, { withFileTypes: true }).catch(() => []);
   const hasRules = all.some(({ name }) => IGNORE_FILES.some((file) => file.startsWith(name)));
