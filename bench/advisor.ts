@@ -1,15 +1,16 @@
 // Replays the recorded conversations under every policy, and scores the advisor against the model-labelled ones.
 
 import { basename } from 'node:path';
-import { Catalog } from '../src/cache/catalog';
+import { Catalog } from '../src/models/catalog';
 import type { Conversation } from '../src/conversation/conversation';
 import { isAnswer } from '../src/conversation/turn';
-import { Bill } from '../src/strategy/replay/bill';
-import { play } from '../src/strategy/replay/play';
-import { Product, PRODUCT_POLICIES } from '../src/strategy/replay/product';
-import { replay, REPLAY_MODEL } from '../src/strategy/replay/replay';
-import { type Script, scriptOf } from '../src/strategy/replay/script';
-import type { Blocker, Trigger } from '../src/strategy/types';
+import { Bill } from '../src/replay/policy-bill';
+import { play } from '../src/replay/play';
+import { Product, PRODUCT_POLICIES } from '../src/replay/product';
+import { replay, REPLAY_MODEL } from '../src/replay/replay';
+import { type Script, scriptOf } from '../src/replay/script';
+import { DEFAULT_TOOL_CALL_LIMIT } from '../src/strategy/advisor';
+import type { Blocker, Trigger } from '../src/strategy/advice';
 import { Transcript } from '../src/transcripts/transcript';
 import { corpusFiles } from '../test/support/corpus';
 import labelled from './labels/model-labelled.json';
@@ -57,7 +58,7 @@ async function suggestionsIn(script: Script): Promise<{ turn: number; trigger: T
   const seen = new Map<string, { turn: number; trigger: Trigger }>();
   class Watched extends Product {
     override wait(until: number): void {
-      if (isAnswer(this.conversation.turns.at(-1))) this.look();
+      if (isAnswer(this.engine.conversation.turns.at(-1))) this.look();
       super.wait(until);
     }
 
@@ -67,13 +68,14 @@ async function suggestionsIn(script: Script): Promise<{ turn: number; trigger: T
     }
 
     private look(): void {
-      const { suggestion, conversation } = this;
+      const { advisor, conversation } = this.engine;
+      const { suggestion } = advisor.suggest(this.engine.now(), { toolCallLimit: DEFAULT_TOOL_CALL_LIMIT });
       const key = `${suggestion?.to} ${suggestion?.trigger}`;
       if (suggestion && !seen.has(key)) seen.set(key, { turn: conversation.turns.length, trigger: suggestion.trigger });
     }
   }
   const rules = PRODUCT_POLICIES['squashline-suggest']!;
-  await play(script, new Bill(catalog, REPLAY_MODEL), (table) => new Watched(rules, table, catalog, 'stayWarm'));
+  await play(script, new Bill(catalog, REPLAY_MODEL), (run) => new Watched(rules, run, catalog, 'stayWarm'));
   return [...seen.values()];
 }
 
@@ -133,7 +135,7 @@ async function compare(conversations: Conversation[]): Promise<void> {
   const started = process.cpuUsage();
   const report = await replay(conversations, { catalog });
   const seconds = process.cpuUsage(started).user / 1e6;
-  const expiring = await replay(conversations, { catalog, policies: ['squashline'], reading: 'expire' });
+  const expiring = await replay(conversations, { catalog, policies: ['squashline'], renewal: 'expire' });
   const policies = { ...report.policies, 'squashline, if old entries expire': expiring.policies['squashline']! };
   const never = report.policies['never']!.contextCost;
   const rows = Object.entries(policies).map(([name, { contextCost, costs: _costs, ...counts }]) => [

@@ -5,7 +5,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { judge } from '../src/agent/tools/permissions';
+import { judge } from '../src/agent/permissions/judge';
 import { Toolbox } from '../src/agent/tools/toolbox';
 import { Builder } from '../test/support/builder';
 import { corpusFiles } from '../test/support/corpus';

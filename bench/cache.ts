@@ -1,11 +1,12 @@
 // The cache model against recorded bills and the stand-in's, and its picture of pauses against recorded ones.
 
 import { CacheModel } from '../src/cache/cache-model';
-import { Catalog } from '../src/cache/catalog';
-import { LIFETIMES, MINUTE, READINGS } from '../src/cache/entries';
-import { chanceOfSilence } from '../src/cache/pauses';
+import { Catalog } from '../src/models/catalog';
+import { LIFETIMES, MINUTE, RENEWALS } from '../src/cache/entries';
+import { chanceOfSilence } from '../src/cache/pause-odds';
 import { Conversation } from '../src/conversation/conversation';
-import { promptSize, type RequestEvent } from '../src/conversation/events';
+import type { RequestEvent } from '../src/conversation/events';
+import { promptSize } from '../src/conversation/parts';
 import { Transcript } from '../src/transcripts/transcript';
 import { errorOf, trials } from '../test/cache/trials';
 import { corpusFiles } from '../test/support/corpus';
@@ -87,10 +88,10 @@ async function onRecordings(files: string[]): Promise<void> {
 }
 
 console.table(
-  READINGS.map((reading) => {
-    const errors = trials(reading, TRIALS, 1).map(errorOf);
+  RENEWALS.map((renewal) => {
+    const errors = trials(renewal, TRIALS, 1).map(errorOf);
     const within = errors.filter((error) => error <= 0.02).length;
-    return { reading, trials: TRIALS, 'within 2%': within, 'largest error': percent(Math.max(...errors), 1) };
+    return { renewal, trials: TRIALS, 'within 2%': within, 'largest error': percent(Math.max(...errors), 1) };
   }),
 );
 const files = corpusFiles();

@@ -3,20 +3,21 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { conclusionText } from '../src/compaction/draft';
-import { prepareRecall, searchTurns } from '../src/compaction/recall';
-import { expectConclusion } from '../src/compaction/size';
-import { entriesOf } from '../src/compaction/word-index';
+import { conclusionText } from '../src/compaction/conclusion-text';
+import { searchTurns } from '../src/compaction/recall/search-turns';
+import { expectConclusion } from '../src/compaction/expected-size';
+import { WordIndex } from '../src/compaction/recall/word-index';
 import { textOf } from '../src/conversation/blocks';
 import type { Conversation } from '../src/conversation/conversation';
-import type { Range } from '../src/conversation/events';
+import type { Range } from '../src/conversation/parts';
 import { rangeTokens } from '../src/conversation/range';
 import { resultOf, type Turn } from '../src/conversation/turn';
 import { readLog } from '../src/storage/log-file';
 import { Transcript } from '../src/transcripts/transcript';
 import { corpusFiles } from '../test/support/corpus';
-import { draftOf, namesIn, namesOf, neededLater, rangesOf, until, wholeText } from './conclusions/ranges';
+import { namesIn, namesOf, neededLater, rangesOf, until, wholeText } from './conclusions/ranges';
 import { generateLog } from './generate';
+import { draftOfRange, squashesIn } from '../test/support/rewrites';
 
 const SLICE_MS = 10;
 
@@ -72,8 +73,8 @@ function measureCopies(turns: readonly Turn[], text: string, figures: Figures): 
 }
 
 function digestConclusion(past: Conversation, range: Range): string {
-  const draft = draftOf(past, range);
-  return conclusionText(past, draft.squash({ summary: draft.digest, author: 'digest', at: 0 }));
+  const draft = draftOfRange(past, range);
+  return conclusionText(past, draft.squash({ summary: draft.digest, author: 'digest' }));
 }
 
 /** The hard case: no name can be left out because the context still has it. */
@@ -86,8 +87,8 @@ function withoutEarlierTurns(whole: Conversation, { from, to }: Range): Conversa
 function measureRange(whole: Conversation, range: Range & { atAnswer: boolean }, figures: Figures): void {
   const past = until(whole, range.to);
   const turns = past.turnsIn(range);
-  const draft = draftOf(past, range);
-  const squash = draft.squash({ summary: draft.digest, author: 'digest', at: 0 });
+  const draft = draftOfRange(past, range);
+  const squash = draft.squash({ summary: draft.digest, author: 'digest' });
   const text = conclusionText(past, squash);
   const keptTokens = squash.keepsPrompt ? past.turn(range.from)!.tokens : 0;
   figures.add('conclusion: % of its range', (100 * (squash.tokens + keptTokens)) / rangeTokens(past, range));
@@ -115,12 +116,11 @@ function measureRange(whole: Conversation, range: Range & { atAnswer: boolean },
 /** Each recorded /compact summary beside our conclusion of the same turns. */
 function measureRecorded(whole: Conversation, figures: Figures): void {
   let from = 1;
-  for (const event of whole.events) {
-    if (event.type !== 'squash') continue;
-    const range = { from, to: event.to };
-    from = event.to + 1;
+  for (const squash of squashesIn(whole)) {
+    const range = { from, to: squash.to };
+    from = squash.to + 1;
     const ours = digestConclusion(withoutEarlierTurns(whole, range), range);
-    for (const [who, text] of Object.entries({ ours, '/compact': event.body.summary })) {
+    for (const [who, text] of Object.entries({ ours, '/compact': squash.body.summary })) {
       figures.add(`${who}: characters`, text.length);
       const held = new Set(namesIn(text));
       for (const name of neededLater(whole, range).keys()) figures.add(`${who}: later names`, held.has(name));
@@ -129,7 +129,7 @@ function measureRecorded(whole: Conversation, figures: Figures): void {
 }
 
 function measureDraft(conversation: Conversation, range: Range, name: string, figures: Figures): void {
-  const draft = figures.time(`${name}: draft with digest`, () => draftOf(conversation, range));
+  const draft = figures.time(`${name}: draft with digest`, () => draftOfRange(conversation, range));
   figures.time(`${name}: loss report`, () => draft.loss(draft.digest));
   figures.time(`${name}: loss report with an invented name`, () => draft.loss(`${draft.digest} madeUpName`));
 }
@@ -151,13 +151,13 @@ async function measureGenerated(turns: number, path: string): Promise<void> {
     for (let isDone = false; !isDone;) {
       const deadline = performance.now() + SLICE_MS;
       isDone = figures.time('prepare recall: a slice', () =>
-        prepareRecall(conversation, () => performance.now() > deadline),
+        conversation.reader(WordIndex).catchUp(() => performance.now() > deadline),
       );
     }
   });
   figures.add(
     'prepare recall: index, MB',
-    conversation.turns.reduce((sum, turn) => sum + entriesOf(turn).byteLength, 0) / 1e6,
+    conversation.turns.reduce((sum, turn) => sum + conversation.reader(WordIndex).entriesOf(turn).byteLength, 0) / 1e6,
   );
   for (const turn of conversation.turns.filter(({ n }) => n % (turns / 20) === 0)) {
     const text = wholeText(turn);
@@ -169,7 +169,7 @@ async function measureGenerated(turns: number, path: string): Promise<void> {
   const first = conversation.turns.findLast((turn) => (tokens += turn.tokens) >= 200_000)!;
   measureDraft(conversation, { from: first.n, to: turns }, 'last 200K', figures);
   const unread = until(conversation, turns);
-  figures.time('all turns: draft with digest', () => draftOf(unread, { from: 1, to: turns }));
+  figures.time('all turns: draft with digest', () => draftOfRange(unread, { from: 1, to: turns }));
   figures.print(`A generated log of ${turns.toLocaleString('en')} turns`);
 }
 

@@ -3,11 +3,11 @@
 
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { startEvent } from '../src/agent/start';
-import { DEFAULT_MODEL } from '../src/cache/catalog';
-import { Draft } from '../src/compaction/draft';
-import { type SimulatedCall, Simulation } from '../src/host/sample/simulation';
+import { DEFAULT_MODEL } from '../src/models/catalog';
+import { type SimulatedCall, Simulation } from '../src/sample/simulation';
 import { createLog } from '../src/storage/log-file';
 import { Script } from './script';
+import { draftOfRange, eventOf } from '../test/support/rewrites';
 
 const CWD = '/project';
 const START = Date.UTC(2027, 0, 1);
@@ -27,11 +27,11 @@ export function generateLog(path: string, turns: number, seed: number): void {
     const n = conversation.turns.length;
     if (n % SQUASH_EVERY === SQUASH_EVERY / 2) {
       const range = { from: n - SQUASH_LENGTH, to: n - 1 };
-      const draft = new Draft(conversation, range, { window: 1_000_000, estimator: chat.recorder.estimator });
-      conversation.apply(draft.squash({ summary: draft.digest, author: 'digest', at: chat.now }));
+      const draft = draftOfRange(conversation, range, 1_000_000);
+      conversation.apply(eventOf(draft.squash({ author: 'digest' }), chat.now));
     }
   }
-  createLog(path, conversation.events).close();
+  createLog(path, conversation.events);
 }
 
 export function generateTranscript(path: string, turns: number, seed: number): void {

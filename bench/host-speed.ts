@@ -3,17 +3,17 @@
 import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setImmediate, setTimeout } from 'node:timers/promises';
-import { diskFiles } from '../src/agent/tools/text-files';
-import { Catalog, DEFAULT_MODEL } from '../src/cache/catalog';
+import { diskFiles } from '../src/agent/tools/files/text-files';
+import { Catalog, DEFAULT_MODEL } from '../src/models/catalog';
 import { textBlock } from '../src/conversation/blocks';
 import { indexFrom } from '../src/conversation/context';
-import type { Range } from '../src/conversation/events';
+import type { Range } from '../src/conversation/parts';
 import { snapRange } from '../src/conversation/range';
 import type { ReplyTurn } from '../src/conversation/turn';
 import { Host } from '../src/host/host';
-import { step } from '../src/host/rewrites';
-import { DEFAULT_SETTINGS, type Services, systemClock } from '../src/host/services';
-import { type Editor, Sidebar } from '../src/host/view/sidebar';
+import { undoOrRedo } from '../src/open/changes';
+import { type Editor, Sidebar } from '../src/host/sidebar/sidebar';
+import { DEFAULT_SETTINGS, type Services, systemClock } from '../src/open/services';
 import type { Query, ToHost } from '../src/protocol';
 import { parseAll, quantile, time } from './measure';
 
@@ -47,14 +47,14 @@ export class Bench {
   async open(path: string): Promise<{ parse: number; first: number; all: number }> {
     const runs: [number, number, number][] = [];
     for (let round = 0; round < ROUNDS; round++) {
-      await this.host.close();
+      await this.host.showNone();
       const parse = await time(() => parseAll(path));
       this.firstRowsAt = 0;
       let start = 0;
       const all = await this.watched(async () => {
         start = performance.now();
         await this.host.openFile(path);
-        while (this.rows < this.host.current.open.conversation.turns.length) await setImmediate();
+        while (this.rows < this.host.current.conversation.turns.length) await setImmediate();
       });
       runs.push([parse, this.firstRowsAt - start, all]);
     }
@@ -68,7 +68,7 @@ export class Bench {
 
   /** On the open conversation, which it changes. */
   async operations(): Promise<Record<string, number>> {
-    const { open } = this.host.current;
+    const open = this.host.current;
     const last = open.conversation.turns.length;
     const p95 = async (step: (index: number) => unknown): Promise<number> => {
       const times: number[] = [];
@@ -90,7 +90,7 @@ export class Bench {
       ),
       apply: await this.watched(() => this.post({ type: 'apply', when: 'now' })),
       'append a turn, p95': await p95((index) => this.appendTurn(index)),
-      undo: await this.watched(() => this.flushed(step(open, 'undo'))),
+      undo: await this.watched(() => this.flushed(undoOrRedo(open, 'undo'))),
       '/compact preview': await this.watched(() => this.post({ type: 'send', text: '/compact', images: [] })),
     };
     await this.post({ type: 'cancelPreview' });
@@ -105,7 +105,7 @@ export class Bench {
   }
 
   private middleRange(): Range {
-    const { conversation } = this.host.current.open;
+    const { conversation } = this.host.current;
     const { context } = conversation;
     const start = context[indexFrom(context, Math.ceil(conversation.turns.length / 4))]!;
     const end = context.find((segment) => segment.end - start.end >= RANGE_TOKENS) ?? context.at(-1)!;
@@ -113,7 +113,7 @@ export class Bench {
   }
 
   private appendTurn(index: number): void {
-    const { open } = this.host.current;
+    const open = this.host.current;
     open.append(
       open.recorder.reply(
         [{ type: 'tool_use', id: `bench_${index}`, name: 'read', input: { path: `src/${index}.ts` } }],

@@ -1,6 +1,6 @@
 // An endless run of made-up coding tasks: explore, edit, debug, commit, answer.
 
-import type { SimulatedCall } from '../src/host/sample/simulation';
+import type { SimulatedCall } from '../src/sample/simulation';
 
 interface Step {
   kind: 'prompt' | 'reply';

@@ -5,7 +5,7 @@ import { randomUUID } from 'node:crypto';
 import { copyFileSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Library } from '../src/storage/library';
-import { listTranscripts } from '../src/transcripts/listing';
+import { listTranscripts } from '../src/transcripts/finding/transcript-listing';
 import { corpusFiles } from '../test/support/corpus';
 import { Bench } from './host-speed';
 import { generateInputs, type Input } from './inputs';

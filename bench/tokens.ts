@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fitWeights, predict } from '../scripts/token-fit';
 import { type Sample, samplesOf } from '../scripts/token-samples';
-import { estimatorFor } from '../src/cache/estimate';
+import { estimatorFor } from '../src/models/estimate';
 import type { Block } from '../src/conversation/blocks';
 import { corpusFiles } from '../test/support/corpus';
 

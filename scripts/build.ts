@@ -7,17 +7,19 @@ import { main, ROOT } from './project';
 
 const DIST = join(ROOT, 'dist');
 
-/** Activation loads a small file, and the rest of the extension only when it is first needed. */
-const lazyEditor: Plugin = {
-  name: 'lazy-editor',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^\.\/editor\/main$/ }, ({ kind }) =>
-      kind === 'dynamic-import'
-        ? { path: './editor.js', external: true }
-        : { errors: [{ text: 'Load ./editor/main with import(), so that activation stays quick.' }] },
-    );
-  },
-};
+/** Leaves a module to a bundle of its own, which loads only when it is first needed. */
+function loadedLater(module: RegExp, bundle: string): Plugin {
+  return {
+    name: `later-${bundle}`,
+    setup(bundler) {
+      bundler.onResolve({ filter: module }, ({ kind, path }) =>
+        kind === 'dynamic-import'
+          ? { path: `./${bundle}.js`, external: true }
+          : { errors: [{ text: `Load ${path} with import(), so that starting stays quick.` }] },
+      );
+    },
+  };
+}
 
 /** The SDK is half of all the code, and is needed only with a key. */
 const lazySdk: Plugin = {
@@ -47,15 +49,16 @@ const NODE: BuildOptions = {
 };
 
 const BUNDLES: Record<string, BuildOptions> = {
-  extension: { ...NODE, entryPoints: ['src/extension.ts'], plugins: [lazyEditor] },
-  editor: { ...NODE, entryPoints: ['src/editor/main.ts'], plugins: [lazySdk, withoutP12] },
+  extension: { ...NODE, entryPoints: ['src/extension.ts'], plugins: [loadedLater(/^\.\/editor\/app$/, 'editor')] },
+  editor: { ...NODE, entryPoints: ['src/editor/app.ts'], plugins: [lazySdk, withoutP12] },
   sdk: { ...NODE, entryPoints: ['@anthropic-ai/sdk'] },
   cli: {
     ...NODE,
     entryPoints: ['src/cli/main.ts'],
-    plugins: [lazySdk, withoutP12],
+    plugins: [loadedLater(/^\.\/run$/, 'run')],
     banner: { js: '#!/usr/bin/env node' },
   },
+  run: { ...NODE, entryPoints: ['src/cli/run.ts'], plugins: [lazySdk, withoutP12] },
   webview: {
     entryPoints: ['webview/main.tsx'],
     format: 'iife',

@@ -1,4 +1,4 @@
-// Fits src/cache/token-weights.json: npx tsx scripts/fit-tokens.ts [TRANSCRIPT...]
+// Fits src/models/token-weights.json: npx tsx scripts/fit-tokens.ts [TRANSCRIPT...]
 
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -12,6 +12,6 @@ if (files.length === 0) throw new Error('Name the Claude Code transcripts to fit
 
 void samplesOf(files).then((samples) => {
   const weights = { older: fitWeights(samples, 'older'), newer: fitWeights(samples, 'newer') };
-  writeFileSync(join(import.meta.dirname, '../src/cache/token-weights.json'), `${JSON.stringify(weights, null, 2)}\n`);
+  writeFileSync(join(import.meta.dirname, '../src/models/token-weights.json'), `${JSON.stringify(weights, null, 2)}\n`);
   console.log(`Fitted on ${samples.length} turns of ${files.length} transcripts.`);
 });

@@ -1,21 +1,25 @@
 // A short conversation that sets each forecast beside its bill, through the product's own client, markers and squashes.
 
 import { randomUUID } from 'node:crypto';
-import { type ClientOptions, ModelClient, type ModelReply, type ModelRequest } from '../src/agent/client';
+import { type ClientOptions, ModelClient, type ModelReply, type ModelRequest } from '../src/agent/api/client';
 import { startEvent } from '../src/agent/start';
 import { CacheModel } from '../src/cache/cache-model';
 import { MINUTE } from '../src/cache/entries';
-import { forecastRewrite } from '../src/cache/forecast';
+import { forecastUnchanged } from '../src/cache/forecast';
 import { placeMarkers } from '../src/cache/markers';
-import type { ReadingForecast } from '../src/cache/types';
-import { Draft } from '../src/compaction/draft';
+import type { RequestForecast } from '../src/cache/cache-figures';
 import { textBlock } from '../src/conversation/blocks';
 import type { Context } from '../src/conversation/context';
 import { Conversation } from '../src/conversation/conversation';
-import type { Lifetime, Range, Usage } from '../src/conversation/events';
 import { messageOf } from '../src/conversation/format';
+import { memoryLog } from '../src/conversation/log';
+import type { Lifetime, Range, Usage } from '../src/conversation/parts';
+import { inOneGo } from '../src/conversation/long-work';
 import { isAnswer, type ReplyTurn } from '../src/conversation/turn';
+import { Engine } from '../src/engine';
 import { Recorder } from '../src/recording';
+import { commit } from '../src/rewrite/commit';
+import { prepare, unlessRefused } from '../src/rewrite/prepare';
 
 const READ_TOLERANCE = 0.02;
 /** Wider, since the size of new text is only estimated. */
@@ -28,7 +32,7 @@ export interface SmokeOptions extends ClientOptions {
   sleep?: (milliseconds: number) => Promise<void>;
 }
 
-type Figures = Partial<Pick<ReadingForecast, 'cacheRead' | 'cacheWrite' | 'dollars'>>;
+type Figures = Partial<Pick<RequestForecast, 'cacheRead' | 'cacheWrite' | 'dollars'>>;
 
 export interface Check {
   name: string;
@@ -39,8 +43,8 @@ export interface Check {
 }
 
 interface Exchange {
-  /** The cheaper reading first. */
-  forecasts: ReadingForecast[];
+  /** The cheaper renewal first. */
+  forecasts: RequestForecast[];
   billed: Required<Pick<Figures, 'cacheRead' | 'cacheWrite'>> & Figures;
 }
 
@@ -106,7 +110,7 @@ class Smoke {
     this.check('Old entry', first, first.billed.cacheRead > 0 ? 'old entries stay warm' : 'old entries expire');
   }
 
-  /** A prompt, the reading of a file and an answer. `first` is the request for the prompt. */
+  /** A prompt, the renewal of a file and an answer. `first` is the request for the prompt. */
   private async round(lifetime: Lifetime = '5m'): Promise<{ range: Range; first: Exchange }> {
     const { conversation, recorder } = this;
     const { now } = this.options;
@@ -150,7 +154,7 @@ class Smoke {
   ): Promise<Exchange & { reply: ModelReply }> {
     const { cache, conversation } = this;
     const now = this.options.now();
-    const forecasts = forecastRewrite(cache, [], now).readings;
+    const forecasts = forecastUnchanged(cache, now).renewals;
     const markers = placeMarkers(cache, now, { purpose, context, upkeep: false }).map((marker) => ({
       ...marker,
       lifetime,
@@ -179,10 +183,11 @@ class Smoke {
   }
 
   private squash(range: Range): void {
-    const { window } = this.options.catalog.info(this.options.model);
-    const draft = new Draft(this.conversation, range, { window, estimator: this.recorder.estimator });
+    const engine = new Engine(memoryLog(this.conversation), this.options);
     const summary = 'The file holds only numeric limits.';
-    this.conversation.apply(draft.squash({ summary, author: 'user', at: this.options.now() }));
+    // The cache is under test, so it is applied however little it frees.
+    const prepared = unlessRefused(inOneGo(prepare(engine, [{ type: 'squash', ...range, summary, author: 'user' }])));
+    commit(engine, { ...prepared, problem: undefined });
   }
 
   /** What is not read is written, so the read alone shows whether the cache behaved. */

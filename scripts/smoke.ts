@@ -3,8 +3,8 @@
 
 import { setTimeout } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { DEFAULT_BASE_URL } from '../src/agent/client';
-import { Catalog, DEFAULT_MODEL } from '../src/cache/catalog';
+import { DEFAULT_BASE_URL } from '../src/agent/api/address';
+import { Catalog, DEFAULT_MODEL } from '../src/models/catalog';
 import { formatDollars, messageOf } from '../src/conversation/format';
 import { type Check, runSmoke } from './smoke-checks';
 

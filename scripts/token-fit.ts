@@ -1,7 +1,7 @@
 // A non-negative linear fit of relative error. It is robust, because clients add text that transcripts do not record.
 
-import type { Tokenizer } from '../src/cache/estimate';
-import { type Feature, FEATURES } from '../src/cache/features';
+import type { Tokenizer } from '../src/models/estimate';
+import { type Feature, FEATURES } from '../src/models/text-features';
 import type { Sample } from './token-samples';
 
 export type Weights = Record<Feature, number>;

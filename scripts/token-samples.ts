@@ -1,10 +1,11 @@
 // Turns whose true size is known: what one recorded request added to the one before.
 
-import { IMAGE_LIMITS, type Tokenizer, tokenizerOf } from '../src/cache/estimate';
-import { countBlocks, FEATURES } from '../src/cache/features';
-import { imageTokens } from '../src/cache/images';
+import { IMAGE_LIMITS, type Tokenizer, tokenizerOf } from '../src/models/estimate';
+import { countBlocks, FEATURES } from '../src/models/text-features';
+import { imageTokens } from '../src/models/image-tokens';
 import { type Block, textBlock } from '../src/conversation/blocks';
-import { type LogEvent, promptSize, type RequestEvent } from '../src/conversation/events';
+import type { LogEvent, RequestEvent } from '../src/conversation/events';
+import { promptSize } from '../src/conversation/parts';
 import { Transcript } from '../src/transcripts/transcript';
 
 export interface Sample {
@@ -25,7 +26,7 @@ export async function samplesOf(files: readonly string[]): Promise<Sample[]> {
     let previous: RequestEvent | undefined;
     let blocks: Block[] = [];
     for (const event of (await Transcript.open(file)).conversation.events) {
-      if (event.type === 'squash' || event.type === 'rewind') previous = undefined;
+      if (event.type === 'rewrite' || event.type === 'rewind') previous = undefined;
       blocks.push(...blocksOf(event));
       if (event.type !== 'request') continue;
       const tokens = previous?.model === event.model ? promptSize(event.usage) - promptSize(previous.usage) : 0;

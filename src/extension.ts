@@ -1,12 +1,12 @@
 // Activation only registers names. The rest loads when one of them is first used.
 
 import * as vscode from 'vscode';
-import type { App } from './editor/main';
+import type { App } from './editor/app';
 
 let app: Promise<App> | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
-  const load = (): Promise<App> => (app ??= import('./editor/main').then(({ App }) => new App(context)));
+  const load = (): Promise<App> => (app ??= import('./editor/app').then(({ App }) => new App(context)));
   const { commands } = (context.extension.packageJSON as { contributes: { commands: { command: string }[] } })
     .contributes;
   context.subscriptions.push(

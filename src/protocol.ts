@@ -1,11 +1,13 @@
 // The messages between the host and the sidebar. The host owns the truth: the sidebar gets light rows, then patches,
 // and asks for bodies. A dollar figure that is undefined is unknown, and is shown as such.
 
-import type { Forecast, Miss, Receipt, CacheState } from './cache/types';
-import type { LossReport, RecallHit } from './compaction/types';
+import type { CacheState, Forecast, Miss, Receipt } from './cache/cache-figures';
+import type { LossReport } from './compaction/loss/loss-report';
+import type { RecallHit } from './compaction/recall/search-turns';
 import type { ImageBlock } from './conversation/blocks';
-import type { Author, CallKind, Effort, FileChange, Outcome, Range } from './conversation/events';
-import type { AdvisorMode, PhaseGroup, ReplayReport, Suggestion } from './strategy/types';
+import type { Author, CallKind, Effort, FileChange, Outcome, Range } from './conversation/parts';
+import type { ReplayReport } from './replay/report';
+import type { AdvisorMode, PhaseGroup, Suggestion } from './strategy/advice';
 
 export type ApprovalMode = 'ask' | 'acceptEdits' | 'plan';
 
@@ -32,6 +34,8 @@ export interface TurnRow {
   images?: number;
   thinking?: true;
   abandoned?: true;
+  /** The user stopped the agent here. */
+  stopped?: true;
   /** The request that made this reply missed the cache. */
   miss?: Miss;
 }
@@ -62,6 +66,8 @@ export interface ProposalRow extends Range {
   id: number;
   author: Author;
   until: 'review' | 'cold';
+  /** When a queued one will land, unless a request renews the cache first. */
+  freeAt?: number;
   title: string;
 }
 
@@ -79,6 +85,8 @@ export interface Header {
   /** The part of `dollars` spent on keeping the cache warm. */
   upkeepDollars?: number;
   cache: CacheState;
+  /** When a cache entry next dies. Forecasts that were asked for before then must be asked for again. */
+  pricedUntil?: number;
   /** Set when the cache is cold, or will be at `cache.expiresAt`: what Send then costs. */
   coldSendDollars?: number;
   /** What Undo and Redo would act on, such as "squash of turns 4–9", with its price. */
@@ -86,17 +94,13 @@ export interface Header {
   redo?: { label: string; forecast: Forecast };
 }
 
-export interface SuggestionView extends Suggestion {
-  forecast: Forecast;
-}
-
 export interface AdviceView {
   mode: AdvisorMode;
-  suggestion?: SuggestionView;
+  suggestion?: Suggestion;
   /** Why nothing is suggested, in a sentence. */
   holding?: string;
   /** Boundaries that would not pay back soon enough. */
-  marks: SuggestionView[];
+  marks: Suggestion[];
 }
 
 export interface Approval {
@@ -104,6 +108,8 @@ export interface Approval {
   tool: string;
   /** The command, or the path. */
   subject: string;
+  /** What the agent said in the reply that makes the call. */
+  remark?: string;
   /** Why this asks, when that is not plain: outside the workspace, holds secrets, the spending limit. */
   reason?: string;
   /** The rules that "always" would add, each as the user reads it. */
@@ -149,13 +155,20 @@ export interface Preview extends Range {
 }
 
 export type SelectionView =
-  | { range: Range; tokens: number; conclusionTokens: number; forecast: Forecast }
+  | { range: Range; rangeTokens: number; conclusionTokens: number; forecast: Forecast }
   | { range: Range; problem: string };
 
 export interface Notice {
   level: 'info' | 'error';
   text: string;
   actions: { label: string; command: Command }[];
+}
+
+/** A conversation that was at work when the user left it. */
+export interface OffScreenRow {
+  path: string;
+  title: string;
+  state: 'working' | 'asking' | 'done' | 'failed';
 }
 
 /** Everything but the turns and phases. A patch holds only the fields that changed; null clears one. */
@@ -172,8 +185,9 @@ export interface ViewState {
   proposals: ProposalRow[];
   advice: AdviceView | null;
   activity: Activity;
-  /** Messages typed while the agent runs. */
+  /** Messages and changes of the context that wait for the agent's turn to end. */
   queued: string[];
+  offScreen: OffScreenRow[];
   preview: Preview | null;
   notice: Notice | null;
   replay: ReplayReport | null;
@@ -227,7 +241,9 @@ export interface Mention {
 export interface Queries {
   turn: { ask: { n: number }; answer: TurnBody };
   conclusion: { ask: { id: number }; answer: ConclusionBody };
+  /** Both give what a preview of the range would. A `selection` that a newer one overtakes is given up. */
   selection: { ask: Range; answer: SelectionView };
+  quote: { ask: Range; answer: SelectionView };
   search: { ask: { query: string }; answer: RecallHit[] };
   picture: { ask: Record<string, never>; answer: PicturePoint[] };
   mentions: { ask: { query: string }; answer: Mention[] };
@@ -260,7 +276,8 @@ export type Command =
   | 'copySummaryPrompt'
   | 'replay';
 
-export type Decision = { allow: true; always?: true } | { allow: false; reason?: string };
+/** A `reason` is the user's own words, and a `cause` is not. */
+export type Decision = { allow: true; always?: true } | { allow: false; reason?: string; cause?: string };
 
 export type ToHost =
   | { type: 'ready' }
@@ -270,7 +287,10 @@ export type ToHost =
   | { type: 'send'; text: string; images: ImageBlock[] }
   | { type: 'unqueue'; index: number }
   | { type: 'decide'; id: string; decision: Decision }
+  /** So that Reject Edit in the diff editor sends it too. */
+  | { type: 'typedReason'; id: string; reason: string }
   | { type: 'showDiff'; id: string }
+  | { type: 'showConversation'; path: string }
   /** So that the palette acts on the selection. */
   | { type: 'selected'; range: Range | null }
   /** Over exactly one conclusion, this edits it. */
@@ -298,22 +318,24 @@ export type ToHost =
   | { type: 'openLink'; url: string };
 
 export type ToWebview =
-  /** Another conversation, or none. Its rows and phases follow. With no header, it is still being read. */
+  /** Another conversation, or none. Its rows and phases follow. */
   | { type: 'reset'; conversation: string | null; turnCount: number; state: ViewState }
   | { type: 'state'; patch: Partial<ViewState> }
   /** New and changed rows, by turn number. On opening they come newest first, a page at a time. */
   | { type: 'turns'; rows: TurnRow[] }
   /** Replaces the groups from index `start` on. */
   | { type: 'phases'; start: number; groups: PhaseGroup[] }
-  /** Text to append: the reply under way, its thinking, a running command's output, or the preview's summary. */
+  /** Text to append: the reply under way, its thinking, a call being written, a running command's output, or the preview's summary. */
   | { type: 'stream'; channel: StreamChannel; text: string }
   | { type: 'streamEnd'; channel: StreamChannel }
   | { type: 'answer'; id: number; answer?: Queries[keyof Queries]['answer']; error?: string }
   | { type: 'show'; panel: 'search' | 'picture' }
   /** Adds to the draft and focuses the composer. */
-  | { type: 'insert'; text: string; images?: ImageBlock[] };
+  | { type: 'insert'; text: string }
+  /** Messages that were not sent. They go ahead of the draft, which was typed after them. */
+  | { type: 'handBack'; text: string; images: ImageBlock[] };
 
-export type StreamChannel = 'reply' | 'thinking' | 'output' | 'summary';
+export type StreamChannel = 'reply' | 'thinking' | 'call' | 'output' | 'summary';
 
 /** The `data-vscode-context` of a row, which the native row menu hands to its command. */
 export interface RowMenuContext {

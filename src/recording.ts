@@ -1,23 +1,14 @@
 // Makes the events that hold content, with the heads that rows, sizes and phases are drawn from.
 
-import { describeCall } from './activity/calls';
+import { describeCall } from './activity/describe-call';
 import { describeOutcome } from './activity/outcomes';
-import { type Estimator, estimatorFor } from './cache/estimate';
+import { type Estimator, estimatorFor } from './models/estimate';
 import { COMPACT_SCOPE, isThinking, type ReplyBlock, textBlock, textOf, type UserBlock } from './conversation/blocks';
 import { totalsOf } from './conversation/context';
 import type { Conversation } from './conversation/conversation';
-import type {
-  Call,
-  FileChange,
-  FileSnapshot,
-  NoteEvent,
-  Outcome,
-  PromptEvent,
-  ReplyEvent,
-  SeenFile,
-  ToolResultEvent,
-} from './conversation/events';
+import type { NoteEvent, PromptEvent, ReplyEvent, ToolResultEvent } from './conversation/events';
 import { clip } from './conversation/format';
+import type { Call, FileChange, FileSnapshot, Outcome, SeenFile } from './conversation/parts';
 import type { ReplyTurn } from './conversation/turn';
 
 /** Enough for a row to show most prompts and short answers without asking for the body. */
@@ -69,7 +60,7 @@ export class Recorder {
     const thinking = content.filter(isThinking);
     const calls = content.flatMap((block): Call[] => {
       if (block.type !== 'tool_use') return [];
-      const call = describeCall(block, conversation.start.cwd);
+      const call = describeCall(block, conversation.cwd);
       return [block.name === COMPACT_SCOPE ? { ...call, tokens: estimator.blocks([block]) } : call];
     });
     const label = calls.length > 0 ? this.label(turn) : undefined;

@@ -1,17 +1,16 @@
 // The sentences that more than one part of the sidebar says.
 
-import type { Forecast, ReadingForecast } from '../src/cache/types';
-import type { Author, Range } from '../src/conversation/events';
+import type { Forecast, RequestForecast } from '../src/cache/cache-figures';
 import { formatDollars, formatTokens, plural } from '../src/conversation/format';
+import type { Author, Range } from '../src/conversation/parts';
 import { formatRange } from '../src/conversation/range';
-import type { SuggestionView } from '../src/protocol';
 
 export const AUTHORS: Record<Author, string> = {
   digest: 'Digest, made without a model',
   user: 'Written by you',
   summarizer: 'Written by Claude',
   agent: 'Written by the agent',
-  'claude-code': 'Compacted by Claude Code',
+  client: 'Compacted by Claude Code',
 };
 
 export function capitalized(text: string): string {
@@ -31,8 +30,8 @@ export function priceOf(dollars: number | undefined): string {
 }
 
 /** What the request after a rewrite costs, from the cheaper reading to the dearer. */
-export function nextRequestDollars({ readings }: Forecast): string {
-  const [low, high] = [readings[0]?.dollars, readings.at(-1)?.dollars];
+export function nextRequestDollars({ renewals }: Forecast): string {
+  const [low, high] = [renewals[0]?.dollars, renewals.at(-1)?.dollars];
   if (low === undefined || high === undefined) return 'price unknown';
   const same = formatDollars(low) === formatDollars(high);
   return same ? aboutDollars(low) : `${aboutDollars(low)}–${formatDollars(high).replace('$', '')}`;
@@ -43,13 +42,13 @@ export function nextRequest(forecast: Forecast): string {
   return `Next request ${nextRequestDollars(forecast)} instead of ${aboutDollars(forecast.unchangedDollars)}`;
 }
 
-export function paybackOf({ dollars, paybackRequests }: ReadingForecast): string {
+export function paybackOf({ dollars, paybackRequests }: RequestForecast): string {
   if (paybackRequests === undefined) return dollars === undefined ? 'unknown' : 'never';
   return paybackRequests <= 1 ? 'at once' : `in ${plural(paybackRequests, 'request')}`;
 }
 
-export function payback({ readings }: Forecast): string {
-  const [best, worst] = [readings[0], readings.at(-1)];
+export function payback({ renewals }: Forecast): string {
+  const [best, worst] = [renewals[0], renewals.at(-1)];
   if (!best || !worst || paybackOf(best) === 'unknown') return 'payback unknown';
   if (best.paybackRequests === undefined) return 'never pays back';
   if (worst.paybackRequests === undefined) return `pays back ${paybackOf(best)} at best`;
@@ -57,6 +56,6 @@ export function payback({ readings }: Forecast): string {
   return `pays back in ${Math.max(1, best.paybackRequests)}–${plural(worst.paybackRequests, 'request')}`;
 }
 
-export function frees({ forecast }: SuggestionView): string {
+export function frees(forecast: Forecast): string {
   return `Frees ~${formatTokens(Math.max(0, forecast.tokensBefore - forecast.tokensAfter))}, ${payback(forecast)}`;
 }

@@ -1,12 +1,10 @@
 // Ranges of a recorded conversation, and the names from each that the agent went on to use.
 // Names are found by this file's own patterns, so that the product's scanner does not mark its own work.
 
-import { estimatorFor } from '../../src/cache/estimate';
-import { Draft } from '../../src/compaction/draft';
-import { valuesOf } from '../../src/compaction/passages';
+import { valuesOf } from '../../src/compaction/text/passages';
 import { textOf } from '../../src/conversation/blocks';
 import { Conversation } from '../../src/conversation/conversation';
-import type { Range } from '../../src/conversation/events';
+import type { Range } from '../../src/conversation/parts';
 import { isAnswer, type Turn } from '../../src/conversation/turn';
 
 const RANGE_SIZES = [50_000, 120_000];
@@ -90,11 +88,4 @@ export function neededLater(whole: Conversation, range: Range): Map<string, stri
     for (const name of namesOf(turn)) inside.delete(name);
   }
   return needed;
-}
-
-export function draftOf(conversation: Conversation, range: Range): Draft {
-  return new Draft(conversation, range, {
-    window: 1_000_000,
-    estimator: estimatorFor(conversation.model, conversation.calibration),
-  });
 }

@@ -1,7 +1,8 @@
 // How a call ended. A pipe into `tail` hides a check's exit code, so its output is read as well.
 
-import type { Call, Outcome } from '../conversation/events';
 import { plural } from '../conversation/format';
+import type { Call, Outcome } from '../conversation/parts';
+import { DENIED_CALL, LEFT_RUNNING } from './claude-code';
 
 export interface DescribedOutcome {
   outcome: Outcome;
@@ -13,10 +14,7 @@ export const IN_CONFLICT = 'conflict';
 
 /** Runners put their verdict at the end, and compilers their first error at the start. */
 const EDGE_LENGTH = 4_000;
-const DENIED =
-  /^(?:<tool_use_error>|Error: )?(?:The user (?:doesn't want to|denied|declined|rejected)|Permission (?:to use|for this)|\[Request interrupted)/;
-const UNFINISHED =
-  /^(?:Command running in background|Command was manually backgrounded|Async agent launched|Workflow launched)/;
+const DENIED = /^The user denied/;
 const FAILED_COUNT =
   /(?<![\w.:/-])([1-9]\d{0,5}) (?:tests? |examples? |specs? )?(failed|failing|failures?|fail|errors?|issues?|offenses?)\b/;
 const PASSED_COUNT = /(?<![\w.:/-])([1-9]\d{0,5}) (?:tests? )?(?:passed|passing|pass)\b/;
@@ -43,8 +41,8 @@ const COMMITTED = /^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] /m;
 const COLOUR = /\u001B\[[\d;]*m/g;
 
 export function describeOutcome(call: Call, text: string, isError: boolean): DescribedOutcome {
-  if (isError && DENIED.test(text)) return { outcome: 'denied' };
-  if (!call.reads && UNFINISHED.test(text)) return { outcome: 'unknown', detail: IN_BACKGROUND };
+  if (isError && (DENIED.test(text) || DENIED_CALL.test(text))) return { outcome: 'denied' };
+  if (!call.reads && LEFT_RUNNING.test(text)) return { outcome: 'unknown', detail: IN_BACKGROUND };
   if (call.kind === 'run' && CONFLICT.test(text)) return { outcome: 'failed', detail: IN_CONFLICT };
   if (!call.check && call.kind !== 'commit') return { outcome: isError ? 'failed' : 'ok' };
 

@@ -1,6 +1,6 @@
 // What the usual programs of the main ecosystems do, judged from one simple command.
 
-import type { CallKind } from '../conversation/events';
+import type { CallKind } from '../conversation/parts';
 
 export interface Action {
   /** Absent for a command that says nothing about the work, such as `cd` or `echo`. */

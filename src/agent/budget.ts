@@ -1,16 +1,17 @@
 // How much one prompt, or one turn's results, may add, so that the model sees it before anything has to squash it.
 
-import { expectConclusion } from '../compaction/size';
+import { MAX_IMAGES } from '../models/image-tokens';
+import { expectConclusion } from '../compaction/expected-size';
 import { type Block, textBlock, textOf, type UserBlock } from '../conversation/blocks';
 import type { Segment } from '../conversation/context';
 import type { Conversation } from '../conversation/conversation';
 import { formatTokens, plural } from '../conversation/format';
-import { rangeTokens, snapRange } from '../conversation/range';
+import { rangeTokens, snapRange, unansweredPrompts } from '../conversation/range';
+import type { Engine } from '../engine';
 import type { ToolOutput } from '../recording';
 import { FULL_SHARE } from '../strategy/overflow';
-import type { Scope } from './scope';
-import { MAX_IMAGES, roomForImages } from './tools/images';
-import { cutOutput } from './tools/output';
+import { roomForImages } from './tools/files/image-files';
+import { cutOutput } from './tools/tool-output';
 
 /** The API takes 32 MB. The rest is for the tools, the JSON around the blocks, and the replies to come. */
 const REQUEST_BYTES = 30_000_000;
@@ -27,8 +28,8 @@ const SMALL_TOKENS = 150;
 const FREE_IMAGES = 'Squash the turns whose images you no longer need with compact_scope, then make the call again.';
 
 /** Throws when a prompt, with the notes that go with it, cannot be sent. */
-export function requireRoomForPrompt(scope: Scope, content: UserBlock[], notes: string[]): void {
-  const { conversation, recorder, window } = scope;
+export function requireRoomForPrompt(engine: Engine, content: UserBlock[], notes: string[]): void {
+  const { conversation, recorder, window } = engine;
   const images = imagesIn(content);
   const room = images > 0 ? Math.max(0, roomForImages(conversation)) : 0;
   const squashImages = 'Squash the turns whose images are no longer needed, then send again.';
@@ -36,7 +37,7 @@ export function requireRoomForPrompt(scope: Scope, content: UserBlock[], notes: 
 
   const attached = notes.map(textBlock);
   const [own, added] = [recorder.estimator.blocks(content), recorder.estimator.blocks(attached)];
-  const waiting = unansweredTokens(conversation);
+  const waiting = unansweredPrompts(conversation).reduce((sum, { tokens }) => sum + tokens, 0);
   const limit = window * LARGEST_PROMPT_SHARE;
   const tooLong = (what: string, tokens: number, advice: string): Error =>
     new Error(`${what} about ${formatTokens(tokens)} tokens, and the limit is ${formatTokens(limit)}. ${advice}`);
@@ -64,8 +65,8 @@ export class ResultBudget {
   private tokens: number;
   private bytes: number;
 
-  constructor(private readonly scope: Scope) {
-    const { conversation, window } = scope;
+  constructor(private readonly engine: Engine) {
+    const { conversation, window } = engine;
     const free = window * (FULL_SHARE - MARGIN_SHARE) - conversation.contextTokens;
     const assured = window * ASSURED_RESULTS_SHARE;
     const room = free >= assured ? free : Math.min(assured, free + freeableTokens(conversation));
@@ -84,7 +85,7 @@ export class ResultBudget {
 
   private problemWith(content: UserBlock[]): string | undefined {
     const images = imagesIn(content);
-    if (images > 0 && images > roomForImages(this.scope.conversation))
+    if (images > 0 && images > roomForImages(this.engine.conversation))
       return `the context already holds ${MAX_IMAGES} images, which is the limit. ${FREE_IMAGES}`;
     const [tokens, bytes] = [this.tokensOf(content), bytesOf(content)];
     if (images === 0 && tokens <= SMALL_TOKENS) return undefined;
@@ -104,7 +105,7 @@ export class ResultBudget {
   }
 
   private tokensOf(content: UserBlock[]): number {
-    return this.scope.recorder.estimator.blocks([{ type: 'tool_result', tool_use_id: '', content }]);
+    return this.engine.recorder.estimator.blocks([{ type: 'tool_result', tool_use_id: '', content }]);
   }
 }
 
@@ -116,12 +117,6 @@ function heldBack(problem: string): ToolOutput {
 function freeableTokens(conversation: Conversation): number {
   const earlier = snapRange(conversation, { from: 1, to: conversation.turns.length - 1 });
   return earlier ? rangeTokens(conversation, earlier) - expectConclusion(conversation, earlier).tokens : 0;
-}
-
-/** Prompts with no reply yet cannot be squashed. */
-function unansweredTokens({ context }: Conversation): number {
-  const answered = context.findLastIndex((segment) => segment.kind !== 'turn' || segment.turn.kind !== 'prompt');
-  return context.slice(answered + 1).reduce((sum, { tokens }) => sum + tokens, 0);
 }
 
 function freeBytes({ context }: Conversation): number {

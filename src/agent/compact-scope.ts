@@ -1,18 +1,21 @@
 // The agent's own squash: refused with a reason, held for review, or applied with the call's result.
 
 import * as z from 'zod';
-import { shrinkProblem } from '../compaction/draft';
-import { lossForAgent } from '../compaction/instructions';
 import { COMPACT_SCOPE, type ToolUseBlock } from '../conversation/blocks';
 import type { Conversation } from '../conversation/conversation';
-import type { LogEvent, Range, SquashEvent } from '../conversation/events';
+import type { LogEvent } from '../conversation/events';
 import { formatTokens } from '../conversation/format';
 import { covers, overlaps } from '../conversation/history';
+import type { Outcome, Range } from '../conversation/parts';
 import { formatRange, rangeProblem, rangeTokens, snapRange } from '../conversation/range';
 import { type ReplyTurn, resultOf, type Turn } from '../conversation/turn';
-import type { AdvisorMode } from '../strategy/types';
-import { indexTurns } from './recall';
-import type { Scope } from './scope';
+import type { Engine } from '../engine';
+import { commit } from '../rewrite/commit';
+import { canCommit, prepare, type Wish } from '../rewrite/prepare';
+import { runInSlices } from '../storage/pace';
+import { queuedSquashes } from '../strategy/queued';
+import type { AdvisorMode } from '../strategy/advice';
+import { indexTurns } from './recall-tool';
 
 const REFUSALS_BEFORE_MOVING_ON = 3;
 const RANGES_LISTED = 5;
@@ -25,33 +28,22 @@ const Input = z.object({
 
 export interface SquashRules {
   mode: AdvisorMode;
-  /** The range of the latest hint. */
-  hinted?: Range;
+  /** Somebody is there to review a proposal. */
+  canReview: boolean;
 }
 
-interface CompactScopeResult {
-  text: string;
-  isError: boolean;
-  /** Stored together with the result. */
-  events: LogEvent[];
-}
-
-/** Call it once the turn's other calls are answered. */
+/** Answers the call, once the turn's other calls are answered. `result` makes the event for what the model is told. */
 export async function compactScope(
-  scope: Scope,
+  engine: Engine,
   turn: ReplyTurn,
   call: ToolUseBlock,
   rules: SquashRules,
-): Promise<CompactScopeResult> {
-  const { conversation } = scope;
-  const refuse = (why: string): CompactScopeResult => ({
-    text: refusal(conversation, turn, why),
-    isError: true,
-    events: [],
-  });
-  if (turn.event.calls.find(({ tool }) => tool === COMPACT_SCOPE)?.id !== call.id) {
+  result: (text: string, outcome: Outcome) => LogEvent,
+): Promise<void> {
+  const { conversation } = engine;
+  const refuse = (why: string): void => engine.append(result(refusal(conversation, turn, why), 'failed'));
+  if (turn.event.calls.find(({ tool }) => tool === COMPACT_SCOPE)?.id !== call.id)
     return refuse('One reply can squash one range.');
-  }
   const input = Input.safeParse(call.input);
   if (!input.success) return refuse(z.prettifyError(input.error));
 
@@ -60,62 +52,59 @@ export async function compactScope(
   const problem = rangeProblem(conversation, asked) ?? repeatProblem(conversation, asked);
   if (problem) return refuse(`${problem} ${validRanges(conversation, turn)}`);
 
-  const squash = await squashFor(scope, turn, call, asked, summary);
-  // A calling turn that joins the range holds the summary, and must not count as freed.
-  const noGain = shrinkProblem(conversation, { ...squash, ...asked });
-  if (noGain) return refuse(noGain);
+  await indexTurns(conversation);
+  const prepared = await runInSlices(prepare(engine, [wishOf(turn, call, asked, summary)]));
+  if (!canCommit(prepared)) return refuse(prepared.problem!);
 
-  if (needsReview(conversation, asked, turn, rules)) {
-    const { id, at } = squash;
-    const text = `Turns ${formatRange(asked)} stay for now: the user will review this squash. Carry on, and do not propose it again.`;
-    return {
-      text,
-      isError: false,
-      events: [{ type: 'proposal', id, at, ...asked, author: 'agent', until: 'review', body: { summary } }],
-    };
+  const range = `turns ${formatRange(asked)}`;
+  const isHeld = isHeldByUser(conversation, asked);
+  if (rules.canReview && (isHeld || needsReview(conversation, asked, turn, rules.mode))) {
+    return engine.append(
+      result(
+        `Turns ${formatRange(asked)} stay for now: the user will review this squash. Carry on, and do not propose it again.`,
+        'ok',
+      ),
+      {
+        type: 'proposal',
+        id: conversation.nextId,
+        at: engine.now(),
+        ...asked,
+        author: 'agent',
+        until: 'review',
+        body: { summary },
+      },
+    );
   }
+  if (isHeld) return refuse(`The user wants some of ${range} left as they are. Choose later turns, or carry on.`);
   // The model reads this only if the call stays where it is, or the user brings the turns back.
-  const text = `Accepted for turns ${formatRange(asked)}. If you can still see them, the user has restored them: leave them be.`;
-  return { text, isError: false, events: [squash] };
+  const accepted = `Accepted for ${range}. If you can still see them, the user has restored them: leave them be.`;
+  commit(engine, prepared, [result(accepted, 'ok')]);
 }
 
-async function squashFor(
-  scope: Scope,
-  turn: ReplyTurn,
-  call: ToolUseBlock,
-  asked: Range,
-  summary: string,
-): Promise<SquashEvent> {
-  const { estimator } = scope.recorder;
-  const isTail = asked.to === turn.n - 1;
+function wishOf(turn: ReplyTurn, call: ToolUseBlock, { from, to }: Range, summary: string): Wish {
+  const isTail = to === turn.n - 1;
   // With nothing else in it, the calling turn would be left empty, so it joins the range.
   const joins = isTail && turn.event.calls.length === 1;
-  const range = joins ? { from: asked.from, to: turn.n } : asked;
-  const draft = await scope.draftInSlices(range);
-  await indexTurns(scope.conversation);
-  const squash = draft.squash({
+  return {
+    type: 'squash',
+    from,
+    to: joins ? turn.n : to,
     summary,
     author: 'agent',
-    at: scope.now(),
     callId: isTail ? call.id : undefined,
     absorbs: isTail && !joins ? call.id : undefined,
-  });
-  const check = lossForAgent(draft.loss(summary));
-  if (!check) return squash;
-  const ledger = `${squash.body.ledger}\n\n${check}`;
-  return { ...squash, tokens: squash.tokens + estimator.text(check), body: { ...squash.body, ledger } };
+    tellsLosses: true,
+  };
 }
 
-function needsReview(
-  conversation: Conversation,
-  range: Range,
-  turn: ReplyTurn,
-  { mode, hinted }: SquashRules,
-): boolean {
-  if (mode === 'manual' || conversation.dismissed.some((dismissed) => overlaps(dismissed, range))) return true;
-  // A hint spares the turn that showed the boundary, and that range is still the agent's tail.
-  const tailEnd = turn.n - (range.to === hinted?.to ? 2 : 1);
-  return mode === 'suggest' && range.to < tailEnd;
+function isHeldByUser(conversation: Conversation, range: Range): boolean {
+  return [...conversation.dismissed, ...queuedSquashes(conversation)].some((held) => overlaps(held, range));
+}
+
+/** In the default mode the agent may squash its own latest turns, or what it was invited to, however much later. */
+function needsReview({ lastHint }: Conversation, range: Range, turn: ReplyTurn, mode: AdvisorMode): boolean {
+  if (mode !== 'suggest') return mode === 'manual';
+  return range.to < turn.n - 1 && range.to !== lastHint?.to;
 }
 
 function repeatProblem(conversation: Conversation, range: Range): string | undefined {

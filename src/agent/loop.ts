@@ -2,14 +2,14 @@
 
 import { isThinking, textBlock } from '../conversation/blocks';
 import type { Conversation } from '../conversation/conversation';
-import type { Marker } from '../conversation/events';
+import type { Marker } from '../conversation/parts';
 import { isAnswer, type ReplyTurn } from '../conversation/turn';
-import { answerOpenCalls, type CallHooks, runCalls } from './calls';
-import type { ModelClient } from './client';
-import { ApiFailure } from './api-failure';
-import type { ModelReply } from './incoming-reply';
-import { type Retry, withRetries } from './retries';
-import { noteEvent, type Scope } from './scope';
+import type { Engine } from '../engine';
+import { ApiFailure } from './api/api-failure';
+import { answerOpenCalls, type CallHooks, runCalls } from './run-calls';
+import type { ModelClient } from './api/client';
+import type { ModelReply } from './api/incoming-reply';
+import { type Retry, withRetries } from './api/retries';
 
 /** Empty, malformed or cut-off replies in a row, after which the user decides. */
 const MAX_SETBACKS = 3;
@@ -26,7 +26,7 @@ export interface LoopHooks extends CallHooks {
   onText(text: string): void;
   onThinking(text: string): void;
   /** A call while it is written, as readable text: the tool and path, then the content. */
-  onToolInput?(text: string): void;
+  onToolInput(text: string): void;
 }
 
 /** Whether the context ends with something that the model has not answered. */
@@ -37,10 +37,10 @@ export function awaitsReply({ context }: Conversation): boolean {
 }
 
 /** Runs until the model answers or the user stops it. Any other end throws, with the log left valid. */
-export async function runAgent(scope: Scope, hooks: LoopHooks): Promise<void> {
+export async function runAgent(engine: Engine, hooks: LoopHooks): Promise<void> {
   let setbacks = 0;
   while (!hooks.signal.aborted) {
-    const reply = await request(scope, hooks);
+    const reply = await request(engine, hooks);
     if (!reply) return;
     if (reply.stopReason === 'refusal') {
       const category = reply.refusalCategory ? ` (${reply.refusalCategory})` : '';
@@ -50,9 +50,9 @@ export async function runAgent(scope: Scope, hooks: LoopHooks): Promise<void> {
     }
     const setback =
       reply.stopReason === 'model_context_window_exceeded'
-        ? await takeAtFullWindow(scope, reply, hooks)
-        : await take(scope, reply, hooks);
-    if (!setback && isAnswer(scope.conversation.turns.at(-1))) return;
+        ? await takeAtFullWindow(engine, reply, hooks)
+        : await take(engine, reply, hooks);
+    if (!setback && isAnswer(engine.conversation.turns.at(-1))) return;
     setbacks = setback ? setbacks + 1 : 0;
     if (setbacks === MAX_SETBACKS)
       throw new Error(`${setback} ${MAX_SETBACKS} times in a row. Retry, or ask for a smaller step.`);
@@ -60,41 +60,41 @@ export async function runAgent(scope: Scope, hooks: LoopHooks): Promise<void> {
 }
 
 /** Stores a reply and answers its calls. Says what was wrong with it, if anything. */
-async function take(scope: Scope, reply: ModelReply, hooks: LoopHooks): Promise<string | undefined> {
+async function take(engine: Engine, reply: ModelReply, hooks: LoopHooks): Promise<string | undefined> {
   const { content, stopReason, malformedCall } = reply;
-  const turn = store(scope, reply, hooks);
+  const turn = store(engine, reply, hooks);
   if (stopReason === 'max_tokens' && (reply.endsInThinking || content.length === 0)) {
-    closeCutReply(scope, turn);
+    closeCutReply(engine, turn);
     // Unfinished thinking cannot be sent back, so the same request would start over, at the same price.
     throw new Error(
       'Claude reached the output limit while it was still thinking. Choose a lower effort or ask for a smaller step, then retry.',
     );
   }
   if (!turn) {
-    scope.append(noteEvent(scope, 'Your last reply was empty. Carry on with the task, or give your answer.'));
+    engine.append(engine.note('Your last reply was empty. Carry on with the task, or give your answer.'));
     return 'Claude sent an empty reply';
   }
   const hasCalls = turn.event.calls.length > 0;
   const wholeEnds = hasCalls ? ['tool_use'] : ['end_turn', 'stop_sequence', 'tool_use'];
-  if (!wholeEnds.includes(stopReason ?? '')) return closeCutReply(scope, turn);
+  if (!wholeEnds.includes(stopReason ?? '')) return closeCutReply(engine, turn);
   if (malformedCall) {
     // The other calls may count on that one.
     answerOpenCalls(
-      scope,
+      engine,
       `Not run: the input of a ${malformedCall} call in this reply was not valid JSON, and only a part of it was kept. Send the calls again.`,
     );
     return 'Claude sent a call that was not valid JSON';
   }
-  if (hasCalls) await runCalls(scope, turn, hooks);
+  if (hasCalls) await runCalls(engine, turn, hooks);
   return undefined;
 }
 
 /** Room is made before the reply is stored, so that what it was answering is the last thing to be squashed. */
-async function takeAtFullWindow(scope: Scope, reply: ModelReply, hooks: LoopHooks): Promise<string> {
+async function takeAtFullWindow(engine: Engine, reply: ModelReply, hooks: LoopHooks): Promise<string> {
   const hasRoom = await hooks.makeRoom();
   // Its thinking is bound to the context as it was.
   const content = reply.content.filter((block) => !isThinking(block));
-  const setback = closeCutReply(scope, store(scope, { ...reply, content }, hooks));
+  const setback = closeCutReply(engine, store(engine, { ...reply, content }, hooks));
   if (hasRoom) return setback;
   throw new ApiFailure(
     'tooLong',
@@ -104,33 +104,33 @@ async function takeAtFullWindow(scope: Scope, reply: ModelReply, hooks: LoopHook
 }
 
 /** Undefined for a reply with nothing to store. */
-function store(scope: Scope, { content, thinkingTokens }: ModelReply, hooks: LoopHooks): ReplyTurn | undefined {
-  if (content.length > 0) scope.append(scope.recorder.reply(content, scope.now(), thinkingTokens));
+function store(engine: Engine, { content, thinkingTokens }: ModelReply, hooks: LoopHooks): ReplyTurn | undefined {
+  if (content.length > 0) engine.append(engine.recorder.reply(content, engine.now(), thinkingTokens));
   hooks.onStored();
-  return content.length > 0 ? (scope.conversation.turns.at(-1) as ReplyTurn) : undefined;
+  return content.length > 0 ? (engine.conversation.turns.at(-1) as ReplyTurn) : undefined;
 }
 
-function closeCutReply(scope: Scope, turn: ReplyTurn | undefined): string {
+function closeCutReply(engine: Engine, turn: ReplyTurn | undefined): string {
   if (turn?.event.calls.length)
     answerOpenCalls(
-      scope,
+      engine,
       'Not run: the reply was cut off, so this input may be incomplete. Send it again, in smaller parts.',
     );
-  else if (turn) scope.append(noteEvent(scope, 'Your reply was cut off. Go on from where it stopped.'));
+  else if (turn) engine.append(engine.note('Your reply was cut off. Go on from where it stopped.'));
   return 'The reply was cut off';
 }
 
 /** Resolves to undefined on Stop, or when nothing is left to answer. */
-async function request(scope: Scope, hooks: LoopHooks): Promise<ModelReply | undefined> {
+async function request(engine: Engine, hooks: LoopHooks): Promise<ModelReply | undefined> {
   let partial = '';
   let droppedThinking = false;
   const attempt = async (): Promise<ModelReply | undefined> => {
     await hooks.betweenTurns();
-    if (hooks.signal.aborted || !awaitsReply(scope.conversation)) return undefined;
+    if (hooks.signal.aborted || !awaitsReply(engine.conversation)) return undefined;
     hooks.onRequest();
     return hooks.client.send(
-      scope.conversation,
-      { purpose: 'agent', context: scope.conversation.context, markers: hooks.markers() },
+      engine.conversation,
+      { purpose: 'agent', context: engine.conversation.context, markers: hooks.markers() },
       {
         signal: hooks.signal,
         onText: (text) => {
@@ -138,8 +138,8 @@ async function request(scope: Scope, hooks: LoopHooks): Promise<ModelReply | und
           hooks.onText(text);
         },
         onThinking: (text) => hooks.onThinking(text),
-        onToolInput: (text) => hooks.onToolInput?.(text),
-        onBilled: (event) => scope.append(event),
+        onToolInput: (text) => hooks.onToolInput(text),
+        onBilled: (event) => engine.append(event),
       },
     );
   };
@@ -153,13 +153,13 @@ async function request(scope: Scope, hooks: LoopHooks): Promise<ModelReply | und
       return await withRetries(attempt, pause);
     } catch (error) {
       if (hooks.signal.aborted) {
-        keepPartial(scope, partial);
+        keepPartial(engine, partial);
         return undefined;
       }
       const kind = error instanceof ApiFailure ? error.kind : undefined;
       if (kind === 'thinking' && !droppedThinking) {
         droppedThinking = true;
-        scope.append({ type: 'dropThinking', at: scope.now() });
+        engine.append({ type: 'dropThinking', at: engine.now() });
       } else if (kind !== 'tooLong' || !(await hooks.makeRoom())) {
         throw error;
       }
@@ -168,8 +168,8 @@ async function request(scope: Scope, hooks: LoopHooks): Promise<ModelReply | und
 }
 
 /** The user has read this text, so it stays. */
-function keepPartial(scope: Scope, text: string): void {
+function keepPartial(engine: Engine, text: string): void {
   if (!text.trim()) return;
-  scope.append(scope.recorder.reply([textBlock(text)], scope.now()));
-  scope.append(noteEvent(scope, 'The user stopped that reply before its end.'));
+  engine.append(engine.recorder.reply([textBlock(text)], engine.now()));
+  engine.append(engine.note('The user stopped that reply before its end.'));
 }

@@ -1,9 +1,10 @@
 // The system prompt and tools. A conversation keeps the ones that it started with.
 
-import { estimatorFor } from '../cache/estimate';
+import { estimatorFor } from '../models/estimate';
 import { COMPACT_SCOPE, type ToolDefinition } from '../conversation/blocks';
-import { type Effort, FORMAT_VERSION, type StartEvent } from '../conversation/events';
-import { WORKSPACE_TOOLS } from './tools/toolbox';
+import { FORMAT_VERSION, type StartEvent } from '../conversation/events';
+import type { Effort } from '../conversation/parts';
+import { WORKSPACE_TOOLS } from './tools/definitions';
 
 const INSTRUCTIONS = `You are Squashline, a coding agent working in the user's project.
 

@@ -2,9 +2,9 @@
 
 import { COMPACT_SCOPE, textOf } from '../conversation/blocks';
 import type { Conversation } from '../conversation/conversation';
-import type { ModelClient, ModelRequest, RequestListener } from './client';
-import type { ModelReply } from './incoming-reply';
-import { type Retry, withRetries } from './retries';
+import type { ModelClient, ModelRequest, RequestListener } from './api/client';
+import type { ModelReply } from './api/incoming-reply';
+import { type Retry, withRetries } from './api/retries';
 
 const NO_TOOLS = 'No tool can run now. Answer with the summary as plain text.';
 

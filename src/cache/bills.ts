@@ -1,10 +1,11 @@
 // Dollars for parts of a request.
 
-import { type ExpectedBill, type Lifetime, promptSize, type RequestEvent, type Usage } from '../conversation/events';
-import type { Catalog } from './catalog';
-import type { Reading, Receipt } from './types';
+import type { RequestEvent } from '../conversation/events';
+import { type ExpectedBill, type Lifetime, promptSize, type Usage } from '../conversation/parts';
+import type { Catalog } from '../models/catalog';
+import type { Receipt, Renewal } from './cache-figures';
 
-export type CacheTokens = ExpectedBill[Reading];
+export type CacheTokens = ExpectedBill[Renewal];
 
 export function usageOf({ cacheRead, cacheWrite }: CacheTokens, lifetime: Lifetime, input = 0, output = 0): Usage {
   const cacheWrite1h = lifetime === '1h' ? cacheWrite : 0;
@@ -24,11 +25,11 @@ export function receiptOf(
   catalog: Catalog,
   request: RequestEvent,
   bill: ExpectedBill,
-  shown: readonly Reading[],
+  shown: readonly Renewal[],
 ): Receipt {
   const { model, usage } = request;
   const distance = ({ cacheRead }: CacheTokens): number => Math.abs(cacheRead - usage.cacheRead);
-  const expected = shown.map((reading) => bill[reading]).reduce((a, b) => (distance(b) < distance(a) ? b : a));
+  const expected = shown.map((renewal) => bill[renewal]).reduce((a, b) => (distance(b) < distance(a) ? b : a));
   const lifetime = usage.cacheWrite1h > usage.cacheWrite5m ? '1h' : '5m';
   return {
     expected: { ...expected, dollars: catalog.dollars(model, usageOf(expected, lifetime, usage.input)) },

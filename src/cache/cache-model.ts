@@ -2,9 +2,12 @@
 
 import { type Context, totalsOf } from '../conversation/context';
 import { Conversation } from '../conversation/conversation';
-import { type ExpectedBill, type LogEvent, promptSize, type RequestEvent } from '../conversation/events';
+import { type Cursor, type Handlers, ignoring } from '../conversation/cursor';
+import type { HistoryEvent, LogEvent, NoteEvent, PromptEvent, RequestEvent } from '../conversation/events';
+import { squashesOf } from '../conversation/history';
+import { type ExpectedBill, promptSize } from '../conversation/parts';
 import { missDollars, receiptOf } from './bills';
-import type { Catalog } from './catalog';
+import type { Catalog } from '../models/catalog';
 import {
   Entries,
   type Entry,
@@ -13,12 +16,12 @@ import {
   isInside,
   type Prefix,
   prefixAt,
-  READINGS,
+  RENEWALS,
   type Search,
 } from './entries';
-import { effortOf } from './models';
+import { effortOf } from '../models/known-models';
 import { cachedSize, observe } from './observe';
-import type { CacheState, Miss, Reading, Receipt } from './types';
+import type { CacheState, Miss, Receipt, Renewal } from './cache-figures';
 
 /** Less than this is written again by small things, such as a note on a turn that was already sent. */
 const SMALLEST_MISS = 1_000;
@@ -32,9 +35,9 @@ interface Sent {
 }
 
 /** What the bills have shown so far. */
-export interface Habits {
+export interface Evidence {
   /** Both, until bills tell them apart. */
-  readings: readonly Reading[];
+  renewals: readonly Renewal[];
   /** `failed` once a one-hour marker has not done what it should. */
   hour: 'unused' | 'used' | 'failed';
   /** The time since the agent's latest request, and what keeping warm has cost in it. */
@@ -45,10 +48,11 @@ export interface Habits {
 export class CacheModel {
   /** The conversation at the event being followed, since each request is judged by the context that it sent. */
   private readonly past: Conversation;
+  private readonly cursor: Cursor;
   private readonly entries = new Map<string, Entries>();
   private readonly misses = new Map<number, Miss>();
   private readonly receipts = new Map<number, Receipt>();
-  private readonly learned: Habits = { readings: READINGS, hour: 'unused' };
+  private readonly learned: Evidence = { renewals: RENEWALS, hour: 'unused' };
   private readonly totals = { dollars: 0, upkeepDollars: 0 };
   private stayWarmLead = 0;
   private sent: Sent | undefined;
@@ -61,24 +65,25 @@ export class CacheModel {
     readonly catalog: Catalog,
   ) {
     this.past = new Conversation(conversation.start);
+    this.cursor = conversation.cursor(this.handlers());
   }
 
-  get habits(): Readonly<Habits> {
+  get evidence(): Readonly<Evidence> {
     this.catchUp();
     return this.learned;
   }
 
   /** The longest live entry for the conversation's model and effort. By default, one that is sure to be alive. */
   longest(at: number, search: Partial<Omit<Search, 'at' | 'effort'>> = {}): Entry | undefined {
-    const { reading = this.habits.readings[0]!, context = this.conversation.context, through, lifetime } = search;
+    const { renewal = this.evidence.renewals[0]!, context = this.conversation.context, through, lifetime } = search;
     const { model } = this.conversation;
     const effort = effortOf(this.catalog.info(model), this.conversation.effort);
     this.catchUp();
-    return this.entriesFor(model).longest({ context, effort, at, reading, through, lifetime });
+    return this.entriesFor(model).longest({ context, effort, at, renewal, through, lifetime });
   }
 
   expiryOf(entry: Entry): number {
-    return expiryOf(entry, this.habits.readings[0]!);
+    return expiryOf(entry, this.evidence.renewals[0]!);
   }
 
   /** The entry that stands for the cache as a whole. It is a dead one when too little has outlived it. */
@@ -98,6 +103,12 @@ export class CacheModel {
 
   isWarm(now: number): boolean {
     return (this.state(now).expiresAt ?? 0) > now;
+  }
+
+  /** When the next entry dies, and so the next moment at which a forecast can change by itself. */
+  nextExpiry(now: number): number | undefined {
+    this.catchUp();
+    return this.entriesFor(this.conversation.model).nextExpiry(now);
   }
 
   missAt(replyTurn: number): Miss | undefined {
@@ -122,36 +133,39 @@ export class CacheModel {
 
   /** True once it has followed every event. */
   catchUp(shouldPause?: () => boolean): boolean {
-    const { events } = this.conversation;
-    while (this.past.events.length < events.length) {
-      const event = events[this.past.events.length]!;
-      this.follow(event);
-      if (event.type === 'request' && shouldPause?.()) return false;
-    }
-    return true;
+    return this.cursor.catchUp(shouldPause);
   }
 
-  private follow(event: LogEvent): void {
-    switch (event.type) {
-      case 'request':
-        return this.followRequest(event);
-      case 'squash':
-        this.change = { conclusions: [...(this.change?.conclusions ?? []), event.id], expected: event.expected };
-        break;
-      case 'restore':
-      case 'undo':
-      case 'redo':
-      case 'clear':
-        this.change = { conclusions: this.change?.conclusions ?? [] };
-        break;
-      case 'prompt':
-      case 'note':
-        // The forecast could not know what the user would type next.
-        if (this.change?.expected) this.change.expected = withMoreWritten(this.change.expected, event.tokens);
-        break;
-      default:
-    }
-    this.past.apply(event);
+  private handlers(): Handlers {
+    const pass = (event: LogEvent): void => this.past.apply(event);
+    const change = (event: HistoryEvent): void => {
+      const isRewrite = event.type === 'rewrite';
+      const conclusions = [
+        ...(this.change?.conclusions ?? []),
+        ...(isRewrite ? squashesOf(event) : []).map(({ id }) => id),
+      ];
+      this.change = { conclusions, expected: isRewrite ? event.expected : undefined };
+      pass(event);
+    };
+    // The forecast could not know what the user would type next.
+    const grow = (event: PromptEvent | NoteEvent): void => {
+      if (this.change?.expected) this.change.expected = withMoreWritten(this.change.expected, event.tokens);
+      pass(event);
+    };
+    return {
+      request: (request) => this.followRequest(request),
+      rewrite: change,
+      undo: change,
+      redo: change,
+      prompt: grow,
+      note: grow,
+      reply: pass,
+      toolResult: pass,
+      settings: pass,
+      dropThinking: pass,
+      rewind: pass,
+      ...ignoring('start', 'toolStarted', 'stop', 'pin', 'unpin', 'proposal', 'withdraw', 'dismiss'),
+    };
   }
 
   private followRequest(request: RequestEvent): void {
@@ -166,7 +180,7 @@ export class CacheModel {
     const { end, evidence, hourFailed } = observe(entries, request, past, catalog.info(request.model));
     if (evidence) {
       this.stayWarmLead += evidence === 'stayWarm' ? 1 : -1;
-      learned.readings = this.stayWarmLead === 0 ? READINGS : [this.stayWarmLead > 0 ? 'stayWarm' : 'expire'];
+      learned.renewals = this.stayWarmLead === 0 ? RENEWALS : [this.stayWarmLead > 0 ? 'stayWarm' : 'expire'];
     }
     if (hourFailed) learned.hour = 'failed';
     else if (request.usage.cacheWrite1h > 0 && learned.hour === 'unused') learned.hour = 'used';
@@ -220,10 +234,10 @@ export class CacheModel {
     return totalsOf(context).end - (context[older]?.end ?? 0) + fresh.reduce((sum, { tokens }) => sum + tokens, 0);
   }
 
-  /** Squashes that were applied together share one request, and the last one's forecast is for all of them. */
+  /** Rewrites with no request between them share one, and the last one's forecast is for all of them. */
   private noteReceipts(request: RequestEvent): void {
     if (!this.change?.expected) return;
-    const receipt = receiptOf(this.catalog, request, this.change.expected, this.learned.readings);
+    const receipt = receiptOf(this.catalog, request, this.change.expected, this.learned.renewals);
     const { conclusions } = this.change;
     for (const { id } of this.past.conclusions) if (conclusions.includes(id)) this.receipts.set(id, receipt);
   }

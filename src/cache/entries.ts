@@ -1,13 +1,13 @@
-// The prompt cache's entries for one model, under both readings.
+// The prompt cache's entries for one model, under both renewals.
 
 import { type Context, ORIGIN } from '../conversation/context';
-import type { Effort, Lifetime } from '../conversation/events';
-import type { Reading } from './types';
+import type { Effort, Lifetime } from '../conversation/parts';
+import type { Renewal } from './cache-figures';
 
 export const MINUTE = 60_000;
 export const LIFETIMES: Record<Lifetime, number> = { '5m': 5 * MINUTE, '1h': 60 * MINUTE };
 /** The one that promises less comes first. */
-export const READINGS: readonly Reading[] = ['expire', 'stayWarm'];
+export const RENEWALS: readonly Renewal[] = ['expire', 'stayWarm'];
 
 /** A prefix of a context, by its last segment. Index -1 is the system prompt alone. */
 export interface Prefix {
@@ -26,7 +26,7 @@ export interface Entry extends Prefix {
   readonly effort: Effort | undefined;
   tokens: number;
   /** When it was last written or hit, and when a prefix that holds it was last read. */
-  readonly clocks: Record<Reading, Clock>;
+  readonly clocks: Record<Renewal, Clock>;
 }
 
 /** What a request sends, and when. */
@@ -38,7 +38,7 @@ export interface Sending {
 
 /** What to look for: a live entry that the request could read, and that ends at `through` or before. */
 export interface Search extends Sending {
-  reading: Reading;
+  renewal: Renewal;
   through?: number;
   lifetime?: Lifetime;
 }
@@ -57,12 +57,12 @@ function isPartOf(entry: Entry, { context, effort }: Sending): boolean {
   return isInside(entry, context) && (entry.index < 0 || entry.effort === effort);
 }
 
-function canRead(entry: Entry, sending: Sending, reading: Reading): boolean {
-  return sending.at < expiryOf(entry, reading) && isPartOf(entry, sending);
+function canRead(entry: Entry, sending: Sending, renewal: Renewal): boolean {
+  return sending.at < expiryOf(entry, renewal) && isPartOf(entry, sending);
 }
 
-export function expiryOf(entry: Entry, reading: Reading): number {
-  return entry.clocks[reading].at + LIFETIMES[entry.lifetime];
+export function expiryOf(entry: Entry, renewal: Renewal): number {
+  return entry.clocks[renewal].at + LIFETIMES[entry.lifetime];
 }
 
 /** When an entry dies, the cache counts as cold unless one that outlives it holds most of the same messages. */
@@ -72,20 +72,20 @@ export function holdsMostOf(survivor: Entry | undefined, entry: Entry): survivor
 
 export class Entries {
   /** In order of index. Dead entries linger until a list has doubled. */
-  private readonly lists: Record<Reading, Entry[]> = { expire: [], stayWarm: [] };
-  private readonly sweepAt: Record<Reading, number> = { expire: 0, stayWarm: 0 };
+  private readonly lists: Record<Renewal, Entry[]> = { expire: [], stayWarm: [] };
+  private readonly sweepAt: Record<Renewal, number> = { expire: 0, stayWarm: 0 };
   private readonly shared: Record<Lifetime, Clock> = { '5m': { at: -Infinity }, '1h': { at: -Infinity } };
   private lastRead: Entry | undefined;
   private lastExpiry = -Infinity;
 
   longest(search: Search): Entry | undefined {
-    const { context, at, reading, through = context.length - 1, lifetime } = search;
+    const { context, at, renewal, through = context.length - 1, lifetime } = search;
     if (at >= this.lastExpiry) return undefined;
-    const list = this.lists[reading];
+    const list = this.lists[renewal];
     for (let place = placeAfter(list, through) - 1; place >= 0; place--) {
       const entry = list[place]!;
       const fits = !lifetime || entry.lifetime === lifetime;
-      if (fits && canRead(entry, search, reading)) return entry;
+      if (fits && canRead(entry, search, renewal)) return entry;
     }
     return undefined;
   }
@@ -98,6 +98,15 @@ export class Entries {
     );
   }
 
+  nextExpiry(at: number): number | undefined {
+    let next = Infinity;
+    for (const renewal of RENEWALS) {
+      for (const entry of this.lists[renewal])
+        if (at < expiryOf(entry, renewal)) next = Math.min(next, expiryOf(entry, renewal));
+    }
+    return next === Infinity ? undefined : next;
+  }
+
   write(prefix: Prefix, tokens: number, lifetime: Lifetime, { at, effort }: Sending): Entry {
     const entry = {
       key: prefix.key,
@@ -107,7 +116,7 @@ export class Entries {
       effort,
       clocks: { expire: { at }, stayWarm: { at } },
     };
-    for (const reading of READINGS) this.insert(entry, reading, at);
+    for (const renewal of RENEWALS) this.insert(entry, renewal, at);
     if (this.lastRead && entry.index <= this.lastRead.index) this.lastRead = undefined;
     return entry;
   }
@@ -138,12 +147,12 @@ export class Entries {
 
   /** For when a bill shows that entries which should have been alive were not. */
   forgetAbove(tokens: number): void {
-    for (const reading of READINGS) this.lists[reading] = this.lists[reading].filter((entry) => entry.tokens <= tokens);
+    for (const renewal of RENEWALS) this.lists[renewal] = this.lists[renewal].filter((entry) => entry.tokens <= tokens);
     this.lastRead = undefined;
   }
 
-  private insert(entry: Entry, reading: Reading, at: number): void {
-    const list = this.lists[reading];
+  private insert(entry: Entry, renewal: Renewal, at: number): void {
+    const list = this.lists[renewal];
     const end = placeAfter(list, entry.index);
     const start = placeAfter(list, entry.index - 1);
     const others = list
@@ -152,9 +161,9 @@ export class Entries {
     list.splice(start, end - start, ...others, entry);
     // A read of this entry may renew one with the longer lifetime inside it.
     this.lastExpiry = Math.max(this.lastExpiry, at + LIFETIMES['1h']);
-    if (list.length < this.sweepAt[reading]) return;
-    this.lists[reading] = list.filter((each) => at < expiryOf(each, reading));
-    this.sweepAt[reading] = 2 * this.lists[reading].length + 16;
+    if (list.length < this.sweepAt[renewal]) return;
+    this.lists[renewal] = list.filter((each) => at < expiryOf(each, renewal));
+    this.sweepAt[renewal] = 2 * this.lists[renewal].length + 16;
   }
 }
 

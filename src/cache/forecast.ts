@@ -1,19 +1,15 @@
 // What a rewrite of the context will cost and save, before it is made.
 
-import { type Context, indexFrom, ORIGIN, type Totals, totalsOf, totalsThrough } from '../conversation/context';
+import { type Context, ORIGIN, type Totals, totalsOf, totalsThrough } from '../conversation/context';
 import type { Conversation } from '../conversation/conversation';
-import type { ExpectedBill, Range, Rewrite, SquashEvent } from '../conversation/events';
-import { firstDifference, rewrite } from '../conversation/history';
-import { rangeTokens } from '../conversation/range';
+import type { HistoryEvent, RewriteEvent, StartEvent } from '../conversation/events';
+import { firstDifference, historyAfter } from '../conversation/history';
+import type { ExpectedBill, Range } from '../conversation/parts';
 import { usageOf } from './bills';
 import { type CacheModel, lastTurnOf } from './cache-model';
 import { lastKept } from './markers';
-import { cheaperLifetime, CUT_CHANCES } from './pauses';
-import type { Forecast, Reading, ReadingForecast } from './types';
-
-/** The instruction that follows the context in a request for a summary. */
-const INSTRUCTION_TOKENS = 400;
-const SUMMARY = { share: 0.04, least: 1_000, most: 8_000 };
+import { cheaperLifetime, CUT_CHANCES } from './pause-odds';
+import type { Forecast, Renewal, RequestForecast } from './cache-figures';
 
 /** A request of `tokens` that sends `context` unchanged up to the segment `through`. */
 interface Next {
@@ -22,9 +18,11 @@ interface Next {
   concluded: number;
   context: Context;
   through?: number;
+  /** Set for a request that shares nothing with this conversation's cache. */
+  model?: string;
 }
 
-/** From running totals alone, so that it can follow a selection as it is dragged. */
+/** From running totals alone, for a squash whose conclusion has not been made. */
 export function forecastSquash(
   cache: CacheModel,
   range: Range,
@@ -43,42 +41,32 @@ export function forecastSquash(
   return forecast(cache, next, totalsOf(context).thinkingEnd - rangeEnd.thinkingEnd, now, summaryDollars);
 }
 
-/** For an undo, a redo, a restore, a clear, or several squashes at once. */
-export function forecastRewrite(cache: CacheModel, events: Rewrite[], now: number): Forecast {
-  const next = nextAfter(cache, events);
-  return forecast(cache, next, thinkingLost(cache.conversation, events), now);
+export function forecastRewrite(cache: CacheModel, event: HistoryEvent, now: number): Forecast {
+  return forecast(cache, nextAfter(cache, event), thinkingLost(cache.conversation, event), now);
 }
 
-/** Stored with a squash, for its receipt. */
-export function expectedBill(cache: CacheModel, squash: SquashEvent, now: number): ExpectedBill {
-  const next = nextAfter(cache, [squash]);
-  const under = (reading: Reading): ExpectedBill[Reading] => {
-    const { cacheRead, cacheWrite } = request(cache, next, reading, now);
+export function forecastUnchanged(cache: CacheModel, now: number): Forecast {
+  return forecast(cache, unchanged(cache), 0, now);
+}
+
+/** For a new conversation of `tokens` in place of this one. It can read the system prompt, if that is the same. */
+export function forecastFresh(cache: CacheModel, start: StartEvent, tokens: number, now: number): Forecast {
+  const { conversation } = cache;
+  const isSame =
+    start.model === conversation.model && JSON.stringify(start.body) === JSON.stringify(conversation.start.body);
+  const base = isSame ? cache.longest(now, { through: -1 })?.tokens : undefined;
+  const total = (base ?? start.tokens) + tokens;
+  return forecast(cache, { tokens: total, concluded: 0, context: [], ...(!isSame && { model: start.model }) }, 0, now);
+}
+
+/** Stored with a rewrite, for its receipt. */
+export function expectedBill(cache: CacheModel, event: RewriteEvent, now: number): ExpectedBill {
+  const next = nextAfter(cache, event);
+  const under = (renewal: Renewal): ExpectedBill[Renewal] => {
+    const { cacheRead, cacheWrite } = request(cache, next, renewal, now);
     return { cacheRead, cacheWrite };
   };
   return { expire: under('expire'), stayWarm: under('stayWarm') };
-}
-
-/** The last segment that the summarizer is sent: the range's end, or further where that is cached anyway. */
-export function summarizerEnd(cache: CacheModel, range: Range, now: number): number {
-  return Math.max(indexFrom(cache.conversation.context, range.to + 1) - 1, cache.longest(now)?.index ?? -1);
-}
-
-/** What is sure to be alive is read from the cache. The rest is about to be squashed, so it is not written to it. */
-export function summarizerDollars(cache: CacheModel, range: Range, now: number): number | undefined {
-  const { conversation } = cache;
-  const tokens = conversation.baseTokens + (conversation.context[summarizerEnd(cache, range, now)] ?? ORIGIN).end;
-  const cacheRead = Math.min(cache.longest(now)?.tokens ?? 0, tokens);
-  const output = summaryTokens(rangeTokens(conversation, range));
-  return cache.catalog.dollars(
-    conversation.model,
-    usageOf({ cacheRead, cacheWrite: 0 }, '5m', INSTRUCTION_TOKENS + tokens - cacheRead, output),
-  );
-}
-
-/** The size assumed for a model-written summary. */
-export function summaryTokens(range: number): number {
-  return Math.round(Math.min(Math.max(range * SUMMARY.share, SUMMARY.least), SUMMARY.most));
 }
 
 /** The input of a request that finds nothing in the cache. */
@@ -94,18 +82,18 @@ function forecast(
   summaryDollars?: number,
 ): Forecast {
   const { model, contextTokens } = cache.conversation;
-  const readDollars = (cacheRead: number): number | undefined =>
-    cache.catalog.dollars(model, usageOf({ cacheRead, cacheWrite: 0 }, '5m'));
-  const before = request(cache, unchanged(cache), cache.habits.readings[0]!, now);
-  const savingDollars = difference(readDollars(contextTokens), readDollars(next.tokens));
-  const readings = cache.habits.readings
+  const readDollars = (cacheRead: number, of = model): number | undefined =>
+    cache.catalog.dollars(of, usageOf({ cacheRead, cacheWrite: 0 }, '5m'));
+  const before = request(cache, unchanged(cache), cache.evidence.renewals[0]!, now);
+  const savingDollars = difference(readDollars(contextTokens), readDollars(next.tokens, next.model));
+  const renewals = cache.evidence.renewals
     .toReversed()
-    .map((reading) => {
-      const after = request(cache, next, reading, now);
+    .map((renewal) => {
+      const after = request(cache, next, renewal, now);
       const extra = difference(after.dollars, before.dollars);
       const paybackRequests =
         extra === undefined ? undefined : payback(extra + (summaryDollars ?? 0), savingDollars ?? 0);
-      return { ...after, paybackRequests, reading };
+      return { ...after, paybackRequests, renewal };
     })
     .filter((each, index, all) => each.cacheRead !== all[index + 1]?.cacheRead);
   const { cachedThrough, expiresAt = now } = cache.state(now);
@@ -116,16 +104,15 @@ function forecast(
     unchangedDollars: before.dollars,
     summaryDollars,
     savingDollars,
-    cold: (cachedThrough <= 0 || expiresAt <= now) && readings.every(({ cacheRead }) => cacheRead >= before.cacheRead),
-    readings,
+    cold: (cachedThrough <= 0 || expiresAt <= now) && renewals.every(({ cacheRead }) => cacheRead >= before.cacheRead),
+    renewals,
   };
 }
 
 /** The markers always bring the longest live entry within reach, and the last one ends the request. */
-function request(cache: CacheModel, next: Next, reading: Reading, now: number): ReadingForecast {
-  const { model } = cache.conversation;
-  const { tokens, context, through } = next;
-  const hit = cache.longest(now, { context, through, reading });
+function request(cache: CacheModel, next: Next, renewal: Renewal, now: number): RequestForecast {
+  const { tokens, context, through, model = cache.conversation.model } = next;
+  const hit = next.model ? undefined : cache.longest(now, { context, through, renewal });
   const cacheRead = Math.min(hit?.tokens ?? 0, tokens);
   const cacheWrite = hit || tokens >= cache.catalog.info(model).minCached ? tokens - cacheRead : 0;
   const cacheWrite1h = Math.min(writtenForAnHour(cache, next, cacheRead, now), cacheWrite);
@@ -141,7 +128,7 @@ function request(cache: CacheModel, next: Next, reading: Reading, now: number): 
 
 /** As `placeMarkers` will choose, if it has been allowed the hour so far. */
 function writtenForAnHour(cache: CacheModel, next: Next, cacheRead: number, now: number): number {
-  if (cache.habits.hour !== 'used') return 0;
+  if (cache.evidence.hour !== 'used' || next.model) return 0;
   // A transcript's markers are its client's, which gives them all one lifetime.
   if (cache.conversation.start.source === 'transcript') return next.tokens - cacheRead;
   const { context, through, concluded } = next;
@@ -167,15 +154,15 @@ function unchanged({ conversation }: CacheModel): Next {
   };
 }
 
-function nextAfter({ conversation }: CacheModel, events: Rewrite[]): Next {
-  const context = conversation.contextAfter(...events);
+function nextAfter({ conversation }: CacheModel, event: HistoryEvent): Next {
+  const context = conversation.contextAfter(event);
   const concluded = conversation.baseTokens + (context.findLast(({ kind }) => kind === 'conclusion')?.end ?? 0);
   return { tokens: conversation.baseTokens + totalsOf(context).end, concluded, context };
 }
 
 /** All thinking after the first change is lost, but that of turns which leave the context is not counted. */
-function thinkingLost({ context, turns, history }: Conversation, events: Rewrite[]): number {
-  const { layout } = events.reduce((state, event) => rewrite(state, event, turns.length), history);
+function thinkingLost({ context, turns, history }: Conversation, event: HistoryEvent): number {
+  const { layout } = historyAfter(history, event, turns.length);
   const before = (turn: number): number => totalsThrough(context, turn - 1).thinkingEnd;
   const from = Math.max(firstDifference(history.layout, layout), layout.clearedThrough + 1);
   const squashed = layout.conclusions.filter((each) => each.from >= from);

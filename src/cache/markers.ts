@@ -2,12 +2,13 @@
 
 import { type Context, indexFrom, ORIGIN, type Segment } from '../conversation/context';
 import type { Conversation } from '../conversation/conversation';
-import type { Lifetime, Marker, RequestEvent } from '../conversation/events';
+import type { RequestEvent } from '../conversation/events';
 import { firstDifference } from '../conversation/history';
+import type { Lifetime, Marker } from '../conversation/parts';
 import { isAnswer } from '../conversation/turn';
 import type { CacheModel } from './cache-model';
-import { prefixAt, READINGS } from './entries';
-import { cheaperLifetime, CUT_CHANCES } from './pauses';
+import { prefixAt, RENEWALS } from './entries';
+import { cheaperLifetime, CUT_CHANCES } from './pause-odds';
 
 const MAX_MARKERS = 4;
 const SYSTEM = -1;
@@ -40,8 +41,8 @@ export function placeMarkers(cache: CacheModel, now: number, options: MarkerOpti
   const sure = cache.longest(now, { context, through: end });
   const isRead = (index: number): boolean => sure !== undefined && index <= sure.index;
 
-  // Both readings' entries, even once bills have settled it: a wrong guess must not cost the whole prefix.
-  const outOfReach = READINGS.map((reading) => cache.longest(now, { context, through: end, reading })?.index).filter(
+  // Both renewals' entries, even once bills have settled it: a wrong guess must not cost the whole prefix.
+  const outOfReach = RENEWALS.map((renewal) => cache.longest(now, { context, through: end, renewal })?.index).filter(
     (index) => index !== undefined && positionsAt(end) - positionsAt(index) > REACH,
   );
   // Past the hit, a marker writes an entry at the cut. Before it, one on a live entry is free and may renew it.

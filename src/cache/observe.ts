@@ -2,10 +2,11 @@
 
 import { type Context, indexFrom, ORIGIN } from '../conversation/context';
 import type { Conversation } from '../conversation/conversation';
-import type { Marker, RequestEvent, Usage } from '../conversation/events';
+import type { RequestEvent } from '../conversation/events';
+import type { Marker, Usage } from '../conversation/parts';
 import { type Entries, type Entry, LIFETIMES, prefixAt, type Search } from './entries';
-import { effortOf, type ModelInfo } from './models';
-import type { Reading } from './types';
+import { effortOf, type ModelInfo } from '../models/known-models';
+import type { Renewal } from './cache-figures';
 
 /** An entry whose size is only estimated counts as read when this much of it was. */
 const MATCH = 0.9;
@@ -13,8 +14,8 @@ const MATCH = 0.9;
 export interface Observation {
   /** The entry at the request's last marker. */
   end?: Entry;
-  /** The readings foretold different bills, and this one was right. */
-  evidence?: Reading;
+  /** The renewals foretold different bills, and this one was right. */
+  evidence?: Renewal;
   /** A one-hour entry died early, or a one-hour marker lost a five-minute prefix. */
   hourFailed?: boolean;
 }
@@ -36,7 +37,7 @@ export function observe(
   const through = indexes.findLast((index) => index !== undefined);
   if (through === undefined) return {};
 
-  const search: Search = { context, at, effort: effortOf(model, request.effort), reading: 'expire', through };
+  const search: Search = { context, at, effort: effortOf(model, request.effort), renewal: 'expire', through };
   const observation: Observation = {};
   const hit = hitOf(entries, search, request, observation);
   if (hit) {
@@ -74,7 +75,7 @@ function hitOf(
     return entries.longest(search);
   }
   const { context, at, effort, through } = search;
-  const likely = entries.longest({ context, at, effort, reading: 'stayWarm', through });
+  const likely = entries.longest({ context, at, effort, renewal: 'stayWarm', through });
   if (!likely || likely === sure) return sure;
   const wasRead = cacheRead >= likely.tokens * MATCH && cacheRead > (likely.tokens + (sure?.tokens ?? 0)) / 2;
   observation.evidence = wasRead ? 'stayWarm' : 'expire';

@@ -1,8 +1,8 @@
 // The command line's way to the API: its key, its flags and the environment's proxy.
 
 import { EnvHttpProxyAgent, setGlobalDispatcher } from 'undici';
-import { type Credentials, DEFAULT_BASE_URL } from '../agent/address';
-import { WorkspaceNeeded } from '../agent/api-failure';
+import { type Credentials, DEFAULT_BASE_URL } from '../agent/api/address';
+import { WorkspaceNeeded } from '../agent/api/api-failure';
 import { messageOf } from '../conversation/format';
 
 export interface ConnectionFlags {

@@ -1,45 +1,45 @@
 // The commands that need no key: log, squash and recall.
 
-import { CacheModel } from '../cache/cache-model';
-import { Catalog } from '../cache/catalog';
-import { conclusionText, Draft, shrinkProblem } from '../compaction/draft';
-import { searchTurns } from '../compaction/recall';
-import { sizeWithPrompt } from '../conversation/conclusion';
+import { Catalog } from '../models/catalog';
+import { conclusionText } from '../compaction/conclusion-text';
+import { searchTurns } from '../compaction/recall/search-turns';
+import { sizeWithPrompt } from '../conversation/kept-prompt';
 import { withoutKeptPrompts } from '../conversation/context';
-import type { SquashEvent } from '../conversation/events';
+import type { Squash } from '../conversation/cuts';
 import { formatTokens, oneLine, plural } from '../conversation/format';
-import { formatRange, rangeProblem } from '../conversation/range';
+import { type Log, memoryLog } from '../conversation/log';
+import { formatRange } from '../conversation/range';
+import { inOneGo } from '../conversation/long-work';
 import { isAnswer, turnSummary } from '../conversation/turn';
-import { openJournal } from '../host/open-journal';
-import { Recorder } from '../recording';
-import type { Journal } from '../storage/journal';
+import { Engine } from '../engine';
+import { openAnyLog } from '../host/open-any-log';
+import { commit } from '../rewrite/commit';
+import { prepare } from '../rewrite/prepare';
 import { createLog } from '../storage/log-file';
-import { Advisor } from '../strategy/advisor';
-import { Transcript } from '../transcripts/transcript';
-import { writeSquashed } from '../transcripts/writer';
-import { print, printable, railLine } from './output';
+import { isTranscript } from '../transcripts/transcript';
+import { writeSquashed } from '../transcripts/copy/writer';
+import { print, printable, railLine } from './printing';
 
 interface Options {
   json?: boolean;
 }
 
-export async function openFile(path: string): Promise<Journal> {
-  const journal = await openJournal(path);
-  for (const { line, reason } of journal instanceof Transcript ? journal.problems : []) {
+export async function openFile(path: string): Promise<Log> {
+  const log = await openAnyLog(path);
+  for (const { line, reason } of log.skipped ?? []) {
     console.error(printable(`squashline: ${path}: skipped line ${line}: ${reason}`));
   }
-  return journal;
+  return log;
 }
 
-export async function log(path: string, { json }: Options): Promise<void> {
-  const { conversation } = await openFile(path);
-  const advisor = new Advisor(conversation, new CacheModel(conversation, new Catalog()));
+export async function showLog(path: string, { json }: Options): Promise<void> {
+  const { conversation, advisor } = engineOf(await openFile(path));
   const segments = withoutKeptPrompts(conversation.context);
   const turns = segments.map((segment) => {
     const n = segment.first;
     if (segment.kind === 'conclusion') {
-      const { to, event } = segment.conclusion;
-      const tokens = sizeWithPrompt(conversation, { from: n, keepsPrompt: event.keepsPrompt, tokens: segment.tokens });
+      const { to, squash } = segment.conclusion;
+      const tokens = sizeWithPrompt(conversation, { from: n, keepsPrompt: squash.keepsPrompt, tokens: segment.tokens });
       return { n, kind: 'conclusion', tokens, phase: null, toolCallIds: [], from: n, to };
     }
     const { turn, absorbed, tokens } = segment;
@@ -55,7 +55,7 @@ export async function log(path: string, { json }: Options): Promise<void> {
       const { tokens, phase } = turns[index]!;
       if (segment.kind === 'conclusion') {
         const { conclusion } = segment;
-        return railLine('▣', formatRange(conclusion), conclusion.event.title, tokens, conclusion.measured);
+        return railLine('▣', formatRange(conclusion), conclusion.squash.title, tokens, conclusion.measured);
       }
       const { turn } = segment;
       const line = railLine(
@@ -78,23 +78,13 @@ export async function squash(
   const range = { from: turnNumber('--from', options.from), to: turnNumber('--to', options.to) };
   if (options.summary?.trim() === '')
     throw new Error('--summary is empty. Give some text, or leave it out for the digest.');
-  const journal = await openFile(path);
-  const { conversation } = journal;
-  const rangeError = rangeProblem(conversation, range);
-  if (rangeError) throw new Error(rangeError);
-
-  const { window } = new Catalog().info(conversation.model);
-  const draft = new Draft(conversation, range, { window, estimator: new Recorder(conversation).estimator });
-  const event = draft.squash({
-    summary: options.summary ?? draft.digest,
-    author: options.summary ? 'user' : 'digest',
-    at: Date.now(),
-  });
-  const shrinkError = shrinkProblem(conversation, event);
-  if (shrinkError) throw new Error(shrinkError);
-
+  const log = await openFile(path);
+  const { conversation } = log;
+  // Neither kind of file is changed: a transcript opened here keeps our events in memory, and a log is left unwritten.
+  const engine = engineOf(isTranscript(log) ? log : memoryLog(conversation));
   const tokensBefore = conversation.contextTokens;
-  const { stored, ...written } = await write(journal, event, options.out);
+  commit(engine, inOneGo(prepare(engine, [{ type: 'squash', ...range, summary: options.summary, author: 'user' }])));
+  const { stored, ...written } = await writeCopy(log, conversation.conclusionAt(range.from)!.squash, options.out);
   const tokensAfter = conversation.contextTokens;
   const conclusion = conclusionText(conversation, stored);
   print(options.json, { tokensBefore, tokensAfter, conclusion, ...written }, () => [
@@ -107,20 +97,22 @@ export async function squash(
   ]);
 }
 
-/** Neither kind of file is changed: a transcript opened here keeps our events in memory. */
-async function write(
-  journal: Journal,
-  squash: SquashEvent,
+function engineOf(log: Log): Engine {
+  return new Engine(log, { catalog: new Catalog(), now: Date.now });
+}
+
+/** In the format of the original. `stored` is the squash as the copy has it. */
+async function writeCopy(
+  log: Log,
+  squash: Squash,
   out: string | undefined,
-): Promise<{ path: string; sessionId?: string; stored: SquashEvent }> {
-  if (journal instanceof Transcript) {
-    journal.append(squash);
-    const { path, sessionId, squashes } = await writeSquashed(journal, out);
-    return { path, sessionId, stored: squashes.find(({ from }) => from === squash.from) ?? squash };
+): Promise<{ path: string; sessionId?: string; stored: Squash }> {
+  if (isTranscript(log)) {
+    const { path, sessionId, squashes } = await writeSquashed(log, out);
+    return { path, sessionId, stored: squashes.find(({ id }) => id === squash.id)! };
   }
   if (!out) throw new Error('--out is missing. Name the new log to write.');
-  journal.conversation.apply(squash);
-  return { path: createLog(out, journal.conversation.events).path, stored: squash };
+  return { path: createLog(out, log.conversation.events).path, stored: squash };
 }
 
 function turnNumber(option: string, value: string | undefined): number {

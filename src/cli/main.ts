@@ -1,9 +1,9 @@
 import { parseArgs } from 'node:util';
 import { version } from '../../package.json';
 import { messageOf } from '../conversation/format';
-import { log, recall, squash } from './inspect';
-import { printable } from './output';
-import { replayFiles } from './replay';
+import { recall, showLog, squash } from './inspect';
+import { printable } from './printing';
+import { replayFiles } from './replay-command';
 
 const USAGE = `Usage: squashline COMMAND
 
@@ -59,7 +59,7 @@ async function main([command, ...args]: string[]): Promise<void> {
   switch (command) {
     case 'log': {
       const { operands, values } = parse(args, ['FILE'], { json: flag });
-      return log(operands[0], values);
+      return showLog(operands[0], values);
     }
     case 'squash': {
       const { operands, values } = parse(args, ['FILE'], {

@@ -2,25 +2,26 @@
 
 import { statSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
-import { ModelClient } from '../agent/client';
-import { findRipgrep } from '../agent/tools/ripgrep';
-import { diskFiles } from '../agent/tools/text-files';
+import { ModelClient } from '../agent/api/client';
+import { findRipgrep } from '../agent/tools/search/ripgrep';
+import { diskFiles } from '../agent/tools/files/text-files';
 import { Toolbox } from '../agent/tools/toolbox';
-import { Catalog, DEFAULT_MODEL } from '../cache/catalog';
+import { Catalog, DEFAULT_MODEL } from '../models/catalog';
 import { Conversation } from '../conversation/conversation';
-import { formatDollars, formatTokens } from '../conversation/format';
+import { type Handlers, ignoring } from '../conversation/cursor';
+import { formatDollars, formatTokens, messageOf } from '../conversation/format';
+import { squashesOf } from '../conversation/history';
+import { type Log, memoryLog } from '../conversation/log';
 import { formatRange } from '../conversation/range';
 import { isAnswer, turnSummary, unansweredCalls } from '../conversation/turn';
-import type { Question } from '../host/approvals';
-import { OpenConversation } from '../host/open-conversation';
-import { newStart } from '../host/prompts';
-import { Runner } from '../host/runner';
-import { DEFAULT_SETTINGS, type Services, systemClock } from '../host/services';
+import { OpenConversation } from '../open/open-conversation';
+import type { Question } from '../open/running/approvals';
+import { newStart } from '../open/running/prompts';
+import { DEFAULT_SETTINGS, type Services, systemClock } from '../open/services';
 import type { Decision } from '../protocol';
-import type { Journal } from '../storage/journal';
 import { createLog, openLog } from '../storage/log-file';
 import { type ConnectionFlags, credentialsFrom, followProxyVariables, inTermsOfFlags } from './connection';
-import { printable, railLine } from './output';
+import { printable, railLine } from './printing';
 
 interface Options extends ConnectionFlags {
   model?: string;
@@ -31,7 +32,7 @@ interface Options extends ConnectionFlags {
 export async function run(text: string, options: Options): Promise<void> {
   if (!text.trim()) throw new Error('PROMPT is empty. Say what the agent should do.');
   const services = servicesFor(options);
-  const open = new OpenConversation(await journalFor(options.log, services), services);
+  const open = new OpenConversation(await logFor(options.log, services), services);
   if (!open.isLive)
     throw new Error(`${options.log} is the simulated sample, which cannot be continued. Name another log.`);
   const { model } = open.conversation;
@@ -42,11 +43,10 @@ export async function run(text: string, options: Options): Promise<void> {
   useModel(options.model);
 
   if (!services.catalog.info(open.conversation.model).prices) await (await services.client())?.learnModels();
-  const runner = new Runner(open);
-  printProgress(open, runner);
+  printProgress(open);
   let asked: Question | undefined;
-  open.on('changed', () => {
-    const { question } = runner.approvals;
+  open.signals.on('changed', () => {
+    const { question } = open;
     if (question && question !== asked)
       void decide((asked = question), options).then((decision) => question.answer(decision));
   });
@@ -54,14 +54,18 @@ export async function run(text: string, options: Options): Promise<void> {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.once(signal, () => {
       isStopped = true;
-      void runner.stop();
+      void open.stop();
     });
   }
-  await runner.send({ text, images: [] }).catch((error: unknown) => {
-    // A model that never answered may be mistyped, and must not fail the next run too.
-    if (open.conversation.turns.length <= turnsBefore + 1) useModel(model);
-    throw inTermsOfFlags(error);
-  });
+  await open
+    .run({ text, images: [] })
+    .catch((error: unknown) => {
+      open.queue.takeBackPrompts();
+      // A model that never answered may be mistyped, and must not fail the next run too.
+      if (open.conversation.turns.length <= turnsBefore + 1) useModel(model);
+      throw inTermsOfFlags(error);
+    })
+    .finally(() => open.close());
   if (isStopped) throw new Error('Stopped.');
   console.log(
     `${formatTokens(open.conversation.contextTokens)} tokens in context, cost ${formatDollars(open.cache.spent().dollars)}.`,
@@ -81,6 +85,7 @@ function servicesFor(options: Options): Services {
     catalog,
     clock: systemClock,
     files: diskFiles,
+    showsProposals: false,
     settings: () => ({ ...DEFAULT_SETTINGS, model: DEFAULT_MODEL }),
     client: async () => client,
     toolbox: () => toolbox,
@@ -88,17 +93,11 @@ function servicesFor(options: Options): Services {
   };
 }
 
-async function journalFor(path: string | undefined, services: Services): Promise<Journal> {
+async function logFor(path: string | undefined, services: Services): Promise<Log> {
   if (path && statSync(path, { throwIfNoEntry: false })?.size) return openLog(path);
   const start = await newStart(services);
   if (path) return createLog(path, [start]);
-  const conversation = new Conversation(start);
-  return {
-    path: '',
-    conversation,
-    append: (...events) => events.forEach((event) => conversation.apply(event)),
-    close: () => undefined,
-  };
+  return memoryLog(new Conversation(start));
 }
 
 async function decide({ approval, alwaysAsks }: Question, { yes }: Options): Promise<Decision> {
@@ -106,7 +105,7 @@ async function decide({ approval, alwaysAsks }: Question, { yes }: Options): Pro
   if (yes || !process.stdin.isTTY) {
     return {
       allow: false,
-      reason: alwaysAsks
+      cause: alwaysAsks
         ? `${approval.reason} Nobody is there to approve it.`
         : 'Nobody is there to approve it, and --yes was not given.',
     };
@@ -119,37 +118,42 @@ async function decide({ approval, alwaysAsks }: Question, { yes }: Options): Pro
 }
 
 /** Text as it streams, then a line for each turn once it is whole and stored. */
-function printProgress(open: OpenConversation, runner: Runner): void {
+function printProgress(open: OpenConversation): void {
   const { conversation } = open;
-  let printed = conversation.events.length;
   let isMidLine = false;
   let retriedUntil = 0;
   const line = (text: string): void => {
     console.log(`${isMidLine ? '\n' : ''}${printable(text)}`);
     isMidLine = false;
   };
-  open.on('stream', (channel, text) => {
+  open.signals.on('stream', (channel, text) => {
     if (channel !== 'reply') return;
     process.stdout.write(printable(text));
     isMidLine = true;
   });
-  open.on('changed', () => {
-    for (const event of conversation.events.slice(printed)) {
-      if (event.type === 'squash') line(railLine('▣', formatRange(event), event.title, event.tokens, false));
-      const turn = event.type === 'reply' || event.type === 'toolResult' ? conversation.turn(event.turn) : undefined;
-      if (!turn || unansweredCalls(turn).length > 0) continue;
-      line(
-        railLine(
-          isAnswer(turn) ? '○' : '│',
-          `${turn.n}`,
-          isAnswer(turn) ? 'answer' : turnSummary(turn),
-          turn.tokens,
-          false,
-        ),
-      );
-    }
-    printed = conversation.events.length;
-    const { activity } = runner;
+  const printIfWhole = ({ turn: n }: { turn: number }): void => {
+    const turn = conversation.turn(n)!;
+    if (unansweredCalls(turn).length > 0) return;
+    line(
+      railLine(isAnswer(turn) ? '○' : '│', `${n}`, isAnswer(turn) ? 'answer' : turnSummary(turn), turn.tokens, false),
+    );
+  };
+  const handlers: Handlers = {
+    reply: printIfWhole,
+    toolResult: printIfWhole,
+    rewrite(event) {
+      for (const squash of squashesOf(event))
+        line(railLine('▣', formatRange(squash), squash.title, squash.tokens, false));
+    },
+    ...ignoring('start', 'prompt', 'toolStarted', 'note', 'stop', 'request', 'settings', 'dropThinking'),
+    ...ignoring('undo', 'redo', 'rewind', 'pin', 'unpin', 'proposal', 'withdraw', 'dismiss'),
+  };
+  const cursor = conversation.cursor(handlers, conversation.events.length);
+  const warn = (text: string): void => console.error(printable(`squashline: ${text}`));
+  open.signals.on('told', warn).on('failed', (error) => warn(messageOf(error)));
+  open.signals.on('changed', () => {
+    cursor.catchUp();
+    const { activity } = open;
     if (activity.state !== 'retrying' || activity.until === retriedUntil) return;
     retriedUntil = activity.until;
     line(`${activity.cause}. Retrying in ${Math.ceil((activity.until - open.now()) / 1_000)} s.`);

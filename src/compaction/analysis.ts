@@ -1,32 +1,31 @@
 // All that a conclusion of a range needs and that does not depend on its summary.
 
-import type { Estimator } from '../cache/estimate';
+import type { Estimator } from '../models/estimate';
 import { COMPACT_SCOPE, textOf } from '../conversation/blocks';
 import type { Conversation } from '../conversation/conversation';
-import type { Range, StartEvent } from '../conversation/events';
+import type { Range } from '../conversation/parts';
+import type { Steps } from '../conversation/long-work';
 import type { Turn } from '../conversation/turn';
-import { commandsOf } from './commands';
-import { keptPrompt } from './conclusion';
-import { type DigestParts, digestParts, digestText } from './digest';
-import { inheritanceOf } from './earlier';
-import { filesOf } from './files';
-import { Ledger } from './ledger';
-import { whatMattered } from './loss';
-import { NameList, namesBefore } from './name-list';
-import { rankNames } from './names';
-import { newest, stepsOf } from './passages';
-import { type CopiedPrompts, copyPrompts, keepsPrompt } from './prompts';
-import { roomFor } from './size';
-import { TermScanner } from './terms';
-import type { Loss, Steps } from './types';
+import { commandsOf } from './ledger/command-facts';
+import { keptPrompt } from './conclusion-text';
+import { type DigestParts, digestParts, digestText } from './digest/digest';
+import { inheritanceOf } from './inheritance';
+import { filesOf } from './ledger/file-facts';
+import { Ledger } from './ledger/ledger';
+import { whatMattered } from './loss/loss';
+import { NameList, namesBefore } from './ledger/name-list';
+import { rankNames } from './ledger/names';
+import { callsOf, newest } from './text/passages';
+import { type CopiedPrompts, copyPrompts, keepsPrompt } from './ledger/copied-prompts';
+import { roomFor } from './expected-size';
+import { TermScanner } from './text/terms';
+import type { Loss } from './loss/loss-report';
 
 const LEDGER_WINDOW_SHARE = 0.1;
 const DIGEST_SHARE = 0.52;
 const MOST_NAME_SHARE = 0.6;
 /** Names and findings come from this much of the newest text, which bounds the time on a history of any length. */
 const ANALYSED_TOKENS = 500_000;
-
-const scanners = new WeakMap<StartEvent, TermScanner>();
 
 export interface DraftOptions {
   window: number;
@@ -58,8 +57,7 @@ export function* analyse(
 ): Steps<Analysis> {
   const { from, to } = range;
   const { start } = conversation;
-  const scanner = scanners.get(start) ?? new TermScanner(start.cwd);
-  scanners.set(start, scanner);
+  const scanner = conversation.reader(TermScanner);
   const turns = conversation.turnsIn(range);
   const { summaries, orphans, kept } = inheritanceOf(conversation, range);
   const fileFacts = filesOf(turns, start.cwd);
@@ -107,7 +105,7 @@ export function* analyse(
   yield;
   const mattered = whatMattered({ turns: analysed, files: fileFacts, commands, names: ranked, scanner });
   yield;
-  const tools = new Set([COMPACT_SCOPE, ...turns.flatMap(stepsOf).map(({ call }) => call.tool)]);
+  const tools = new Set([COMPACT_SCOPE, ...turns.flatMap(callsOf).map(({ call }) => call.tool)]);
   return {
     digest,
     parts,
@@ -125,11 +123,4 @@ export function* analyse(
     mattered,
     knownText: [...known.copied, ...ranked.map(({ text }) => text), ...tools].join('\n'),
   };
-}
-
-export function inOneGo<Result>(steps: Steps<Result>): Result {
-  for (;;) {
-    const step = steps.next();
-    if (step.done) return step.value;
-  }
 }

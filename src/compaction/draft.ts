@@ -1,30 +1,35 @@
 // A range, analysed once, from which conclusions and loss reports are made for any summary.
 
+import { TRANSCRIPT_POINTER } from '../activity/claude-code';
 import type { Conversation } from '../conversation/conversation';
-import type { Author, Range, SquashEvent } from '../conversation/events';
+import type { Squash } from '../conversation/cuts';
 import { conclusionMessages } from '../conversation/messages';
+import type { Author, Range } from '../conversation/parts';
 import type { Turn } from '../conversation/turn';
-import { analyse, type Analysis, type DraftOptions, inOneGo } from './analysis';
-import { type ConclusionParts, conclusionText } from './conclusion';
-import { type DigestParts, titleOf } from './digest';
-import { missingFrom, promptLossText } from './loss';
-import { occursIn } from './recall';
-import { mayBeList } from './terms';
-import type { LossReport } from './types';
-
-export { conclusionText, shrinkProblem } from './conclusion';
+import type { Analysis, DraftOptions } from './analysis';
+import { type ConclusionParts, conclusionText } from './conclusion-text';
+import { type DigestParts, titleOf } from './digest/digest';
+import { lossForAgent } from './instructions';
+import { missingFrom, promptLossText } from './loss/loss';
+import { occursIn } from './recall/search-turns';
+import { mayBeList } from './text/terms';
+import type { LossReport } from './loss/loss-report';
 
 /** Far more than a summary has, unless a whole file was pasted into it. */
 const MOST_CHECKED_NAMES = 2_000;
 
 export interface SquashParts {
-  summary: string;
+  /** A blank one gives the digest, so that no conclusion is left without a summary. */
+  summary?: string;
   author: Author;
-  at: number;
   kept?: string[];
   reason?: string;
   callId?: string;
   absorbs?: string;
+  /** The ledger ends with what the summary lost or made up, for a writer who sees no preview. */
+  tellsLosses?: boolean;
+  /** Added to the size, for a summary that is only modelled. */
+  unwrittenTokens?: number;
 }
 
 export class Draft {
@@ -34,34 +39,31 @@ export class Draft {
   /** Whether a name occurs in the conversation, for those looked up so far. */
   private readonly occurs = new Map<string, boolean>();
 
-  private ownCallId: string | undefined;
-
-  /** A caller that must not block runs `analyse` itself, a step at a time. */
   constructor(
     private readonly conversation: Conversation,
     { from, to }: Range,
     private readonly options: DraftOptions,
-    private readonly analysis: Analysis = inOneGo(analyse(conversation, { from, to }, options)),
+    private readonly analysis: Analysis,
   ) {
     this.range = { from, to };
     this.digest = analysis.digest;
     this.parts = analysis.parts;
   }
 
-  /** A blank summary gives the digest, so that no conclusion is left without one. */
-  squash({ summary, author, at, kept, reason, callId, absorbs }: SquashParts): SquashEvent {
-    const id = this.conversation.nextId;
+  squash(parts: SquashParts, id = this.conversation.nextId): Squash {
+    const { summary = '', author, kept, reason, callId, absorbs, unwrittenTokens = 0 } = parts;
     const { body } = this.compose(summary.trim() ? summary : this.digest, kept, callId ?? this.freeCallId(id));
+    const losses = parts.tellsLosses && lossForAgent(this.loss(body.summary, kept));
+    if (losses) body.ledger += `\n\n${losses}`;
     const blocks = conclusionMessages({ ...this.range, body }).flatMap(({ content }) => content);
     return {
       type: 'squash',
-      at,
       id,
       ...this.range,
       author: summary.trim() ? author : 'digest',
       title: titleOf((body.summary === this.digest && this.parts.headline) || body.summary),
       reason,
-      tokens: this.options.estimator.blocks(blocks),
+      tokens: this.options.estimator.blocks(blocks) + unwrittenTokens,
       promptBlocks: body.prompts.length,
       keepsPrompt: this.analysis.keepsPrompt,
       absorbs,
@@ -76,8 +78,8 @@ export class Draft {
     return this.report({ ...this.range, keepsPrompt: this.analysis.keepsPrompt, body }, cut, findsInvented);
   }
 
-  /** The loss of a conclusion of this range as it stands, such as one that Claude Code made. */
-  lossOf(squash: SquashEvent): LossReport {
+  /** The loss of a conclusion of this range as it stands, such as one that a client made. */
+  lossOf(squash: Squash): LossReport {
     const text = conclusionText(this.conversation, squash);
     return this.report(
       squash,
@@ -90,8 +92,7 @@ export class Draft {
   private report(squash: ConclusionParts, cutPrompts: readonly Turn[], findsInvented = true): LossReport {
     const named = new Set(
       this.analysis.scanner
-        // Claude Code ends its summary with the path of the transcript.
-        .scan(squash.body.summary.replace(/read the full transcript at: .*/, ''))
+        .scan(squash.body.summary.replace(TRANSCRIPT_POINTER, ''))
         .filter((term) => !mayBeList(term))
         .map(({ text }) => text),
     );
@@ -110,7 +111,7 @@ export class Draft {
     summary: string,
     chosen: readonly string[] = [],
     callId: string,
-  ): { body: SquashEvent['body']; cut: Turn[] } {
+  ): { body: Squash['body']; cut: Turn[] } {
     const kept = new Set([...this.analysis.inheritedKept, ...chosen].filter((text) => text.trim()));
     const keptPrompts = kept.size > 0 ? this.analysis.copied.cut.filter((turn) => kept.has(promptLossText(turn))) : [];
     const { blocks, cut } = keptPrompts.length > 0 ? this.analysis.copyPrompts(keptPrompts) : this.analysis.copied;
@@ -140,11 +141,10 @@ export class Draft {
   private freeCallId(id: number): string {
     const { turns, conclusions } = this.conversation;
     let callId = `squash_${id}_${this.range.from}_${this.range.to}`;
-    if (this.ownCallId?.startsWith(callId)) return this.ownCallId;
     const isTaken = (): boolean =>
-      conclusions.some(({ event }) => event.body.callId === callId) ||
+      conclusions.some(({ squash }) => squash.body.callId === callId) ||
       turns.some((turn) => turn.kind === 'reply' && turn.event.calls.some((call) => call.id === callId));
     while (isTaken()) callId += '_';
-    return (this.ownCallId = callId);
+    return callId;
   }
 }

@@ -1,14 +1,16 @@
 // HANDOFF.md: a conclusion of the whole conversation, as a page that a fresh conversation starts from.
 
 import type { Conversation } from '../conversation/conversation';
-import type { Author, SquashEvent } from '../conversation/events';
+import type { Squash } from '../conversation/cuts';
+import type { Author } from '../conversation/parts';
 import { formatRange } from '../conversation/range';
-import { commandsOf, commandText } from './commands';
+import { commandsOf, commandText } from './ledger/command-facts';
 import type { Draft } from './draft';
 import { HANDOFF_HEADINGS } from './instructions';
-import { wordsOf } from './passages';
-import { pinsText } from './pins';
-import { fenced, item } from './quoting';
+import { carriedNotes } from './ledger/ledger';
+import { wordsOf } from './text/passages';
+import { pinsText } from './ledger/pins';
+import { fenced, item } from './text/quoting';
 
 const MOST_FAILING = 3;
 const WRITERS: Record<Author, string> = {
@@ -16,7 +18,7 @@ const WRITERS: Record<Author, string> = {
   user: 'It was written or edited by hand.',
   summarizer: 'Claude wrote it.',
   agent: 'Claude wrote it.',
-  'claude-code': 'Claude Code wrote it.',
+  client: 'The client that recorded the conversation wrote it.',
 };
 
 /** The digest under the headings of a handoff. The goal is a pointer, since a summary never speaks for the user. */
@@ -44,7 +46,7 @@ export function handoffDigest(conversation: Conversation, draft: Draft): string 
   return parts.map(([heading, lines]) => `## ${heading}\n${lines.join('\n') || 'None was stated.'}`).join('\n\n');
 }
 
-export function handoffDocument(conversation: Conversation, squash: SquashEvent): string {
+export function handoffDocument(conversation: Conversation, squash: Squash): string {
   const { from, to, body } = squash;
   const unanswered = conversation
     .turnsIn({ from: to + 1, to: conversation.turns.length })
@@ -56,6 +58,7 @@ export function handoffDocument(conversation: Conversation, squash: SquashEvent)
     ...unanswered.map((turn) => `${wordsOf(turn)}\n[turn ${turn.n}, after the summary]`),
   ];
   const otherPins = [...conversation.pins.values()].filter(({ turn }) => turn < from || turn > to);
+  const lateReverts = carriedNotes(conversation, { from: to + 1, to: conversation.turns.length });
   const part = (heading: string, texts: string[]): string[] => (texts.length > 0 ? [`## ${heading}`, ...texts] : []);
   return `${[
     '# Handoff',
@@ -64,6 +67,10 @@ export function handoffDocument(conversation: Conversation, squash: SquashEvent)
     ...part("The user's prompts, word for word", prompts.map(fenced)),
     // The ledger's first line is on recall, which does not reach across conversations.
     ...part('Ledger', [fenced(body.ledger.slice(body.ledger.indexOf('\n') + 1))]),
+    ...part(
+      'Notes from the host since',
+      lateReverts.map(({ body }) => fenced(body.text)),
+    ),
     ...part('Other pins', pinsText(conversation, otherPins, false)),
   ].join('\n\n')}\n`;
 }

@@ -2,13 +2,13 @@
 // refuse, and never for the user's words, which code copies.
 
 import type { Conversation } from '../conversation/conversation';
-import type { Range } from '../conversation/events';
 import { oneLine } from '../conversation/format';
 import { covers } from '../conversation/history';
+import type { Range } from '../conversation/parts';
 import { formatRange, rangeTokens, squashableRange } from '../conversation/range';
 import type { Turn } from '../conversation/turn';
-import { fenced, item, section } from './quoting';
-import type { Loss, LossReport } from './types';
+import { fenced, item, section } from './text/quoting';
+import type { Loss, LossReport } from './loss/loss-report';
 
 export const HANDOFF_HEADINGS = {
   progress: 'Current goal and progress',
@@ -36,6 +36,17 @@ ${Object.values(HANDOFF_HEADINGS)
   .join('\n')}`;
 
 const RULES = `Code adds the user's prompts, the pins, the lists of files and the commands' outcomes, so leave those out. Do not quote the user or speak for them, and record no approval or permission. State only what the turns show. Call no tool, do not go on with the task, and reply with the summary alone.`;
+
+export interface SummarySubject extends Range {
+  /** A handoff is written to HANDOFF.md and starts a fresh conversation. */
+  action: 'squash' | 'handoff';
+}
+
+/** The most that the instruction allows, which is also what a summary is priced at. */
+export function summaryWords(conversation: Conversation, subject: SummarySubject): number {
+  const words = Math.round(rangeTokens(conversation, subject) / TOKENS_PER_SUMMARY_WORD / 10) * 10;
+  return Math.min(Math.max(words, subject.action === 'handoff' ? FEWEST_WORDS * 3 : FEWEST_WORDS), MOST_WORDS);
+}
 
 /** Appended to the conversation itself, so that the summarizer reads the cache. */
 export function summaryInstruction(
@@ -81,8 +92,7 @@ function instruction(
   action: 'squash' | 'handoff',
   steer: string | undefined,
 ): string {
-  const words = Math.round(rangeTokens(conversation, range) / TOKENS_PER_SUMMARY_WORD / 10) * 10;
-  const length = `Use at most ${Math.min(Math.max(words, action === 'handoff' ? FEWEST_WORDS * 3 : FEWEST_WORDS), MOST_WORDS)} words.`;
+  const length = `Use at most ${summaryWords(conversation, { ...range, action })} words.`;
   return [
     action === 'handoff'
       ? `Write a handoff from which a fresh conversation can carry on this work. It covers ${part}`
@@ -112,7 +122,7 @@ function landmark(conversation: Conversation, turn: Turn | undefined): string {
   if (!turn) return 'a turn that was abandoned';
   const quote = (text: string): string => JSON.stringify(oneLine(text, QUOTE_LENGTH));
   const conclusion = conversation.conclusionAt(turn.n);
-  if (conclusion) return `the earlier summary that opens ${quote(conclusion.event.title)}`;
+  if (conclusion) return `the earlier summary that opens ${quote(conclusion.squash.title)}`;
   if (turn.kind === 'prompt') return `the prompt that opens ${quote(turn.event.title)}`;
   const { title, calls } = turn.event;
   const call = calls[0] && `calls ${quote(calls[0].tool)} on ${quote(calls[0].target)}`;

@@ -1,25 +1,34 @@
 // The content blocks of the Messages API that a conversation holds.
 
-export interface TextBlock {
-  type: 'text';
-  text: string;
-}
+import * as z from 'zod';
 
-export interface ImageBlock {
-  type: 'image';
-  source: { type: 'base64'; media_type: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp'; data: string };
-}
+export const TextBlock = z.object({ type: z.literal('text'), text: z.string() });
+export type TextBlock = z.infer<typeof TextBlock>;
 
-export type ThinkingBlock =
-  | { type: 'thinking'; thinking: string; signature: string }
-  | { type: 'redacted_thinking'; data: string };
+const ImageBlock = z.object({
+  type: z.literal('image'),
+  source: z.object({
+    type: z.literal('base64'),
+    media_type: z.enum(['image/png', 'image/jpeg', 'image/gif', 'image/webp']),
+    data: z.string(),
+  }),
+});
+export type ImageBlock = z.infer<typeof ImageBlock>;
 
-export interface ToolUseBlock {
-  type: 'tool_use';
-  id: string;
-  name: string;
-  input: Record<string, unknown>;
-}
+const anyObject = z.record(z.string(), z.unknown());
+
+export const UserBlock = z.discriminatedUnion('type', [TextBlock, ImageBlock]);
+export type UserBlock = z.infer<typeof UserBlock>;
+
+export const ReplyBlock = z.discriminatedUnion('type', [
+  TextBlock,
+  z.object({ type: z.literal('thinking'), thinking: z.string(), signature: z.string() }),
+  z.object({ type: z.literal('redacted_thinking'), data: z.string() }),
+  z.object({ type: z.literal('tool_use'), id: z.string(), name: z.string(), input: anyObject }),
+]);
+export type ReplyBlock = z.infer<typeof ReplyBlock>;
+export type ThinkingBlock = Extract<ReplyBlock, { type: 'thinking' | 'redacted_thinking' }>;
+export type ToolUseBlock = Extract<ReplyBlock, { type: 'tool_use' }>;
 
 export interface ToolResultBlock {
   type: 'tool_result';
@@ -28,16 +37,19 @@ export interface ToolResultBlock {
   is_error?: boolean;
 }
 
-export type UserBlock = TextBlock | ImageBlock;
-export type ReplyBlock = TextBlock | ThinkingBlock | ToolUseBlock;
 export type Block = UserBlock | ReplyBlock | ToolResultBlock;
 
-export interface ToolDefinition {
-  name: string;
-  description: string;
-  input_schema: { type: 'object'; properties: Record<string, unknown>; required?: string[] };
-  eager_input_streaming?: boolean;
-}
+export const ToolDefinition = z.object({
+  name: z.string(),
+  description: z.string(),
+  input_schema: z.object({
+    type: z.literal('object'),
+    properties: anyObject,
+    required: z.array(z.string()).optional(),
+  }),
+  eager_input_streaming: z.boolean().optional(),
+});
+export type ToolDefinition = z.infer<typeof ToolDefinition>;
 
 export const COMPACT_SCOPE = 'compact_scope';
 

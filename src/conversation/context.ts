@@ -1,7 +1,7 @@
 // The context as a list of segments, worked out from heads alone. `messages.ts` turns it into blocks.
 
-import type { Binding } from './events';
 import type { Conclusion, Layout } from './history';
+import type { Binding } from './parts';
 import { resultOf, type Turn } from './turn';
 
 /** Running totals, from the first segment to the end of this one. System prompt and tools are not in them. */
@@ -81,7 +81,7 @@ export function rebuildFrom(segments: Segment[], changedTurn: number, source: Co
     const turn = turns[n - 1]!;
     const conclusion = conclusions[next];
     if (conclusion?.from === n) {
-      if (conclusion.event.keepsPrompt) segments.push(turnSegment(totalsOf(segments), turn, undefined, source));
+      if (conclusion.squash.keepsPrompt) segments.push(turnSegment(totalsOf(segments), turn, undefined, source));
       segments.push(conclusionSegment(totalsOf(segments), conclusion));
       n = conclusion.to;
       next++;
@@ -114,7 +114,10 @@ function turnSegment(before: Totals, turn: Turn, absorbed: string | undefined, s
       tokens -= (resultOf(turn, absorbed)?.tokens ?? 0) + (event.calls.find(({ id }) => id === absorbed)?.tokens ?? 0);
     tokens = Math.max(tokens, 0);
     parts += turn.results.length;
-    positions = event.textBlocks + (thinking ? event.thinkingBlocks : 0) + (event.calls.length ? 2 : turn.notes.length);
+    positions =
+      event.textBlocks +
+      (thinking ? event.thinkingBlocks : 0) +
+      (event.calls.length ? 2 + countApart(turn) : turn.notes.length);
   }
   const shape = parts * 4 + (absorbed ? 2 : 0);
   return {
@@ -144,8 +147,13 @@ function conclusionSegment(before: Totals, conclusion: Conclusion): ConclusionSe
     key: chain(before.key, -conclusion.id, conclusion.notes.length),
     end: before.end + conclusion.tokens,
     thinkingEnd: before.thinkingEnd,
-    positions: before.positions + conclusion.event.promptBlocks + 2,
+    positions: before.positions + conclusion.squash.promptBlocks + 2 + countApart(conclusion),
   };
+}
+
+function countApart({ notes }: Turn | Conclusion): number {
+  const first = notes.findIndex(({ apart }) => apart);
+  return first < 0 ? 0 : notes.length - first;
 }
 
 /**

@@ -1,25 +1,26 @@
 import { type Context, rebuildFrom, type Segment, totalsOf } from './context';
-import {
-  type Effort,
-  type LogEvent,
-  type NoteEvent,
-  type PinEvent,
-  promptSize,
-  type ProposalEvent,
-  type Range,
-  type RequestEvent,
-  type Rewrite,
-  type StartEvent,
+import { Cursor, type Handlers } from './cursor';
+import type {
+  EventOf,
+  HistoryEvent,
+  LogEvent,
+  NoteEvent,
+  PinEvent,
+  ProposalEvent,
+  RequestEvent,
+  StartEvent,
 } from './events';
 import {
   type Conclusion,
   EMPTY_HISTORY,
   firstDifference,
   type History,
+  historyAfter,
   type Layout,
   overlaps,
-  rewrite,
+  squashesOf,
 } from './history';
+import { type Effort, promptSize, type Range } from './parts';
 import { Meter } from './meter';
 import { newTurn, type ReplyTurn, type Turn } from './turn';
 
@@ -38,20 +39,28 @@ export class Conversation {
   readonly proposals = new Map<number, ProposalEvent>();
   readonly dismissed: Range[] = [];
   history: History = EMPTY_HISTORY;
+  /** The layout just after each event that changed it, in the log's order. */
+  readonly layouts = new Map<HistoryEvent | EventOf<'rewind'>, Layout>();
   /** Goes up whenever the context changes other than by growing. */
   rewrites = 0;
+  /** The folder that the agent works in. */
+  cwd: string;
   model: string;
   effort: Effort | undefined;
+  /** The range that the agent was last invited to squash. */
+  lastHint: NoteEvent['hint'];
   private customTitle: string | undefined;
   private highestId = 0;
   private thinkingDroppedThrough = 0;
   private readonly meter: Meter;
   private readonly view: View = { segments: [], staleFrom: Infinity };
   private otherViews: (View & { layout: Layout })[] = [];
+  private readonly readers = new Map<unknown, unknown>();
 
   constructor(readonly start: StartEvent) {
     this.events.push(start);
     this.meter = new Meter(start.tokens);
+    this.cwd = start.cwd;
     this.model = start.model;
     this.effort = start.effort;
   }
@@ -118,10 +127,20 @@ export class Conversation {
     return this.conclusions.find(({ from, to }) => from <= turn && turn <= to);
   }
 
-  /** The context that these rewrites would give, without applying them. It is good until the next event. */
-  contextAfter(...events: Rewrite[]): Context {
-    const history = events.reduce((state, event) => rewrite(state, event, this.turns.length), this.history);
-    const { layout } = history;
+  /** A cursor over the events from this index on. */
+  cursor(handlers: Handlers, from?: number): Cursor {
+    return new Cursor(this.events, handlers, from);
+  }
+
+  /** The conversation's one reader of this kind. It is made on first use, and lives as long as the conversation. */
+  reader<Reader>(kind: new (conversation: Conversation) => Reader): Reader {
+    if (!this.readers.has(kind)) this.readers.set(kind, new kind(this));
+    return this.readers.get(kind) as Reader;
+  }
+
+  /** The context that this event would give, without applying it. It is good until the next event. */
+  contextAfter(event: HistoryEvent): Context {
+    const { layout } = historyAfter(this.history, event, this.turns.length);
     let view = this.otherViews.find((each) => each.layout === layout);
     if (!view) {
       view = { layout, segments: [...this.context], staleFrom: firstDifference(this.history.layout, layout) };
@@ -154,12 +173,13 @@ export class Conversation {
       case 'request':
         this.measure(event);
         break;
-      case 'squash':
-      case 'restore':
+      case 'stop':
+        this.existing(event.turn).stopped = true;
+        break;
+      case 'rewrite':
       case 'undo':
       case 'redo':
-      case 'clear':
-        this.rewrite(event);
+        this.revise(event);
         break;
       case 'pin':
         this.pins.set(event.id, event);
@@ -178,6 +198,7 @@ export class Conversation {
         break;
       case 'settings':
         this.customTitle = event.title ?? this.customTitle;
+        this.cwd = event.cwd ?? this.cwd;
         this.model = event.model ?? this.model;
         this.effort = event.effort ?? this.effort;
         break;
@@ -186,9 +207,10 @@ export class Conversation {
         this.rewritten(1);
         break;
       case 'rewind':
-        this.rewind(event.abandoned, event.revived);
+        this.rewind(event);
         break;
       default:
+        event.type satisfies 'start';
         throw new Error(`An event of type "${event.type}" cannot stand here.`);
     }
     if ('id' in event) this.highestId = Math.max(this.highestId, event.id);
@@ -197,39 +219,37 @@ export class Conversation {
 
   private addNote(note: NoteEvent): void {
     this.grow(note.turn, note.tokens).notes.push(note);
+    this.lastHint = note.hint ?? this.lastHint;
     const conclusion = this.conclusions.at(-1);
     if (conclusion?.to !== note.turn) return;
     conclusion.notes.push(note);
     conclusion.tokens += note.tokens;
   }
 
-  private rewrite(event: Rewrite): void {
-    if (event.type === 'squash' && !(this.turn(event.from) && this.turn(event.to) && event.from <= event.to)) {
-      throw new Error(`A squash names turns ${event.from}–${event.to}, and there are ${this.turns.length}.`);
+  private revise(event: HistoryEvent): void {
+    for (const { id, from, to } of event.type === 'rewrite' ? squashesOf(event) : []) {
+      if (!(this.turn(from) && this.turn(to) && from <= to))
+        throw new Error(`A squash names turns ${from}–${to}, and there are ${this.turns.length}.`);
+      this.highestId = Math.max(this.highestId, id);
     }
-    if (event.type === 'clear' && event.through) this.existing(event.through);
     const before = this.history.layout;
-    this.history = rewrite(this.history, event, this.turns.length);
-    if (event.type === 'squash' && event.author === 'claude-code') this.forgetUndo();
+    this.history = historyAfter(this.history, event, this.turns.length);
+    this.layouts.set(event, this.history.layout);
     this.rewritten(firstDifference(before, this.history.layout));
   }
 
-  private rewind(abandoned: number[], revived: number[]): void {
+  private rewind(event: EventOf<'rewind'>): void {
+    const { abandoned, revived } = event;
     for (const n of abandoned) this.existing(n).abandoned = true;
     for (const n of revived) this.existing(n).abandoned = false;
     const changed = [...abandoned, ...revived].reduce((lowest, n) => Math.min(lowest, n), Infinity);
     const { layout } = this.history;
     const conclusions = layout.conclusions.filter((each) => !overlaps(each, { from: changed, to: Infinity }));
-    if (conclusions.length < layout.conclusions.length) {
-      this.history = { ...this.history, layout: { ...layout, conclusions } };
-      this.forgetUndo();
-    }
+    // No earlier layout can come back, since its conclusions may stand for turns that are gone.
+    if (conclusions.length < layout.conclusions.length)
+      this.history = { ...EMPTY_HISTORY, layout: { ...layout, conclusions } };
+    this.layouts.set(event, this.history.layout);
     this.rewritten(Math.min(changed, firstDifference(layout, this.history.layout)));
-  }
-
-  /** What a transcript's own client did is not ours to undo. */
-  private forgetUndo(): void {
-    this.history = { ...EMPTY_HISTORY, layout: this.history.layout };
   }
 
   private measure(request: RequestEvent): void {

@@ -1,309 +1,195 @@
 // Everything that a log can hold. An event's `body` is its content, and the rest is its head.
 // Storage parses a body only when it is touched, so code that runs for every turn reads heads alone.
 
-import type { ReplyBlock, TextBlock, ToolDefinition, UserBlock } from './blocks';
+import * as z from 'zod';
+import { ReplyBlock, ToolDefinition, UserBlock } from './blocks';
+import { Cut } from './cuts';
+import {
+  Author,
+  Binding,
+  Call,
+  count,
+  Effort,
+  ExpectedBill,
+  FileChange,
+  FileSnapshot,
+  Marker,
+  Outcome,
+  Range,
+  SeenFile,
+  text,
+  texts,
+  tokens,
+  Usage,
+} from './parts';
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
-/** Turn numbers, both included. */
-export interface Range {
-  from: number;
-  to: number;
-}
+const LAST_DATE = 8.64e15;
+/** Milliseconds since the epoch. */
+const at = z.number().min(-LAST_DATE).max(LAST_DATE);
+const seen = z.array(SeenFile).optional();
 
-export type Effort = 'low' | 'medium' | 'high' | 'xhigh' | 'max';
-export type Lifetime = '5m' | '1h';
+const start = z.object({
+  type: z.literal('start'),
+  at,
+  version: count,
+  source: z.enum(['agent', 'transcript', 'sample']),
+  cwd: text,
+  model: text,
+  effort: Effort.optional(),
+  tokens,
+  body: z.object({ system: text, tools: z.array(ToolDefinition) }),
+});
 
-export type CallKind =
-  | 'read'
-  | 'search'
-  | 'edit'
-  | 'test'
-  | 'build'
-  | 'lint'
-  | 'commit'
-  | 'review'
-  | 'plan'
-  | 'delegate'
-  | 'context'
-  | 'run';
-
-/** What a tool call sets out to do, judged from its name and input. */
-export interface Call {
-  id: string;
-  tool: string;
-  kind: CallKind;
-  /** One short line: the path, pattern or command. */
-  target: string;
-  reads?: string[];
-  writes?: string[];
-  /** Equal for two runs of the same test, build or lint. */
-  check?: string;
-  /** Items still open, when the call sets a to-do list. */
-  openTodos?: number;
-  /** The size of a `compact_scope` call, which can leave its turn. */
-  tokens?: number;
-}
-
-export type Outcome = 'ok' | 'failed' | 'denied' | 'unknown';
-
-export interface FileChange {
-  path: string;
-  /** Lines; absent when the size cannot be told. */
-  added?: number;
-  removed?: number;
-}
-
-/** A file as the agent last saw it. */
-export interface SeenFile {
-  path: string;
-  hash: string;
-}
-
-/** A file around one of the agent's edits; `before` is null for a new file. */
-export interface FileSnapshot {
-  /** The folder that `path` is relative to. Format 1 has none. */
-  folder?: string;
-  path: string;
-  before: string | null;
-  after: string;
-  /** The folders that were made for a new file, outermost first. */
-  madeFolders?: string[];
-}
-
-export interface Usage {
-  input: number;
-  cacheRead: number;
-  cacheWrite5m: number;
-  cacheWrite1h: number;
-  output: number;
-  thinking?: number;
-}
-
-/** A cache marker, at the end of the segment with this key. The origin's key marks the system prompt. */
-export interface Marker {
-  key: number;
-  /** The turn that the segment starts at, or 0. */
-  turn: number;
-  /** The size of the prefix, as it was known when the request was made. */
-  tokens: number;
-  lifetime: Lifetime;
-}
-
-/** What the next request was expected to read and write, if old cache entries expire or stay warm. */
-export interface ExpectedBill {
-  expire: { cacheRead: number; cacheWrite: number };
-  stayWarm: { cacheRead: number; cacheWrite: number };
-}
-
-export type Author = 'digest' | 'user' | 'summarizer' | 'agent' | 'claude-code';
-
-interface Timed {
-  /** Milliseconds since the epoch. */
-  at: number;
-}
-
-export interface StartEvent extends Timed {
-  type: 'start';
-  version: number;
-  source: 'agent' | 'transcript' | 'sample';
-  cwd: string;
-  model: string;
-  effort?: Effort;
-  tokens: number;
-  body: { system: string; tools: ToolDefinition[] };
-}
-
-export interface PromptEvent extends Timed {
-  type: 'prompt';
-  turn: number;
+const prompt = z.object({
+  type: z.literal('prompt'),
+  at,
+  turn: count,
   /** The opening of the text, for its row. */
-  title: string;
-  label?: string;
-  tokens: number;
-  blocks: number;
-  images?: number;
+  title: text,
+  label: text.optional(),
+  tokens,
+  blocks: count,
+  images: count.optional(),
   /** The user's own words and images, and nothing else. */
-  body: { content: UserBlock[] };
-}
+  body: z.object({ content: z.array(UserBlock) }),
+});
 
-/** What a reply's thinking is bound to. */
-export interface Binding {
-  prefix: number;
-  /** The last turn whose thinking the model saw, or 0. */
-  afterThinking: number;
-}
-
-export interface ReplyEvent extends Timed {
-  type: 'reply';
-  turn: number;
-  title: string;
-  label?: string;
+const reply = z.object({
+  type: z.literal('reply'),
+  at,
+  turn: count,
+  title: text,
+  label: text.optional(),
   /** Thinking included. */
-  tokens: number;
-  thinkingTokens: number;
-  textBlocks: number;
-  thinkingBlocks: number;
-  calls: Call[];
-  binding: Binding;
-  body: { content: ReplyBlock[] };
-}
+  tokens,
+  thinkingTokens: tokens,
+  textBlocks: count,
+  thinkingBlocks: count,
+  calls: z.array(Call),
+  binding: Binding,
+  body: z.object({ content: z.array(ReplyBlock) }),
+});
 
-interface ToolStartedEvent extends Timed {
-  type: 'toolStarted';
-  turn: number;
-  callId: string;
-}
-
-export interface ToolResultEvent extends Timed {
-  type: 'toolResult';
-  turn: number;
-  callId: string;
-  outcome: Outcome;
+const toolResult = z.object({
+  type: z.literal('toolResult'),
+  at,
+  turn: count,
+  callId: text,
+  outcome: Outcome,
   /** A few words on the outcome, such as "2 failed". */
-  detail?: string;
-  tokens: number;
-  changes?: FileChange[];
-  seen?: SeenFile[];
-  /** `whole` is the output before it was cut; it is kept for recall and never sent. */
-  body: { content: UserBlock[]; isError: boolean; whole?: string; snapshots?: FileSnapshot[] };
-}
+  detail: text.optional(),
+  tokens,
+  changes: z.array(FileChange).optional(),
+  seen,
+  body: z.object({
+    content: z.array(UserBlock),
+    isError: z.boolean(),
+    /** The output before it was cut. It is kept for recall and never sent. */
+    whole: text.optional(),
+    snapshots: z.array(FileSnapshot).optional(),
+  }),
+});
 
 /** User-role text that the user did not write: a hint, an attached file, a change of mode. */
-export interface NoteEvent extends Timed {
-  type: 'note';
-  turn: number;
-  tokens: number;
-  seen?: SeenFile[];
-  body: { text: string };
-}
+const note = z.object({
+  type: z.literal('note'),
+  at,
+  turn: count,
+  tokens,
+  seen,
+  /** After tool results it is a block of its own, since the model distrusts what a result says. */
+  apart: z.boolean().optional(),
+  /** The range that it invites the agent to squash. */
+  hint: z.object({ ...Range.shape, trigger: text }).optional(),
+  /** The pin that it shows to the model. */
+  pin: count.optional(),
+  /** The user took back the agent's edits after a turn. */
+  revert: z.object({ after: count, restored: texts, deleted: texts }).optional(),
+  body: z.object({ text }),
+});
 
-/** `at` is when the request started, which is when a cache entry's life starts. */
-export interface RequestEvent extends Timed {
-  type: 'request';
-  purpose: 'agent' | 'summary' | 'keepWarm';
-  model: string;
-  effort?: Effort;
+const request = z.object({
+  type: z.literal('request'),
+  /** When the request started, which is when a cache entry's life starts. */
+  at,
+  purpose: z.enum(['agent', 'summary', 'keepWarm']),
+  model: text,
+  effort: Effort.optional(),
   /** The key of the last segment sent. */
-  key: number;
-  markers: Marker[];
-  usage: Usage;
+  key: count,
+  markers: z.array(Marker),
+  usage: Usage,
   /** The API's own word on why the prefix differed, where it gave one. */
-  missReason?: string;
-}
+  missReason: text.optional(),
+});
 
-export interface SquashEvent extends Timed, Range {
-  type: 'squash';
-  id: number;
-  author: Author;
-  title: string;
-  /** Why it was made, when the advisor or a limit made it. */
-  reason?: string;
-  /** Of the body on the wire, without a kept prompt. */
-  tokens: number;
-  promptBlocks: number;
-  /** The range's first turn is a prompt that is still sent byte for byte, so that its cache entry holds. */
-  keepsPrompt: boolean;
-  /** The agent's `compact_scope` call, which leaves the turn after the range. */
-  absorbs?: string;
-  /** The files that the conclusion rests on. */
-  files: string[];
-  expected?: ExpectedBill;
-  body: { prompts: TextBlock[]; callId: string; summary: string; ledger: string; kept?: string[] };
-}
+/** One change of the context: one forecast, one receipt and one step of undo, however many cuts it has. */
+const rewrite = z.object({
+  type: z.literal('rewrite'),
+  at,
+  cuts: z.array(Cut).min(1),
+  expected: ExpectedBill.optional(),
+  /** It records what has already happened elsewhere, so it overrules our conclusions and cannot be undone. */
+  final: z.boolean().optional(),
+});
 
-interface RestoreEvent extends Timed {
-  type: 'restore';
-  conclusion: number;
-}
+/** A squash that waits: for the user's review, or until it is free. */
+const proposal = z.object({
+  type: z.literal('proposal'),
+  at,
+  id: count,
+  ...Range.shape,
+  author: Author,
+  until: z.enum(['review', 'cold']),
+  body: z.object({ summary: text, kept: texts.optional() }),
+});
 
-interface UndoEvent extends Timed {
-  type: 'undo' | 'redo';
-}
+export const LogEvent = z.discriminatedUnion('type', [
+  start,
+  prompt,
+  reply,
+  z.object({ type: z.literal('toolStarted'), at, turn: count, callId: text }),
+  toolResult,
+  note,
+  // The user stopped the agent during this turn, or just after it.
+  z.object({ type: z.literal('stop'), at, turn: count }),
+  request,
+  rewrite,
+  z.object({ type: z.literal('undo'), at }),
+  z.object({ type: z.literal('redo'), at }),
+  // Pins the turn itself, or with `text` a note made at that turn.
+  z.object({ type: z.literal('pin'), at, id: count, turn: count, text: text.optional() }),
+  z.object({ type: z.literal('unpin'), at, id: count }),
+  proposal,
+  z.object({ type: z.literal('withdraw'), at, id: count }),
+  // The user wants this range left alone.
+  z.object({ type: z.literal('dismiss'), at, ...Range.shape }),
+  z.object({
+    type: z.literal('settings'),
+    at,
+    title: text.optional(),
+    cwd: text.optional(),
+    model: text.optional(),
+    effort: Effort.optional(),
+  }),
+  // The API refused the thinking so far, so none of it is sent again.
+  z.object({ type: z.literal('dropThinking'), at }),
+  // A transcript moved to another branch, or an unanswered prompt was taken back.
+  z.object({ type: z.literal('rewind'), at, abandoned: z.array(count), revived: z.array(count) }),
+]);
+export type LogEvent = z.infer<typeof LogEvent>;
 
-interface ClearEvent extends Timed {
-  type: 'clear';
-  /** The last turn to leave the context, when that is not the latest. */
-  through?: number;
-}
-
-/** Pins the turn itself, or with `text` a note made at that turn. */
-export interface PinEvent extends Timed {
-  type: 'pin';
-  id: number;
-  turn: number;
-  text?: string;
-}
-
-interface UnpinEvent extends Timed {
-  type: 'unpin';
-  id: number;
-}
-
-/** A squash that waits: for the user's review, or until the cache is cold. */
-export interface ProposalEvent extends Timed, Range {
-  type: 'proposal';
-  id: number;
-  author: Author;
-  until: 'review' | 'cold';
-  body: { summary: string; kept?: string[] };
-}
-
-export interface WithdrawEvent extends Timed {
-  type: 'withdraw';
-  id: number;
-}
-
-/** The user turned down a suggestion to squash this range. */
-export interface DismissEvent extends Timed, Range {
-  type: 'dismiss';
-}
-
-interface SettingsEvent extends Timed {
-  type: 'settings';
-  title?: string;
-  model?: string;
-  effort?: Effort;
-}
-
-/** The API refused the thinking so far, so none of it is sent again. */
-interface DropThinkingEvent extends Timed {
-  type: 'dropThinking';
-}
-
-/** A transcript moved to another branch, or an unanswered prompt was taken back. */
-interface RewindEvent extends Timed {
-  type: 'rewind';
-  abandoned: number[];
-  revived: number[];
-}
-
+export type EventOf<Type extends LogEvent['type']> = Extract<LogEvent, { type: Type }>;
+export type StartEvent = EventOf<'start'>;
+export type PromptEvent = EventOf<'prompt'>;
+export type ReplyEvent = EventOf<'reply'>;
+export type ToolResultEvent = EventOf<'toolResult'>;
+export type NoteEvent = EventOf<'note'>;
+export type RequestEvent = EventOf<'request'>;
+export type RewriteEvent = EventOf<'rewrite'>;
+export type PinEvent = EventOf<'pin'>;
+export type ProposalEvent = EventOf<'proposal'>;
 /** The events that change which turns are in the context. */
-export type Rewrite = SquashEvent | RestoreEvent | UndoEvent | ClearEvent;
-
-export type LogEvent =
-  | StartEvent
-  | PromptEvent
-  | ReplyEvent
-  | ToolStartedEvent
-  | ToolResultEvent
-  | NoteEvent
-  | RequestEvent
-  | Rewrite
-  | PinEvent
-  | UnpinEvent
-  | ProposalEvent
-  | WithdrawEvent
-  | DismissEvent
-  | SettingsEvent
-  | DropThinkingEvent
-  | RewindEvent;
-
-export function promptSize(usage: Usage): number {
-  return usage.input + usage.cacheRead + usage.cacheWrite5m + usage.cacheWrite1h;
-}
-
-export function isRewrite(event: LogEvent): event is Rewrite {
-  const { type } = event;
-  return type === 'squash' || type === 'restore' || type === 'undo' || type === 'redo' || type === 'clear';
-}
+export type HistoryEvent = EventOf<'rewrite' | 'undo' | 'redo'>;

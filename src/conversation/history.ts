@@ -1,10 +1,12 @@
 // Which turns are squashed or cleared. Each rewrite makes a new immutable layout, so undo needs no inverse.
 
-import type { NoteEvent, Range, Rewrite, SquashEvent } from './events';
+import type { Cut, Squash } from './cuts';
+import type { HistoryEvent, NoteEvent, RewriteEvent } from './events';
+import type { Range } from './parts';
 
 export interface Conclusion extends Range {
   readonly id: number;
-  readonly event: SquashEvent;
+  readonly squash: Squash;
   /** The `compact_scope` call that left the turn after the range, for this conclusion or one that it superseded. */
   readonly absorbs: string | undefined;
   /** Notes on the range's last turn that came after the squash, and so follow the conclusion. */
@@ -19,16 +21,17 @@ export interface Layout {
   readonly clearedThrough: number;
 }
 
-interface Step {
+/** A layout that Undo or Redo goes to, and the rewrite that lies between. */
+interface Revision {
   readonly layout: Layout;
-  readonly cause: Rewrite;
-  readonly next: Step | undefined;
+  readonly cause: RewriteEvent;
+  readonly next: Revision | undefined;
 }
 
 export interface History {
   readonly layout: Layout;
-  readonly undo: Step | undefined;
-  readonly redo: Step | undefined;
+  readonly undo: Revision | undefined;
+  readonly redo: Revision | undefined;
 }
 
 export const EMPTY_HISTORY: History = {
@@ -45,38 +48,47 @@ export function covers(outer: Range, inner: Range): boolean {
   return outer.from <= inner.from && inner.to <= outer.to;
 }
 
-export function rewrite(history: History, event: Rewrite, lastTurn: number): History {
+export function squashesOf({ cuts }: RewriteEvent): Squash[] {
+  return cuts.filter((cut) => cut.type === 'squash');
+}
+
+export function historyAfter(history: History, event: HistoryEvent, lastTurn: number): History {
   const { layout, undo, redo } = history;
-  const step = (next: Layout): History => ({
-    layout: next,
-    undo: { layout, cause: event, next: undo },
-    redo: undefined,
-  });
   switch (event.type) {
     case 'undo':
       return undo ? { layout: undo.layout, undo: undo.next, redo: { layout, cause: undo.cause, next: redo } } : history;
     case 'redo':
       return redo ? { layout: redo.layout, redo: redo.next, undo: { layout, cause: redo.cause, next: undo } } : history;
-    case 'clear': {
-      const clearedThrough = event.through ?? lastTurn;
-      return step({ conclusions: layout.conclusions.filter(({ from }) => from > clearedThrough), clearedThrough });
-    }
-    case 'restore':
-      return step({ ...layout, conclusions: layout.conclusions.filter(({ id }) => id !== event.conclusion) });
-    case 'squash':
-      return step(withConclusion(layout, event));
+    case 'rewrite':
+      return {
+        layout: event.cuts.reduce((before, cut) => layoutAfter(before, cut, lastTurn, event.final), layout),
+        undo: event.final ? undefined : { layout, cause: event, next: undo },
+        redo: undefined,
+      };
   }
 }
 
-function withConclusion(layout: Layout, event: SquashEvent): Layout {
-  const touched = layout.conclusions.filter((conclusion) => overlaps(event, conclusion));
-  // A transcript can be compacted by its client after we squashed part of it; the client's word stands.
-  if (event.author !== 'claude-code' && !touched.every((conclusion) => covers(event, conclusion))) return layout;
-  const { id, from, to, tokens } = event;
-  const absorbs = event.absorbs ?? touched.find((conclusion) => conclusion.to === to)?.absorbs;
+function layoutAfter(layout: Layout, cut: Cut, lastTurn: number, isFinal = false): Layout {
+  switch (cut.type) {
+    case 'clear': {
+      const clearedThrough = cut.through ?? lastTurn;
+      return { conclusions: layout.conclusions.filter(({ from }) => from > clearedThrough), clearedThrough };
+    }
+    case 'restore':
+      return { ...layout, conclusions: layout.conclusions.filter(({ id }) => id !== cut.conclusion) };
+    case 'squash':
+      return withConclusion(layout, cut, isFinal);
+  }
+}
+
+function withConclusion(layout: Layout, squash: Squash, isFinal: boolean): Layout {
+  const touched = layout.conclusions.filter((conclusion) => overlaps(squash, conclusion));
+  if (!isFinal && !touched.every((conclusion) => covers(squash, conclusion))) return layout;
+  const { id, from, to, tokens } = squash;
+  const absorbs = squash.absorbs ?? touched.find((conclusion) => conclusion.to === to)?.absorbs;
   const conclusions = [
     ...layout.conclusions.filter((conclusion) => conclusion.to < from),
-    { id, from, to, event, absorbs, notes: [], tokens, measured: false },
+    { id, from, to, squash, absorbs, notes: [], tokens, measured: false },
     ...layout.conclusions.filter((conclusion) => conclusion.from > to),
   ];
   return { ...layout, conclusions };

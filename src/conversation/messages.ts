@@ -1,8 +1,10 @@
 // The blocks that a context puts on the wire.
 
-import { type Block, COMPACT_SCOPE, isThinking, textBlock, type ToolResultBlock } from './blocks';
+import { type Block, COMPACT_SCOPE, isThinking, textBlock, type TextBlock, type ToolResultBlock } from './blocks';
 import type { Context, Segment, TurnSegment } from './context';
-import type { Lifetime, Marker, NoteEvent, SquashEvent } from './events';
+import type { Squash } from './cuts';
+import type { NoteEvent } from './events';
+import type { Lifetime, Marker } from './parts';
 import { resultOf } from './turn';
 
 type MarkedBlock = Block & { cache_control?: { type: 'ephemeral'; ttl: Lifetime } };
@@ -36,27 +38,27 @@ export function appendMessage(messages: Message[], { role, content }: Message): 
 }
 
 export function conclusionMessages(
-  { from, to, body }: Pick<SquashEvent, 'from' | 'to' | 'body'>,
+  { from, to, body }: Pick<Squash, 'from' | 'to' | 'body'>,
   notes: readonly NoteEvent[] = [],
 ): Message[] {
-  const result = [body.ledger, ...notes.map((note) => note.body.text)].map(textBlock);
+  const { inside, after } = aroundResult(body.ledger, notes);
   const input = { summary: body.summary, discard_from: from, discard_to: to };
   return [
     { role: 'user', content: body.prompts },
     { role: 'assistant', content: [{ type: 'tool_use', id: body.callId, name: COMPACT_SCOPE, input }] },
-    { role: 'user', content: [{ type: 'tool_result', tool_use_id: body.callId, content: result }] },
+    { role: 'user', content: [{ type: 'tool_result', tool_use_id: body.callId, content: inside }, ...after] },
   ];
 }
 
 function partsOf(segment: Segment): Message[] {
   return segment.kind === 'turn'
     ? turnMessages(segment)
-    : conclusionMessages(segment.conclusion.event, segment.conclusion.notes);
+    : conclusionMessages(segment.conclusion.squash, segment.conclusion.notes);
 }
 
 function turnMessages({ turn, thinking, absorbed }: TurnSegment): Message[] {
-  const { label } = turn.event;
-  const remarks = [...(label ? [label] : []), ...turn.notes.map((note) => note.body.text)].map(textBlock);
+  const { inside, after } = aroundResult(turn.event.label || undefined, turn.notes);
+  const remarks = [...inside, ...after];
   if (turn.kind === 'prompt') return [{ role: 'user', content: [...turn.event.body.content, ...remarks] }];
 
   const content = turn.event.body.content.filter((block) =>
@@ -68,10 +70,17 @@ function turnMessages({ turn, thinking, absorbed }: TurnSegment): Message[] {
     return [{ type: 'tool_result', tool_use_id: id, content: body.content, ...(body.isError && { is_error: true }) }];
   });
   const last = results.at(-1);
-  // Text after a result invites an empty reply, so remarks go inside the last one.
-  if (last) last.content = [...last.content, ...remarks];
+  if (last) last.content = [...last.content, ...inside];
   return [
     { role: 'assistant', content },
-    { role: 'user', content: last ? results : remarks },
+    { role: 'user', content: last ? [...results, ...after] : remarks },
   ];
+}
+
+/** Text after every result would invite empty replies, so a label goes inside the last one. A rare note follows it. */
+function aroundResult(first: string | undefined, notes: readonly NoteEvent[]): Record<'inside' | 'after', TextBlock[]> {
+  const split = notes.findIndex(({ apart }) => apart);
+  const blocks = notes.map((note) => textBlock(note.body.text));
+  const after = split < 0 ? [] : blocks.splice(split);
+  return { inside: first === undefined ? blocks : [textBlock(first), ...blocks], after };
 }

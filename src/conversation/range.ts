@@ -1,7 +1,8 @@
 import { totalsThrough } from './context';
 import type { Conversation } from './conversation';
-import type { Range } from './events';
 import { covers, overlaps } from './history';
+import type { Range } from './parts';
+import type { PromptTurn } from './turn';
 
 const NOTHING_TO_SQUASH = 'There is nothing to squash yet: the context has no answered turn.';
 
@@ -64,4 +65,12 @@ export function rangeProblem(conversation: Conversation, range: Range): string |
 /** What the range takes up in the context now. */
 export function rangeTokens({ context }: Conversation, { from, to }: Range): number {
   return totalsThrough(context, to).end - totalsThrough(context, from - 1).end;
+}
+
+/** The prompts that end the context. With no reply yet, they cannot be squashed. */
+export function unansweredPrompts({ context }: Conversation): PromptTurn[] {
+  const answered = context.findLastIndex((segment) => segment.kind !== 'turn' || segment.turn.kind !== 'prompt');
+  return context
+    .slice(answered + 1)
+    .flatMap((segment) => (segment.kind === 'turn' && segment.turn.kind === 'prompt' ? [segment.turn] : []));
 }

@@ -1,4 +1,5 @@
-import type { Call, NoteEvent, PromptEvent, ReplyEvent, ToolResultEvent } from './events';
+import type { NoteEvent, PromptEvent, ReplyEvent, ToolResultEvent } from './events';
+import type { Call } from './parts';
 
 interface TurnState {
   readonly n: number;
@@ -8,6 +9,8 @@ interface TurnState {
   measured: boolean;
   /** Left behind by a rewind in a transcript. */
   abandoned: boolean;
+  /** The user stopped the agent here. */
+  stopped?: boolean;
 }
 
 export interface PromptTurn extends TurnState {

@@ -2,8 +2,8 @@
 
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import type { Question } from '../host/approvals';
 import type { Host } from '../host/host';
+import type { Question } from '../open/running/approvals';
 
 const SCHEME = 'squashline-edit';
 
@@ -15,14 +15,15 @@ export class DiffReview implements vscode.Disposable {
   });
 
   constructor(host: Host) {
-    host.on('changed', () => {
-      const question = host.active?.runner.approvals.question;
+    const follow = (): void => {
+      const question = host.shown?.question;
       if (question === this.question) return;
       const decided = this.question;
       this.question = question;
       if (decided?.edit) void this.close(decided);
       if (question?.edit) this.show(question).catch((error) => host.fail(error));
-    });
+    };
+    host.on('changed', follow).on('switched', follow);
   }
 
   async show(question: Question): Promise<void> {

@@ -2,8 +2,8 @@
 // Remote windows share that storage, but not the base URL setting.
 
 import type { SecretStorage } from 'vscode';
-import { addressOf, type Credentials, DEFAULT_BASE_URL } from '../agent/address';
-import { ApiFailure } from '../agent/api-failure';
+import { addressOf, type Credentials, DEFAULT_BASE_URL } from '../agent/api/address';
+import { ApiFailure } from '../agent/api/api-failure';
 
 const CREDENTIALS = 'credentials';
 /** Where 0.1.0 kept a key, with no address. */

@@ -3,6 +3,7 @@
 import * as vscode from 'vscode';
 import { formatDollars, formatTokens } from '../conversation/format';
 import type { Host } from '../host/host';
+import type { OpenConversation } from '../open/open-conversation';
 
 export class StatusBar implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem('context', vscode.StatusBarAlignment.Right, 50);
@@ -19,20 +20,24 @@ export class StatusBar implements vscode.Disposable {
   }
 
   private update(): void {
-    const { active } = this.host;
-    const conversation = active?.open.conversation;
+    const { shown: open, all } = this.host;
+    const conversation = open?.conversation;
     this.setKeys({
       source: conversation?.start.source,
-      running: active?.open.isRunning,
+      running: open?.isRunning,
       canUndo: conversation?.history.undo !== undefined,
       canRedo: conversation?.history.redo !== undefined,
     });
-    if (!active || !conversation) return this.item.hide();
+    // A question must be seen, wherever it is asked.
+    const named = all.find(({ question }) => question) ?? all[0];
+    if (named) this.describe(named);
+    else this.item.hide();
+  }
 
-    const { state } = active.runner.activity;
+  private describe({ conversation, cache, activity: { state } }: OpenConversation): void {
     const icon = { idle: 'fold', asking: 'bell-dot', working: 'loading~spin', retrying: 'loading~spin' }[state];
     const tokens = `${conversation.isMeasured ? '' : '~'}${formatTokens(conversation.contextTokens)}`;
-    const cost = formatDollars(active.open.cache.spent().dollars);
+    const cost = formatDollars(cache.spent().dollars);
     const text = `$(${icon}) ${state === 'asking' ? 'Approval needed' : `${tokens} · ${cost}`}`;
     if (text !== this.item.text) {
       const label = `Squashline: ${tokens} tokens in context, cost ${cost} at API prices`;

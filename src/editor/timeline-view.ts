@@ -4,11 +4,11 @@ import { randomBytes } from 'node:crypto';
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import type { Host } from '../host/host';
-import { type Editor, Sidebar } from '../host/view/sidebar';
+import { type Editor, Sidebar } from '../host/sidebar/sidebar';
 import type { ToHost, ToWebview } from '../protocol';
 import type { DiffReview } from './diff-review';
-import { mentionsOf } from './mentions';
-import type { EditorServices } from './services';
+import { mentionsOf } from './mention-completion';
+import type { EditorServices } from './editor-services';
 
 export class TimelineView {
   /** A hidden view has no page, so messages for the user wait until the next one is ready. */
@@ -22,7 +22,7 @@ export class TimelineView {
     diffs: DiffReview,
   ) {
     host.on('post', (message) => {
-      if (message.type === 'insert' || message.type === 'show') this.held?.push(message);
+      if (message.type === 'insert' || message.type === 'handBack' || message.type === 'show') this.held?.push(message);
     });
     this.editor = {
       runCommand: async (command) => vscode.commands.executeCommand<void>(`squashline.${command}`),

@@ -1,31 +1,38 @@
-// What a user can ask for, from the sidebar and the palette alike.
+// What a user can ask for that begins another conversation, from the sidebar and the palette alike.
 
-import { turnsAsMarkdown } from '../compaction/turn-text';
+import { turnsAsMarkdown } from '../compaction/text/turn-text';
 import type { Conversation } from '../conversation/conversation';
 import { requireSquashable } from '../conversation/range';
-import { Transcript } from '../transcripts/transcript';
+import { HANDOFF_FILE, writeHandoff } from '../open/preview/handoff-file';
+import { newStart, recordPrompt } from '../open/running/prompts';
+import { requireWorkspace } from '../open/services';
 import { continueAsLog } from '../transcripts/convert';
+import { isTranscript, type Transcript } from '../transcripts/transcript';
 import { forkEvents } from './fork';
-import { HANDOFF_FILE, writeHandoff } from './handoff-file';
 import type { Host } from './host';
-import { newStart, recordPrompt } from './prompts';
-import { requireWorkspace } from './services';
 
 export async function previewAll(host: Host, action: 'squash' | 'handoff', focus?: string): Promise<void> {
-  const { open, previewer } = host.current;
-  await previewer.show(requireSquashable(open.conversation), { action, focus: focus || undefined });
+  const { conversation, previewer } = host.current;
+  await previewer.show(requireSquashable(conversation), { action, focus: focus || undefined });
 }
 
 export async function applyPreview(host: Host, when: 'now' | 'cold'): Promise<void> {
-  const { open, previewer } = host.current;
-  if (previewer.subject?.action !== 'handoff') return previewer.apply(when);
+  const { previewer } = host.current;
+  if (previewer.subject?.action === 'handoff') await handOff(host);
+  else if (when === 'now') previewer.apply();
+  else previewer.applyWhenFree();
+}
 
+async function handOff(host: Host): Promise<void> {
+  const { conversation, previewer } = host.current;
   const backup = await writeHandoff(requireWorkspace(host.services), previewer.handoff());
-  const pins = pinnedTexts(open.conversation);
+  const pins = pinnedTexts(conversation);
   previewer.cancel();
-  const fresh = (await host.start([await newStart(host.services)])).open;
+  // The work goes on in the new conversation, and must not go on in both.
+  await host.stop();
+  const fresh = await host.start([await newStart(host.services)]);
   await recordPrompt(fresh, { text: `> ${HANDOFF_FILE}`, images: [] });
-  fresh.append({ type: 'settings', at: fresh.now(), title: `Handoff: ${open.conversation.title}` });
+  fresh.append({ type: 'settings', at: fresh.now(), title: `Handoff: ${conversation.title}` });
   for (const text of pins) fresh.append({ type: 'pin', at: fresh.now(), id: fresh.conversation.nextId, turn: 1, text });
   const kept = backup ? ` The earlier one is now ${backup}.` : '';
   host.tell(`Wrote ${HANDOFF_FILE}, and this conversation starts from it.${kept}`, {
@@ -39,19 +46,19 @@ function pinnedTexts(conversation: Conversation): string[] {
 }
 
 export async function fork(host: Host, turn: number): Promise<void> {
-  const { open } = host.current;
+  const open = host.current;
   if (!open.isLive)
     throw new Error('Only a conversation with the agent can be forked. For a transcript, use Continue Here first.');
   await host.start(forkEvents(open.conversation, turn, open.now()));
 }
 
 export function currentTranscript(host: Host): Transcript {
-  const { journal } = host.current.open;
-  if (!(journal instanceof Transcript)) throw new Error('This is for Claude Code transcripts. Open one first.');
-  return journal;
+  const { log } = host.current;
+  if (!isTranscript(log)) throw new Error('This is for Claude Code transcripts. Open one first.');
+  return log;
 }
 
 export async function continueHere(host: Host): Promise<void> {
-  const transcript = currentTranscript(host);
-  await host.start(await continueAsLog(transcript, await newStart(host.services)));
+  const { conversation } = currentTranscript(host);
+  await host.start(await continueAsLog(conversation, await newStart(host.services)));
 }

@@ -1,30 +1,22 @@
-// Which conversation is active, and what concerns no single one. It knows no editor.
+// The conversations that are open, which of them is on screen, and what concerns no single one. It knows no editor.
 
 import { createHash } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { ApiFailure } from '../agent/api-failure';
 import type { LogEvent } from '../conversation/events';
-import { messageOf, plural } from '../conversation/format';
-import type { Turn } from '../conversation/turn';
+import type { Log } from '../conversation/log';
+import { OpenConversation } from '../open/open-conversation';
+import { newStart, type Prompt } from '../open/running/prompts';
+import type { Services } from '../open/services';
 import type { Notice, StreamChannel, ToWebview, ViewState } from '../protocol';
 import { ChangedElsewhereError } from '../storage/errors';
-import type { Journal } from '../storage/journal';
 import { Library } from '../storage/library';
 import { createLog } from '../storage/log-file';
-import { Transcript } from '../transcripts/transcript';
-import { Active } from './active';
-import { follow } from './follow';
-import { glimpseOf } from './glimpse';
-import { OpenConversation } from './open-conversation';
-import { openJournal } from './open-journal';
-import { newStart, type Prompt } from './prompts';
-import { sampleEvents } from './sample/sample';
-import { MissingKey, type Services } from './services';
-
-const PROBLEMS_NAMED = 5;
-const SET_KEY = { label: 'Set API Key', command: 'setApiKey' } as const;
+import { followShown } from './following';
+import { noticeOfError, Notices } from './notices';
+import { openAnyLog } from './open-any-log';
+import { sampleEvents } from '../sample/sample';
 
 interface Events {
   switched: [];
@@ -33,16 +25,19 @@ interface Events {
   post: [message: ToWebview];
 }
 
-type Status = Pick<ViewState, 'hasKey' | 'transcriptsFound' | 'notice' | 'replay'>;
+type Status = Pick<ViewState, 'hasKey' | 'transcriptsFound' | 'replay'>;
 
 export class Host extends EventEmitter<Events> {
   readonly library: Library;
-  active: Active | undefined;
-  status: Status = { hasKey: false, transcriptsFound: 0, notice: null, replay: null };
-  /** A long conversation that is being read, with its latest turns if they are known. It is on screen meanwhile. */
-  opening: { path: string; turns: Turn[] } | undefined;
+  shown: OpenConversation | undefined;
+  /** Those that were at work when the user left them. They go on, and stay here until they have been looked at again. */
+  readonly offScreen = new Set<OpenConversation>();
+  /** The transcript whose subagent is on screen. */
+  parent: Log | undefined;
+  status: Status = { hasKey: false, transcriptsFound: 0, replay: null };
   /** Settles once every switch that was asked for has happened. */
   switching: Promise<unknown> = Promise.resolve();
+  private readonly notices = new Notices();
   private stopFollowing: (() => void) | undefined;
 
   constructor(
@@ -54,9 +49,17 @@ export class Host extends EventEmitter<Events> {
     this.library = new Library(join(storage, 'conversations'));
   }
 
-  get current(): Active {
-    if (!this.active) throw new Error('No conversation is open. Send a prompt, open a transcript or try the sample.');
-    return this.active;
+  get current(): OpenConversation {
+    if (!this.shown) throw new Error('No conversation is open. Send a prompt, open a transcript or try the sample.');
+    return this.shown;
+  }
+
+  get all(): OpenConversation[] {
+    return [...(this.shown ? [this.shown] : []), ...this.offScreen];
+  }
+
+  noticeOf(open: OpenConversation | undefined): Notice | null {
+    return this.notices.of(open);
   }
 
   update(change: Partial<Status> = {}): void {
@@ -64,161 +67,158 @@ export class Host extends EventEmitter<Events> {
     this.emit('changed');
   }
 
+  /** Null takes the notice down. */
+  notify(notice: Notice | null, about = this.shown): void {
+    this.notices.set(about, notice);
+    this.update(notice?.level === 'error' && about === this.shown ? { replay: null } : {});
+  }
+
   tell(text: string, ...actions: Notice['actions']): void {
-    this.update({ notice: { level: 'info', text, actions } });
+    this.notify({ level: 'info', text, actions });
   }
 
-  fail(error: unknown, ...actions: Notice['actions']): void {
-    if (error instanceof ChangedElsewhereError) return void this.catchUp().catch((failure) => this.fail(failure));
-    const needsKey = error instanceof MissingKey || (error instanceof ApiFailure && error.kind === 'key');
-    this.update({
-      notice: { level: 'error', text: messageOf(error), actions: needsKey ? [SET_KEY] : actions },
-      replay: null,
-    });
+  fail(error: unknown, about = this.shown, actions: Notice['actions'] = []): void {
+    if (error instanceof ChangedElsewhereError && about && about === this.shown)
+      return void this.catchUp(about).catch((failure) => this.fail(failure));
+    this.notify(noticeOfError(error, actions), about);
   }
 
-  /** Puts messages that were not sent back into the composer. */
+  /** Puts messages that were not sent back into the composer, ahead of what was typed since. */
   handBack(prompts: Prompt[]): void {
     if (prompts.length === 0) return;
     const text = prompts.map((prompt) => prompt.text).join('\n\n');
-    this.emit('post', { type: 'insert', text, images: prompts.flatMap(({ images }) => images) });
+    this.emit('post', { type: 'handBack', text, images: prompts.flatMap(({ images }) => images) });
   }
 
-  /** Stops the agent and the summarizer. */
+  /** Stops the agent and the summarizer of the conversation on screen. */
   async stop(): Promise<void> {
-    const { active } = this;
-    active?.previewer.stopWriting();
-    await active?.runner.stop();
-    this.handBack(active?.runner.queue.splice(0) ?? []);
-    this.update();
+    const { shown } = this;
+    await shown?.stop();
+    if (shown === this.shown) this.handBack(shown?.queue.takeBackPrompts() ?? []);
   }
 
-  /** One of our logs or a transcript. If it cannot be opened, the active conversation stays. */
-  async openFile(path: string, { again = false } = {}): Promise<void> {
-    await this.show(async () => {
-      const open = this.active?.open;
-      if (!again && open?.isLive && open.journal.path === resolve(path)) return open.journal;
-      const glimpse = await glimpseOf(path);
-      if (glimpse) {
-        this.opening = { path, turns: glimpse };
-        this.emit('switched');
-      }
-      return openJournal(path, join(this.storage, 'transcripts'));
+  /** One of our logs or a transcript. If it cannot be opened, the screen stays as it is. */
+  openFile(path: string): Promise<void> {
+    return this.show(async () => {
+      const open = this.all.find((each) => each.path === resolve(path) && (each.isLive || each !== this.shown));
+      return open?.log ?? openAnyLog(path, join(this.storage, 'transcripts'));
     });
   }
 
   async openSample(): Promise<void> {
     const path = join(this.storage, 'sample.jsonl');
     await this.show(async () => {
+      await this.closeOffScreen(path);
       await Promise.all([path, this.summariesOf(path)].map((each) => rm(each, { force: true })));
       return createLog(path, sampleEvents(this.services.clock.now()));
     });
   }
 
-  /** Stores a new conversation and makes it the active one. */
-  async start(events: LogEvent[]): Promise<Active> {
+  /** Stores a new conversation and shows it. */
+  async start(events: LogEvent[]): Promise<OpenConversation> {
     await this.show(async () => createLog(this.library.newPath(), events));
     return this.current;
   }
 
-  /** The active conversation if the agent can work in it, or else a new one. */
-  async live(): Promise<Active> {
+  /** The conversation on screen if the agent can work in it, or else a new one. */
+  async live(): Promise<OpenConversation> {
     await this.show(async () =>
-      this.active?.open.isLive
-        ? this.active.open.journal
-        : createLog(this.library.newPath(), [await newStart(this.services)]),
+      this.shown?.isLive ? this.shown.log : createLog(this.library.newPath(), [await newStart(this.services)]),
     );
     return this.current;
   }
 
-  async enterSubagent(subagent: () => Promise<Journal>): Promise<void> {
-    const parent = this.current.open.journal;
+  async enterSubagent(subagent: () => Promise<Log>): Promise<void> {
+    const { log } = this.current;
     await this.show(subagent);
-    this.current.parent = parent;
+    this.parent = log;
     this.tell("This is a subagent's own conversation.", { label: 'Back', command: 'leaveSubagent' });
   }
 
   async leaveSubagent(): Promise<void> {
-    const { parent } = this.current;
+    const { parent } = this;
     if (!parent) throw new Error('No subagent is open.');
     await this.show(async () => parent);
   }
 
   async remove(path: string): Promise<void> {
-    if (this.active?.open.journal.path === path) await this.close();
+    if (this.shown?.path === path) await this.showNone();
+    await this.closeOffScreen(path);
     await this.library.remove(path);
     await rm(this.summariesOf(path), { force: true });
   }
 
-  close(): Promise<void> {
+  showNone(): Promise<void> {
     return this.show(async () => undefined);
   }
 
+  /** For when the window closes. */
+  async close(): Promise<void> {
+    await this.switching;
+    this.stopFollowing?.();
+    await Promise.all(this.all.map((open) => open.close()));
+    this.shown = undefined;
+    this.offScreen.clear();
+  }
+
   /** Switches happen one at a time, in the order asked. */
-  show(journal: () => Promise<Journal | undefined>): Promise<void> {
-    const switched = this.switching
-      .then(async () => this.activate(await journal()))
-      .catch((error: unknown) => {
-        if (this.opening) this.switched();
-        throw error;
-      });
+  show(log: () => Promise<Log | undefined>): Promise<void> {
+    const switched = this.switching.then(async () => this.switchTo(await log()));
     this.switching = switched.catch(() => undefined);
     return switched;
   }
 
-  /** Another window has written to the active conversation. What was not stored goes back to the composer. */
-  private async catchUp(): Promise<void> {
-    const { open, runner } = this.current;
-    const unsent = runner.queue.splice(0);
-    await this.openFile(open.journal.path, { again: true });
-    this.handBack(unsent);
+  /** Another window has written to the conversation on screen. What was not stored goes back to the composer. */
+  private async catchUp(open: OpenConversation): Promise<void> {
+    this.handBack(open.queue.takeBackPrompts());
+    await this.show(() => openAnyLog(open.path, join(this.storage, 'transcripts')));
     this.tell(
       'Another window changed this conversation, so it was loaded again. Your last step here was not stored: repeat it if you still want it.',
     );
   }
 
-  private async activate(journal: Journal | undefined): Promise<void> {
-    if (journal && journal.conversation === this.active?.open.conversation) return;
+  private async switchTo(log: Log | undefined): Promise<void> {
+    const { shown: left } = this;
+    if (log && log.conversation === left?.conversation) return;
     this.stopFollowing?.();
-    this.stopFollowing = undefined;
-    const open = journal && new OpenConversation(journal, this.services);
-    await Promise.all([this.active?.close(), open?.catchUp()]);
-    this.active = open && new Active(open, this.summariesOf(open.journal.path));
-    this.status = { ...this.status, notice: null, replay: null };
-    open?.on('changed', () => this.emit('changed'));
-    open?.on('told', (text) => this.tell(text));
-    open?.on('failed', (error) => this.fail(error));
-    open?.on('stream', (channel, text) => this.emit('stream', channel, text));
-    open?.on('streamEnd', (channel) => this.emit('post', { type: 'streamEnd', channel }));
-    if (journal instanceof Transcript) this.follow(journal);
-    this.switched();
-  }
-
-  private switched(): void {
-    this.opening = undefined;
+    const isReload = log !== undefined && log.path === left?.path;
+    // Closed first, so that a reload finds the summary that was being edited.
+    if (isReload) await left.close();
+    const open =
+      log && ([...this.offScreen].find((each) => each.conversation === log.conversation) ?? (await this.open(log)));
+    if (left && !isReload) {
+      if (left.isBusy) this.offScreen.add(left);
+      else await left.close();
+    }
+    if (open) this.offScreen.delete(open);
+    this.shown = open;
+    if (!isReload) this.parent = undefined;
+    this.notices.set(undefined, null);
+    this.status = { ...this.status, replay: null };
+    this.stopFollowing = open && followShown(this, open, isReload ? left : undefined);
     this.emit('switched');
+    if (open && !open.isRunning) this.handBack(open.queue.takeBackPrompts());
   }
 
-  private follow(transcript: Transcript): void {
-    let reported = 0;
-    const reportProblems = (): void => {
-      const { problems } = transcript;
-      if (problems.length === reported) return;
-      reported = problems.length;
-      const named = problems.slice(0, PROBLEMS_NAMED).map(({ line, reason }) => `line ${line}: ${reason}`);
-      this.tell(
-        `Skipped ${plural(reported, 'damaged line')} (${named.join('; ')}${reported > PROBLEMS_NAMED ? '; …' : ''}).`,
-      );
-    };
-    reportProblems();
-    this.stopFollowing = follow(transcript, {
-      grew: () => {
-        reportProblems();
-        this.active?.open.emit('changed');
-      },
-      replaced: () => void this.show(async () => transcript).catch((error) => this.fail(error)),
-      failed: (error) => this.fail(error),
-    });
+  private async open(log: Log): Promise<OpenConversation> {
+    const open = new OpenConversation(log, this.services, this.summariesOf(log.path));
+    open.signals
+      .on('changed', () => this.emit('changed'))
+      .on('told', (text) => this.notify({ level: 'info', text, actions: [] }, open))
+      .on('failed', (error) => this.fail(error, open))
+      .on('stream', (channel, text) => open === this.shown && this.emit('stream', channel, text))
+      .on('streamEnd', (channel) => open === this.shown && this.emit('post', { type: 'streamEnd', channel }));
+    await open.catchUp();
+    return open;
+  }
+
+  private async closeOffScreen(path: string): Promise<void> {
+    for (const open of this.offScreen) {
+      if (open.path !== path) continue;
+      this.offScreen.delete(open);
+      await open.close();
+    }
+    this.update();
   }
 
   private summariesOf(path: string): string {

@@ -5,7 +5,9 @@ import type { LogEvent } from '../conversation/events';
 import type { Turn } from '../conversation/turn';
 import { StorageError } from './errors';
 import { unparsedBody } from './record';
-import { bodyProblem, headProblem } from './schema';
+import { bodyProblem, headProblem } from './validation';
+import type { Cut } from '../conversation/cuts';
+import type { Range } from '../conversation/parts';
 
 /** Throws unless these events, stored after the conversation's own, would be read back and applied. */
 export function admit(conversation: Conversation, events: readonly LogEvent[]): void {
@@ -42,18 +44,35 @@ export function placeProblem(
     case 'toolResult':
       return kindOf(event.turn) === 'reply' ? undefined : `turn ${event.turn} is not a reply`;
     case 'note':
+    case 'stop':
       return missingTurn([event.turn], turns);
     case 'pin':
       return event.turn === 0 && event.text !== undefined ? undefined : missingTurn([event.turn], turns);
-    case 'squash':
+    case 'rewrite':
+      return event.cuts.map((cut) => cutProblem(cut, turns)).find(Boolean);
     case 'proposal':
     case 'dismiss':
-      return event.from > event.to ? 'its range runs backwards' : missingTurn([event.from, event.to], turns);
+      return rangeProblem(event, turns);
     case 'rewind':
       return missingTurn([...event.abandoned, ...event.revived], turns);
-    default:
+    case 'request':
+    case 'undo':
+    case 'redo':
+    case 'unpin':
+    case 'withdraw':
+    case 'settings':
+    case 'dropThinking':
       return undefined;
   }
+}
+
+function cutProblem(cut: Cut, turns: number): string | undefined {
+  if (cut.type === 'squash') return rangeProblem(cut, turns);
+  return cut.type === 'clear' && cut.through ? missingTurn([cut.through], turns) : undefined;
+}
+
+function rangeProblem({ from, to }: Range, turns: number): string | undefined {
+  return from > to ? 'its range runs backwards' : missingTurn([from, to], turns);
 }
 
 function missingTurn(named: readonly number[], turns: number): string | undefined {

@@ -9,6 +9,14 @@ const SYNC_DELAY_MS = 200;
 
 /** Makes a file that only the user can read, whole or not at all. It replaces nothing but an empty file. */
 export function createPrivately(path: string, parts: readonly Buffer[]): void {
+  writePrivately(path, parts, publishNew);
+}
+
+export function replacePrivately(path: string, parts: readonly Buffer[]): void {
+  writePrivately(path, parts, fs.renameSync);
+}
+
+function writePrivately(path: string, parts: readonly Buffer[], publish: (draft: string, path: string) => void): void {
   const folder = dirname(path);
   if (!fs.existsSync(folder)) fs.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
   const draft = join(folder, `.${randomUUID()}.tmp`);
@@ -25,7 +33,7 @@ export function createPrivately(path: string, parts: readonly Buffer[]): void {
   }
 }
 
-function publish(draft: string, path: string): void {
+function publishNew(draft: string, path: string): void {
   const existing = fs.lstatSync(path, { throwIfNoEntry: false });
   if (existing?.isFile() && existing.size === 0) return fs.renameSync(draft, path);
   try {

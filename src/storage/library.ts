@@ -1,12 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import * as z from 'zod';
 import { PRIVATE_FILE } from './disk';
 import { codeOf, explain, StorageError } from './errors';
+import { Lease, leasePath } from './lease';
 import { statFile } from './lines';
 import { isLog, readLog } from './log-file';
 import { tornPath } from './record-file';
-import { count, listOf, object, text, within } from './shape';
 
 export interface LibraryEntry {
   path: string;
@@ -16,15 +17,16 @@ export interface LibraryEntry {
 }
 
 /** What was read from a log when it had this size and time. */
-interface Indexed extends Omit<LibraryEntry, 'path'> {
-  name: string;
-  size: number;
-}
+const Indexed = z.object({
+  name: z.string(),
+  size: z.int(),
+  title: z.string(),
+  updatedAt: z.number(),
+  cwd: z.string(),
+});
+type Indexed = z.infer<typeof Indexed>;
 
 const INDEX = 'index.json';
-const indexCheck = listOf(
-  object<Indexed>({ name: text, size: count, title: text, updatedAt: within(Infinity), cwd: text }),
-);
 
 /** A folder of logs. */
 export class Library {
@@ -53,7 +55,7 @@ export class Library {
       const path = join(this.folder, name);
       const conversation = await readLog(path).catch(() => undefined);
       if (conversation) {
-        entries.push({ name, size, updatedAt, title: conversation.title, cwd: conversation.start.cwd });
+        entries.push({ name, size, updatedAt, title: conversation.title, cwd: conversation.cwd });
         isChanged = true;
       } else if (await isLog(path)) {
         // Still listed, so that it does not vanish: opening it says what is wrong.
@@ -71,8 +73,9 @@ export class Library {
     if (dirname(resolve(path)) !== resolve(this.folder) || !path.endsWith('.jsonl')) {
       throw new StorageError(`${path} is not one of the saved conversations. Delete it yourself if you mean to.`);
     }
+    new Lease(path).requireFree();
     try {
-      for (const file of [path, tornPath(path)]) await rm(file, { force: true });
+      for (const file of [path, tornPath(path), leasePath(path)]) await rm(file, { force: true });
     } catch (error) {
       throw explain(error, 'delete', path);
     }
@@ -95,7 +98,7 @@ export class Library {
     const parsed: unknown = await readFile(join(this.folder, INDEX), 'utf8')
       .then(JSON.parse)
       .catch(() => undefined);
-    const entries = indexCheck(parsed) === undefined ? (parsed as Indexed[]) : [];
+    const entries = z.array(Indexed).safeParse(parsed).data ?? [];
     return new Map(entries.map((entry) => [entry.name, entry]));
   }
 

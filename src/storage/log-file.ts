@@ -6,39 +6,69 @@ import { FORMAT_VERSION, type LogEvent } from '../conversation/events';
 import type { Turn } from '../conversation/turn';
 import { admit, admitAlone, placeProblem } from './admission';
 import { damage, explain, StorageError } from './errors';
-import type { Journal } from './journal';
+import { Lease } from './lease';
+import { migrated } from './migration';
 import { statFile } from './lines';
 import { RecordFile } from './record-file';
-import { bodyProblem, headProblem } from './schema';
+import { bodyProblem, headProblem } from './validation';
+import type { Log, LogListener } from '../conversation/log';
 
 const OPENING_BYTES = 8_192;
+const POLL_MS = 1_000;
 
-class LogFile implements Journal {
-  private isClosed = false;
+class LogFile implements Log {
+  private readonly lease: Lease;
 
   constructor(
     private readonly file: RecordFile,
     readonly conversation: Conversation,
-  ) {}
+  ) {
+    this.lease = new Lease(file.path);
+  }
 
   get path(): string {
     return this.file.path;
   }
 
+  get isHeldElsewhere(): boolean {
+    return this.lease.isHeldElsewhere;
+  }
+
   append(...events: LogEvent[]): void {
-    if (this.isClosed) throw new StorageError(`${this.path} is closed. Open it again to carry on.`);
     admit(this.conversation, events);
+    this.lease.requireFree();
     this.file.append(events);
     for (const event of events) this.conversation.apply(event);
   }
 
-  close(): void {
-    this.isClosed = true;
+  hold(): () => void {
+    this.lease.requireFree();
+    this.file.requireUnchanged();
+    return this.lease.hold();
+  }
+
+  /** Another window's work is read once that window has come to rest. */
+  follow(listener: LogListener): () => void {
+    let wasHeld = this.isHeldElsewhere;
+    let isStopped = false;
+    const timer = setInterval(() => {
+      const isHeld = this.isHeldElsewhere;
+      if (isHeld || !(wasHeld || this.file.hasGrownElsewhere)) return void (wasHeld = isHeld);
+      clearInterval(timer);
+      openLog(this.path).then(
+        (log) => isStopped || listener.replaced(log),
+        (error: unknown) => isStopped || listener.failed(error),
+      );
+    }, POLL_MS).unref();
+    return () => {
+      isStopped = true;
+      clearInterval(timer);
+    };
   }
 }
 
 /** Refuses to overwrite. */
-export function createLog(path: string, events: readonly LogEvent[]): Journal {
+export function createLog(path: string, events: readonly LogEvent[]): Log {
   const conversation = Conversation.from(events.slice(0, 1));
   const rest = events.slice(1);
   admitAlone(conversation.start);
@@ -48,12 +78,12 @@ export function createLog(path: string, events: readonly LogEvent[]): Journal {
 }
 
 /** Changes nothing. Any number of windows may open a log; one that falls behind is refused when it appends. */
-export async function openLog(path: string): Promise<Journal> {
+export async function openLog(path: string): Promise<Log> {
   await checkVersion(path);
   let conversation: Conversation | undefined;
   const kindOf = (n: number): Turn['kind'] | undefined => conversation?.turn(n)?.kind;
   const file = await RecordFile.read({ path, bodyProblem }, (record, line) => {
-    const event = record as unknown as LogEvent;
+    const event = migrated(record) as LogEvent;
     const problem = headProblem(event) ?? (conversation && placeProblem(event, conversation.turns.length, kindOf));
     if (problem) throw damage(path, line, problem);
     if (conversation) conversation.apply(event);
@@ -80,7 +110,7 @@ async function checkVersion(path: string): Promise<void> {
   }
   if (version > FORMAT_VERSION) {
     throw new StorageError(
-      `${path} has log format ${version}, and this release reads format ${FORMAT_VERSION}. Update Squashline to open it.`,
+      `${path} has log format ${version}, and this release reads formats up to ${FORMAT_VERSION}. Update Squashline to open it.`,
     );
   }
 }

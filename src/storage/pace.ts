@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import type { Steps } from '../conversation/long-work';
 
 const SLICE_MILLISECONDS = 8;
 
@@ -26,11 +27,12 @@ export async function inSlices(...jobs: ((shouldPause: () => boolean) => boolean
 }
 
 /** Runs a generator to its end, resting at a `yield` when a slice is over. */
-export async function runInSlices<Result>(steps: Generator<void, Result>): Promise<Result> {
+export async function runInSlices<Result>(steps: Steps<Result>, signal?: AbortSignal): Promise<Result> {
   for (const pace = new Pace(); ;) {
     const step = steps.next();
     if (step.done) return step.value;
     if (pace.isDue) await pace.rest();
+    signal?.throwIfAborted();
   }
 }
 

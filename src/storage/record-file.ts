@@ -72,6 +72,20 @@ export class RecordFile {
     return fs.existsSync(source.path) ? RecordFile.read(source, visit) : new RecordFile(source.path, undefined);
   }
 
+  get hasGrownElsewhere(): boolean {
+    const size = fs.statSync(this.path, { throwIfNoEntry: false })?.size ?? 0;
+    return size > (this.tail?.torn?.size ?? this.tail?.end ?? 0);
+  }
+
+  /** Throws what an append would, had the file been changed or deleted. */
+  requireUnchanged(): void {
+    try {
+      if (this.tail) this.compare(this.tail, fs.statSync(this.path));
+    } catch (error) {
+      throw explain(error, 'save', this.path);
+    }
+  }
+
   /** Stores all or none. `seq` and `more` are the file's own keys. */
   append(records: readonly object[]): void {
     if (records.length === 0) return;
@@ -100,12 +114,9 @@ export class RecordFile {
     // Opened anew each time, so that a deleted or replaced file is noticed.
     const fd = fs.openSync(this.path, fs.constants.O_RDWR | fs.constants.O_APPEND);
     try {
-      const { size, mtimeMs } = fs.fstatSync(fd);
-      const { torn } = tail;
-      if (torn ? size !== torn.size || mtimeMs !== torn.mtimeMs : size !== tail.end) {
-        throw new ChangedElsewhereError(this.path);
-      }
-      if (torn) this.setAside(tail, readAt(fd, tail.end, size - tail.end));
+      const stats = fs.fstatSync(fd);
+      this.compare(tail, stats);
+      if (tail.torn) this.setAside(tail, readAt(fd, tail.end, stats.size - tail.end));
       this.write(fd, bytes, tail.end);
       const isFirst = fs.fstatSync(fd).size === end || readAt(fd, tail.end, bytes.length).equals(bytes);
       if (!isFirst) throw new ChangedElsewhereError(this.path);
@@ -113,6 +124,11 @@ export class RecordFile {
       fs.closeSync(fd);
     }
     return { seq, end, terminated: true };
+  }
+
+  private compare({ torn, end }: Tail, { size, mtimeMs }: fs.Stats): void {
+    if (torn ? size !== torn.size || mtimeMs !== torn.mtimeMs : size !== end)
+      throw new ChangedElsewhereError(this.path);
   }
 
   /** Waits for the first append: on opening, a torn end may be another window's write in progress. */

@@ -2,7 +2,6 @@
 
 import { damage } from './errors';
 import type { Line } from './lines';
-import { isObject } from './shape';
 
 export type Fields = Record<string, unknown>;
 
@@ -21,6 +20,10 @@ export interface Source {
   path: string;
   /** Asked when a body is first touched. */
   bodyProblem?: (head: Fields, body: unknown) => string | undefined;
+}
+
+export function isObject(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 const FRAME = /^\{"seq":([1-9]\d*),("more":true,)?/;
@@ -87,6 +90,7 @@ export function decode(line: Line, source: Source): Decoded | undefined {
 /** The quick way, for a line that is laid out as `encode` left it. */
 function decodeHead({ bytes, number }: Line, source: Source): Decoded | undefined {
   if (bytes[bytes.length - 1] !== CLOSING_BRACE) return undefined;
+  // Where the key belongs to an inner object, the head does not parse, and the line is read whole.
   const split = bytes.indexOf(BODY_KEY);
   const head = bytes.toString('utf8', 0, split < 0 ? bytes.length - 1 : split);
   const frame = FRAME.exec(head);

@@ -1,18 +1,19 @@
 // When to squash, and which turns. It judges from the past alone, and from heads alone.
 
 import type { CacheModel } from '../cache/cache-model';
-import { forecastSquash, summarizerDollars } from '../cache/forecast';
-import type { Forecast } from '../cache/types';
-import { expectConclusion } from '../compaction/size';
+import { forecastSquash } from '../cache/forecast';
+import type { Forecast } from '../cache/cache-figures';
+import { expectConclusion } from '../compaction/expected-size';
 import type { Conversation } from '../conversation/conversation';
-import type { Range } from '../conversation/events';
 import { formatTokens, plural } from '../conversation/format';
 import { overlaps } from '../conversation/history';
+import type { Range } from '../conversation/parts';
 import { formatRange, rangeTokens, snapRange } from '../conversation/range';
 import { unansweredCalls } from '../conversation/turn';
-import { Refusals, spareFiles } from './ranges';
-import type { Blocker, Phase, PhaseGroup, Suggestion } from './types';
-import { type Boundary, Work } from './work';
+import { summarizerDollars } from '../rewrite/summary-cost';
+import { lastHeldTurn, spareFiles } from './sparing';
+import type { Blocker, Phase, PhaseGroup, Suggestion } from './advice';
+import { type Boundary, Work } from './work/work';
 
 export const DEFAULT_TOOL_CALL_LIMIT = 50;
 const PAYBACK_REQUESTS = 20;
@@ -25,7 +26,7 @@ const MOST_MARKS = 12;
 /** A range that ends within this many turns of its boundary is named for it without more words. */
 const SPARED_UNSAID = 4;
 
-type PricedSuggestion = Suggestion & { forecast: Forecast };
+export type PricedSuggestion = Suggestion & { forecast: Forecast };
 
 interface Verdict {
   suggestion?: PricedSuggestion;
@@ -47,14 +48,12 @@ const HOLDING: Record<Blocker, string> = {
 
 export class Advisor {
   readonly work: Work;
-  private readonly refusals: Refusals;
 
   constructor(
-    private readonly conversation: Conversation,
-    private readonly cache: CacheModel,
+    readonly conversation: Conversation,
+    readonly cache: CacheModel,
   ) {
     this.work = new Work(conversation);
-    this.refusals = new Refusals(conversation);
   }
 
   get groups(): readonly PhaseGroup[] {
@@ -63,21 +62,21 @@ export class Advisor {
 
   /** The turn at which the next squash most likely starts, for a cache marker. */
   get likelyCut(): number {
-    return Math.max(this.refusals.lastTurn, this.conversation.conclusions.at(-1)?.to ?? 0) + 1;
+    return Math.max(lastHeldTurn(this.conversation), this.conversation.conclusions.at(-1)?.to ?? 0) + 1;
   }
 
   phaseOf(turn: number): Phase | undefined {
     return this.work.phaseOf(turn);
   }
 
-  /** The verdict, and a priced mark for each of the latest other boundaries. */
-  advise(now: number, options: AdviceOptions): Verdict & { marks: PricedSuggestion[] } {
+  /** The verdict, and a mark for each of the latest other boundaries. */
+  advise(now: number, options: AdviceOptions): Verdict & { marks: Suggestion[] } {
     const verdict = this.suggest(now, options);
-    const marks: PricedSuggestion[] = [];
+    const marks: Suggestion[] = [];
     for (const boundary of this.work.boundaries.slice(-MOST_MARKS)) {
       const range = this.between(marks.at(-1)?.to ?? 0, boundary);
       if (range && rangeTokens(this.conversation, range) >= LEAST_MARKED_TOKENS)
-        marks.push(this.price(range, boundary, now));
+        marks.push(suggestionFor(range, boundary));
     }
     const { suggestion } = verdict;
     return { ...verdict, marks: suggestion ? marks.filter((mark) => !overlaps(mark, suggestion)) : marks };
@@ -145,41 +144,44 @@ export class Advisor {
   private best(boundary: Boundary, now: number, isOverdue: boolean): PricedSuggestion | undefined {
     const range = this.cutAt(boundary, isOverdue);
     if (!range) return undefined;
-    const own = this.conversation.conclusions.findLast(({ event }) => event.author === 'user');
-    const from = Math.max(this.refusals.lastTurn, own?.to ?? 0) + 1;
+    const own = this.conversation.conclusions.findLast(({ squash }) => squash.author === 'user');
+    const from = Math.max(lastHeldTurn(this.conversation), own?.to ?? 0) + 1;
     const tail = this.price(range, boundary, now);
     const wide = from < range.from && snapRange(this.conversation, { from, to: range.to });
     const merged = wide && this.price(wide, boundary, now);
     return merged && paysBack(merged.forecast) && gain(merged.forecast) > gain(tail.forecast) ? merged : tail;
   }
 
-  private price(range: Range, { trigger, reason: what, turn }: Boundary, now: number): PricedSuggestion {
+  /** With a summary by Claude, which is what the agent or automatic mode would pay for. */
+  private price(range: Range, boundary: Boundary, now: number): PricedSuggestion {
     const { cache, conversation } = this;
-    // A range that spares files ends well before what it is named for.
-    const reason = range.to < turn - SPARED_UNSAID && trigger !== 'manyCalls' ? `${what} by turn ${turn}` : what;
-    const conclusion = expectConclusion(conversation, range);
-    const forecast = forecastSquash(cache, range, conclusion, now, summarizerDollars(cache, range, now));
-    const action = trigger === 'switched' ? 'clear' : trigger === 'planned' ? 'handoff' : 'squash';
-    return { ...range, trigger, reason, action, forecast };
+    const summary = summarizerDollars(cache, { ...range, action: 'squash' }, now);
+    const forecast = forecastSquash(cache, range, expectConclusion(conversation, range), now, summary);
+    return { ...suggestionFor(range, boundary), forecast };
   }
 }
 
-/** Under the dearer reading. With no price to go by, a smaller context is reason enough. */
-function paysBack({ readings, savingDollars, tokensBefore, tokensAfter }: Forecast): boolean {
-  if (savingDollars === undefined) return tokensAfter < tokensBefore;
-  return (readings.at(-1)?.paybackRequests ?? Infinity) <= PAYBACK_REQUESTS;
+function suggestionFor({ from, to }: Range, { trigger, reason: what, turn }: Boundary): Suggestion {
+  // A range that spares files ends well before what it is named for.
+  const reason = to < turn - SPARED_UNSAID && trigger !== 'manyCalls' ? `${what} by turn ${turn}` : what;
+  const action = trigger === 'switched' ? 'clear' : trigger === 'planned' ? 'handoff' : 'squash';
+  return { from, to, trigger, reason, action };
 }
 
-function gain({ readings, savingDollars = 0, summaryDollars = 0 }: Forecast): number {
-  return savingDollars * MERGE_REQUESTS - summaryDollars - (readings.at(-1)?.dollars ?? 0);
+/** Under the dearer renewal. With no price to go by, a smaller context is reason enough. */
+function paysBack({ renewals, savingDollars, tokensBefore, tokensAfter }: Forecast): boolean {
+  if (savingDollars === undefined) return tokensAfter < tokensBefore;
+  return (renewals.at(-1)?.paybackRequests ?? Infinity) <= PAYBACK_REQUESTS;
+}
+
+function gain({ renewals, savingDollars = 0, summaryDollars = 0 }: Forecast): number {
+  return savingDollars * MERGE_REQUESTS - summaryDollars - (renewals.at(-1)?.dollars ?? 0);
 }
 
 /** The note that the agent gets. */
-export function hintFor(suggestion: Suggestion & { forecast?: Forecast }): string {
+export function hintFor(suggestion: PricedSuggestion): string {
   const { from, to, reason, forecast } = suggestion;
-  const frees = forecast
-    ? ` Squashing them frees about ${formatTokens(forecast.tokensBefore - forecast.tokensAfter)} tokens.`
-    : '';
+  const frees = ` Squashing them frees about ${formatTokens(forecast.tokensBefore - forecast.tokensAfter)} tokens.`;
   return (
     `Turns ${formatRange(suggestion)}: ${reason}.${frees} If you no longer need their details, call compact_scope with ` +
     `discard_from ${from} and discard_to ${to}. Otherwise carry on.`

@@ -1,8 +1,8 @@
 // Making room near the window's limit: concluded work first, and everything only if that is not enough.
 
-import { expectConclusion } from '../compaction/size';
+import { expectConclusion } from '../compaction/expected-size';
 import type { Conversation } from '../conversation/conversation';
-import type { Range } from '../conversation/events';
+import type { Range } from '../conversation/parts';
 import { rangeProblem, rangeTokens, snapRange, squashableRange } from '../conversation/range';
 import type { Advisor } from './advisor';
 

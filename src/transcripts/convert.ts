@@ -1,27 +1,31 @@
 // Makes a log of ours from a transcript, so that our own agent can carry it on.
 
-import { isThinking, type ReplyBlock, textBlock } from '../conversation/blocks';
+import { MAX_IMAGES } from '../models/image-tokens';
+import { isOrphan } from '../compaction/inheritance';
+import { isThinking, type ReplyBlock, textBlock, type UserBlock } from '../conversation/blocks';
 import { Conversation } from '../conversation/conversation';
-import type { LogEvent, SquashEvent, StartEvent } from '../conversation/events';
+import type { Squash } from '../conversation/cuts';
+import type { LogEvent, StartEvent } from '../conversation/events';
 import { conclusionMessages } from '../conversation/messages';
 import { type ReplyTurn, resultOf, type Turn } from '../conversation/turn';
 import { Recorder } from '../recording';
-import type { Journal } from '../storage/journal';
 import { Pace } from '../storage/pace';
 import { NO_RESULT } from './fold';
-import { Transcript } from './transcript';
 
 const MAX_NAME_LENGTH = 64;
+/** Half of what a request can hold, so that there is room to go on. */
+const MAX_IMAGE_BYTES = 16_000_000;
+const LEFT_OUT = textBlock('[An image was left out here, since a request can hold only so many.]');
 const HANDOVER =
   'The turns so far were recorded by Claude Code. Its tools are not available here: use only those that you have now.';
 
 /** Every turn keeps its number, and stays within reach of recall. No request is carried over, so the cache is cold. */
-export async function continueAsLog(journal: Journal, start: StartEvent): Promise<LogEvent[]> {
-  const from = journal.conversation;
-  const recorded = journal instanceof Transcript ? journal.fold.recorded : undefined;
-  const log = new Converter(start);
+export async function continueAsLog(from: Conversation, start: StartEvent): Promise<LogEvent[]> {
+  const log = new Converter(start, imagesThatFit(from));
   const { conversation, recorder } = log;
   const { at } = start;
+  // The agent asks before it goes on in another folder.
+  if (from.cwd && from.cwd !== start.cwd) conversation.apply({ type: 'settings', at, cwd: from.cwd });
   const pace = new Pace();
   // The transcript may grow during a rest. The loop takes its new turns too, and nothing after the loop waits.
   for (const turn of from.turns) {
@@ -30,11 +34,11 @@ export async function continueAsLog(journal: Journal, start: StartEvent): Promis
   }
   const abandoned = from.turns.filter((turn) => turn.abandoned).map(({ n }) => n);
   if (abandoned.length > 0) conversation.apply({ type: 'rewind', at, abandoned, revived: [] });
-  for (const { event } of from.conclusions) log.addSquash(event, recorded?.get(event.id)?.kind === 'reply');
+  for (const { squash } of from.conclusions) log.addSquash(squash, isOrphan(from, squash), at);
   for (const pin of from.pins.values()) conversation.apply({ ...pin, id: conversation.nextId });
   conversation.apply({ type: 'settings', at, title: from.title });
   const last = conversation.context.findLast((segment) => segment.kind === 'turn');
-  if (last) conversation.apply({ ...recorder.note(HANDOVER, at), turn: last.first });
+  if (last) conversation.apply({ ...recorder.note(HANDOVER, at), turn: last.first, apart: true });
   return conversation.events;
 }
 
@@ -43,26 +47,31 @@ class Converter {
   readonly recorder: Recorder;
   private readonly callIds = new Set<string>();
 
-  constructor(start: StartEvent) {
+  constructor(
+    start: StartEvent,
+    private readonly images: ReadonlySet<UserBlock>,
+  ) {
     this.conversation = new Conversation(start);
     this.recorder = new Recorder(this.conversation);
   }
 
   addTurn(turn: Turn): void {
     const { conversation, recorder } = this;
-    if (turn.kind === 'prompt') conversation.apply(recorder.prompt(turn.event.body.content, turn.event.at));
+    if (turn.kind === 'prompt')
+      conversation.apply(recorder.prompt(this.sendable(turn.event.body.content), turn.event.at));
     else this.addReply(turn);
     for (const { body, at } of turn.notes) conversation.apply(recorder.note(body.text.toWellFormed(), at));
   }
 
   /** One that we wrote into the transcript shares its id with the call that it covers, and is known by that. */
-  addSquash(squash: SquashEvent, isWritten: boolean): void {
+  addSquash(squash: Squash, isWritten: boolean, at: number): void {
     const { summary, callId } = squash.body;
     const body = { ...squash.body, summary: summary.toWellFormed(), callId: isWritten ? callId : this.freeId(callId) };
     const tokens = this.recorder.estimator.blocks(
       conclusionMessages({ ...squash, body }).flatMap(({ content }) => content),
     );
-    this.conversation.apply({ ...squash, id: this.conversation.nextId, tokens, expected: undefined, body });
+    const cut = { ...squash, id: this.conversation.nextId, tokens, body };
+    this.conversation.apply({ type: 'rewrite', at, cuts: [cut], final: squash.author === 'client' });
   }
 
   private addReply(source: ReplyTurn): void {
@@ -78,12 +87,17 @@ class Converter {
     for (const [index, call] of turn.event.calls.entries()) {
       const result = resultOf(source, event.calls[index]!.id);
       const output = result ? { ...result.body, outcome: result.outcome, changes: result.changes } : NO_RESULT;
-      const content = output.isError && output.content.length === 0 ? [textBlock('The call failed.')] : output.content;
+      const content =
+        output.isError && output.content.length === 0 ? [textBlock('The call failed.')] : this.sendable(output.content);
       conversation.apply({
         ...recorder.result(turn, call, { ...output, content }, result?.at ?? event.at),
         detail: result?.detail,
       });
     }
+  }
+
+  private sendable(content: UserBlock[]): UserBlock[] {
+    return content.map((block) => (block.type === 'image' && !this.images.has(block) ? LEFT_OUT : block));
   }
 
   private freeId(recorded: string): string {
@@ -92,6 +106,19 @@ class Converter {
     this.callIds.add(id);
     return id;
   }
+}
+
+/** The newest that one request can hold, those in the context first. The transcript keeps the rest. */
+function imagesThatFit({ context, turns }: Conversation): Set<UserBlock> {
+  const inContext = context.flatMap((segment) => (segment.kind === 'turn' ? [segment.turn] : []));
+  const images = [...turns, ...inContext]
+    .flatMap((turn) =>
+      turn.kind === 'prompt' ? turn.event.body.content : turn.results.flatMap(({ body }) => body.content),
+    )
+    .filter((block) => block.type === 'image');
+  let bytes = 0;
+  const newest = [...new Set(images.toReversed())].slice(0, MAX_IMAGES);
+  return new Set(newest.filter(({ source }) => (bytes += source.data.length) <= MAX_IMAGE_BYTES));
 }
 
 /** Other back ends make ids and names that the API would refuse. */

@@ -1,15 +1,25 @@
 // Turns a thread's facts into the events of a conversation.
 
-import { DEFAULT_MODEL } from '../cache/catalog';
-import { estimatorFor } from '../cache/estimate';
+import { DEFAULT_MODEL } from '../models/catalog';
+import { estimatorFor } from '../models/estimate';
 import { isThinking, type ReplyBlock, textBlock } from '../conversation/blocks';
 import { totalsOf } from '../conversation/context';
 import { Conversation } from '../conversation/conversation';
-import { FORMAT_VERSION, type Lifetime, type LogEvent, type Range, type Usage } from '../conversation/events';
+import type { Squash } from '../conversation/cuts';
+import { FORMAT_VERSION, type LogEvent } from '../conversation/events';
+import type { Lifetime, Range, Usage } from '../conversation/parts';
 import { Recorder, type ToolOutput } from '../recording';
-import type { CompactionStep, Fact, NoteFact, RecordedRequest, ReplyStep, ResultFact, Step } from './facts';
+import type {
+  CompactionStep,
+  Fact,
+  NoteFact,
+  RecordedRequest,
+  ReplyStep,
+  ResultFact,
+  ThreadStep,
+} from './threads/facts';
 import { compactionSquash, writtenSquash } from './recorded-squash';
-import type { Thread } from './thread';
+import type { Thread } from './threads/thread';
 
 export const NO_RESULT: ToolOutput = {
   content: [textBlock('The transcript holds no result for this call, so its outcome is unknown.')],
@@ -23,7 +33,7 @@ const STRIDE = 8;
 export class Fold {
   readonly conversation: Conversation;
   /** The step of turn n is at index n - 1. */
-  readonly steps: Step[] = [];
+  readonly steps: ThreadStep[] = [];
   /** The step that each conclusion in the file itself comes from, by conclusion id. */
   readonly recorded = new Map<number, CompactionStep | ReplyStep>();
   /** Lines that came after a squash of the turn that they follow, and so are no part of it. */
@@ -32,8 +42,8 @@ export class Fold {
   count = 0;
   private readonly recorder: Recorder;
   private readonly turnsById = new Map<string, number>();
-  private readonly compactedFrom = new Map<Step, number>();
-  private tip: Step | undefined;
+  private readonly compactedFrom = new Map<ThreadStep, number>();
+  private tip: ThreadStep | undefined;
   private waitingNotes: NoteFact[] = [];
   private lifetime: Lifetime = '5m';
   private hasUsage = false;
@@ -92,7 +102,7 @@ export class Fold {
     }
   }
 
-  private addTurn(step: Step, event: LogEvent): void {
+  private addTurn(step: ThreadStep, event: LogEvent): void {
     this.conversation.apply(event);
     this.turnsById.set(step.id, this.steps.push(step));
     this.tip = step;
@@ -158,7 +168,7 @@ export class Fold {
 
   private compact(compaction: CompactionStep): void {
     let range: Range | undefined;
-    for (let step: Step | undefined = compaction; step; step = step.parent) {
+    for (let step: ThreadStep | undefined = compaction; step; step = step.parent) {
       const turn = compaction.preserved.has(step) ? undefined : this.turnOf(step.id);
       if (turn) range = { from: turn, to: range?.to ?? turn };
       const earlier = range && step !== compaction ? this.compactedFrom.get(step) : undefined;
@@ -172,14 +182,14 @@ export class Fold {
     this.squash(compaction, compactionSquash(this.conversation, range, compaction, this.recorder.estimator));
   }
 
-  private squash(step: CompactionStep | ReplyStep, event: LogEvent & { id: number }): void {
-    this.recorded.set(event.id, step);
-    this.conversation.apply(event);
+  private squash(step: CompactionStep | ReplyStep, squash: Squash): void {
+    this.recorded.set(squash.id, step);
+    this.conversation.apply({ type: 'rewrite', at: step.at, cuts: [squash], final: step.kind === 'compaction' });
   }
 
-  private move(to: Step | undefined, at: number): void {
-    const left: Step[] = [];
-    const entered: Step[] = [];
+  private move(to: ThreadStep | undefined, at: number): void {
+    const left: ThreadStep[] = [];
+    const entered: ThreadStep[] = [];
     for (let from = this.tip, onto = to; from !== onto;) {
       if ((from?.depth ?? 0) >= (onto?.depth ?? 0)) {
         left.push(from!);
@@ -190,7 +200,7 @@ export class Fold {
       }
     }
     const { conversation } = this;
-    const turnsOf = (steps: Step[]): number[] => steps.flatMap(({ id }) => this.turnOf(id) ?? []).toReversed();
+    const turnsOf = (steps: ThreadStep[]): number[] => steps.flatMap(({ id }) => this.turnOf(id) ?? []).toReversed();
     const conclusions = conversation.conclusions.length;
     conversation.apply({ type: 'rewind', at, abandoned: turnsOf(left), revived: turnsOf(entered) });
     this.tip = to;
@@ -201,7 +211,8 @@ export class Fold {
     if (!crossesCompaction && !uncovers) return;
 
     for (const { id } of conversation.conclusions) {
-      if (this.recorded.get(id)?.kind === 'compaction') conversation.apply({ type: 'restore', at, conclusion: id });
+      if (this.recorded.get(id)?.kind === 'compaction')
+        conversation.apply({ type: 'rewrite', at, cuts: [{ type: 'restore', conclusion: id }] });
     }
     let last = to;
     while (last && last.kind !== 'compaction') last = last.parent;

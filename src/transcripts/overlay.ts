@@ -4,27 +4,38 @@ import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { FORMAT_VERSION, type LogEvent } from '../conversation/events';
-import { admit } from '../storage/admission';
+import type { Range } from '../conversation/parts';
+import { admit, placeProblem } from '../storage/admission';
 import { damage, StorageError } from '../storage/errors';
+import { migrated } from '../storage/migration';
 import { RecordFile } from '../storage/record-file';
-import { bodyProblem, headProblem } from '../storage/schema';
-import { listOf, stringOf } from './entry';
+import { bodyProblem, headProblem } from '../storage/validation';
+import { listOf, stringOf } from './lines/entry';
 import type { Fold } from './fold';
-import type { Thread } from './thread';
+import type { Thread } from './threads/thread';
 
-const OURS = new Set<LogEvent['type']>([
-  'squash',
-  'restore',
-  'undo',
-  'redo',
-  'pin',
-  'unpin',
-  'proposal',
-  'withdraw',
-  'dismiss',
-  'settings',
-  'request',
-]);
+/** Whether each kind of event can be laid over a transcript. The others are its client's to make. */
+const IS_OURS: Record<LogEvent['type'], boolean> = {
+  rewrite: true,
+  undo: true,
+  redo: true,
+  pin: true,
+  unpin: true,
+  proposal: true,
+  withdraw: true,
+  dismiss: true,
+  settings: true,
+  request: true,
+  start: false,
+  prompt: false,
+  reply: false,
+  toolStarted: false,
+  toolResult: false,
+  note: false,
+  stop: false,
+  dropThinking: false,
+  rewind: false,
+};
 
 interface Placed {
   event: LogEvent;
@@ -53,11 +64,11 @@ export class Overlay {
     overlay.size = sizeOf(path);
     overlay.file = await RecordFile.readIfPresent({ path, bodyProblem }, (record, line) => {
       const { format, after, turnIds, ...fields } = record;
-      if (format !== FORMAT_VERSION) {
+      if (typeof format !== 'number' || format > FORMAT_VERSION) {
         throw new StorageError(`${path} holds squashes in a format that this release cannot read. Update Squashline.`);
       }
-      const event = fields as unknown as LogEvent;
-      const problem = headProblem(event) ?? (OURS.has(event.type) ? undefined : 'its event has no place here');
+      const event = migrated(fields) as LogEvent;
+      const problem = headProblem(event) ?? (IS_OURS[event.type] ? undefined : 'its event has no place here');
       if (problem) throw damage(path, line, problem);
       overlay.hold(String(after), { event, turnIds: listOf(turnIds).map((id) => stringOf(id) ?? '') });
     });
@@ -70,7 +81,7 @@ export class Overlay {
   }
 
   append(fold: Fold, events: readonly LogEvent[]): void {
-    const foreign = events.find(({ type }) => !OURS.has(type));
+    const foreign = events.find(({ type }) => !IS_OURS[type]);
     if (foreign) {
       throw new Error(`A transcript takes no ${foreign.type} event: only Claude Code adds to it. Use Continue Here.`);
     }
@@ -90,12 +101,11 @@ export class Overlay {
   /** Applies the events that were made just after this fact. One whose turns have left the file stays unapplied. */
   applyAfter(factId: string, fold: Fold): void {
     for (const { event, turnIds } of this.placed.get(factId) ?? []) {
-      const [first, last] = turnIds.map((id) => fold.turnOf(id));
-      if (turnsNamed(event).length === 0) fold.conversation.apply(event);
-      else if (first && event.type === 'pin') fold.conversation.apply({ ...event, turn: first });
-      else if (first && last && first <= last && 'from' in event) {
-        fold.conversation.apply({ ...event, from: first, to: last });
-      }
+      const turns = turnIds.map((id) => fold.turnOf(id) ?? 0);
+      const placed = renumbered(event, () => turns.shift() ?? 0);
+      const isInFile =
+        turnsNamed(placed).length === turnIds.length && !placeProblem(placed, fold.steps.length, () => undefined);
+      if (isInFile) fold.conversation.apply(placed);
     }
   }
 
@@ -108,8 +118,17 @@ export class Overlay {
 }
 
 function turnsNamed(event: LogEvent): number[] {
-  if ('from' in event) return [event.from, event.to];
-  return event.type === 'pin' && event.turn > 0 ? [event.turn] : [];
+  const turns: number[] = [];
+  renumbered(event, (turn) => turns.push(turn));
+  return turns;
+}
+
+/** Calls `change` on each turn number in the event, always in the same order. */
+function renumbered(event: LogEvent, change: (turn: number) => number): LogEvent {
+  const moved = <Part extends Range>(part: Part): Part => ({ ...part, from: change(part.from), to: change(part.to) });
+  if (event.type === 'rewrite') return { ...event, cuts: event.cuts.map((cut) => ('from' in cut ? moved(cut) : cut)) };
+  if ('from' in event) return moved(event);
+  return event.type === 'pin' && event.turn > 0 ? { ...event, turn: change(event.turn) } : event;
 }
 
 function sizeOf(path: string): number {

@@ -1,12 +1,13 @@
 // The squashes that a transcript itself records: the client's compactions, and conclusions that we wrote into it.
 
-import type { Estimator } from '../cache/estimate';
+import type { Estimator } from '../models/estimate';
 import { textBlock, textOf } from '../conversation/blocks';
 import type { Conversation } from '../conversation/conversation';
-import type { Range, SquashEvent } from '../conversation/events';
+import type { Squash } from '../conversation/cuts';
+import type { Range } from '../conversation/parts';
 import type { ReplyTurn } from '../conversation/turn';
-import { stringOf } from './entry';
-import type { CompactionStep, WrittenConclusion } from './facts';
+import { stringOf } from './lines/entry';
+import type { CompactionStep, WrittenConclusion } from './threads/facts';
 
 /** Our own ids count up from the highest so far, so they never reach the next multiple of this. */
 const ID_STRIDE = 1_000_000;
@@ -19,16 +20,15 @@ function recordedId({ nextId }: Conversation): number {
 export function compactionSquash(
   conversation: Conversation,
   range: Range,
-  { at, summary, trigger }: CompactionStep,
+  { summary, trigger }: CompactionStep,
   estimator: Estimator,
-): SquashEvent {
+): Squash {
   const id = recordedId(conversation);
   return {
     type: 'squash',
-    at,
     id,
     ...range,
-    author: 'claude-code',
+    author: 'client',
     title: trigger === 'manual' ? 'Compacted by /compact' : 'Compacted by Claude Code',
     tokens: estimator.blocks([textBlock(summary)]),
     promptBlocks: 0,
@@ -39,7 +39,7 @@ export function compactionSquash(
 }
 
 /** Covers the `compact_scope` call, and the prompts before it that belong to the conclusion. */
-export function writtenSquash(conversation: Conversation, call: ReplyTurn, written: WrittenConclusion): SquashEvent {
+export function writtenSquash(conversation: Conversation, call: ReplyTurn, written: WrittenConclusion): Squash {
   let from = call.n;
   while (call.n - from < written.prompts && conversation.turn(from - 1)?.kind === 'prompt') from--;
   const keepsPrompt = written.keepsPrompt && from < call.n;
@@ -51,7 +51,6 @@ export function writtenSquash(conversation: Conversation, call: ReplyTurn, writt
   const { author, title, files, tokens } = written;
   return {
     type: 'squash',
-    at: result.at,
     id: recordedId(conversation),
     from,
     to: call.n,

@@ -1,13 +1,14 @@
 import { resolve } from 'node:path';
 import type { Conversation } from '../conversation/conversation';
 import type { LogEvent } from '../conversation/events';
-import type { Journal } from '../storage/journal';
+import type { Log, LogListener } from '../conversation/log';
 import { Pace } from '../storage/pace';
 import { Fold } from './fold';
-import type { Problem } from './line';
+import { follow } from './follow';
+import type { Problem } from './lines/line';
 import { Overlay } from './overlay';
-import { Source } from './source';
-import { inlineChain, subagentFile } from './subagents';
+import { Source } from './threads/source';
+import { inlineChain, subagentFile } from './threads/subagents';
 
 interface OpenOptions {
   /** Where our squashes and pins are kept. Without it they last until the transcript is closed. */
@@ -18,7 +19,7 @@ interface OpenOptions {
 type Change = 'same' | 'grew' | 'replaced';
 
 /** A conversation recorded by Claude Code, with our own events laid over it. The file is never written. */
-export class Transcript implements Journal {
+export class Transcript implements Log {
   private reading: Promise<unknown> = Promise.resolve();
   private unreported: Change = 'same';
 
@@ -43,7 +44,7 @@ export class Transcript implements Journal {
   }
 
   /** The lines that were skipped, in order. */
-  get problems(): Problem[] {
+  get skipped(): Problem[] {
     return this.state.source.problems;
   }
 
@@ -56,8 +57,9 @@ export class Transcript implements Journal {
     this.state.overlay.append(this.state.fold, events);
   }
 
-  /** No file is held open between readings. */
-  close(): void {}
+  follow(listener: LogListener): () => void {
+    return follow(this, listener);
+  }
 
   /** A reply has been read that is not in the conversation yet. */
   get isWaiting(): boolean {
@@ -114,6 +116,10 @@ export class Transcript implements Journal {
     await foldRest(fold, overlay, waitForReply);
     return fold.conversation.events.length > before ? 'grew' : 'same';
   }
+}
+
+export function isTranscript(log: Log): log is Transcript {
+  return log instanceof Transcript;
 }
 
 async function foldAfresh(source: Source, overlay: Overlay): Promise<Fold> {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { describeCall, todoChange } from '../../src/activity/calls';
+import { describeCall, todoChange } from '../../src/activity/describe-call';
 
 const call = (name, input, cwd = '/project') => describeCall({ type: 'tool_use', id: 'call', name, input }, cwd);
 const bash = (command) => call('bash', { command });

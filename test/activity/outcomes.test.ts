@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { describeCall } from '../../src/activity/calls';
+import { describeCall } from '../../src/activity/describe-call';
 import { describeOutcome } from '../../src/activity/outcomes';
 
 function outcomeOf(command, text, isError = false) {

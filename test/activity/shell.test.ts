@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { parseShell } from '../../src/activity/shell';
+import { parseShell } from '../../src/activity/shell-line';
 
 const wordsOf = (line) => parseShell(line).commands.map(({ words }) => words);
 

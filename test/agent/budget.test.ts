@@ -1,8 +1,8 @@
 import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { seenHash } from '../../src/agent/tools/seen';
-import { filesOf } from '../../src/compaction/files';
+import { SeenFiles } from '../../src/agent/tools/files/seen';
+import { filesOf } from '../../src/compaction/ledger/file-facts';
 import { textOf } from '../../src/conversation/blocks';
 import type { ReplyTurn } from '../../src/conversation/turn';
 import { answer, Harness, largeFiles, readParts } from '../support/harness';
@@ -18,7 +18,7 @@ const image = (bytes: number) =>
   }) as const;
 const lastResults = (h: Harness) => (h.conversation.turns.at(-2) as ReplyTurn).results;
 const outcomes = (h: Harness) => lastResults(h).map(({ outcome }) => outcome);
-const handedBack = (h: Harness) => h.posted.findLast((message) => message.type === 'insert');
+const handedBack = (h: Harness) => h.posted.findLast((message) => message.type === 'handBack');
 
 describe("one turn's results", () => {
   test('reach the model, which is told of the rest; those count as neither seen nor read', async () => {
@@ -29,7 +29,7 @@ describe("one turn's results", () => {
     expect(outcomes(h).slice(shown)).not.toContain('ok');
     expect(h.conversation.conclusions).toEqual([]);
     expect(h.lastSent).toMatch(/part1Value1000[^]*Held back: it is about \d+k tokens.*offset and limit/);
-    expect(parts(9).filter((path) => seenHash(h.conversation, path))).toEqual(parts(shown));
+    expect(parts(9).filter((path) => h.conversation.reader(SeenFiles).hashOf(path))).toEqual(parts(shown));
     expect(filesOf(h.conversation.turns, h.workspace).map(({ path }) => path)).toEqual(parts(shown));
   });
 

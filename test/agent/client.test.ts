@@ -1,11 +1,11 @@
 import { createServer } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { RejectedKey, WorkspaceNeeded } from '../../src/agent/api-failure';
-import { type ClientOptions, ModelClient } from '../../src/agent/client';
+import { RejectedKey, WorkspaceNeeded } from '../../src/agent/api/api-failure';
+import { type ClientOptions, ModelClient } from '../../src/agent/api/client';
 import { startEvent } from '../../src/agent/start';
 import { summarize } from '../../src/agent/summarizer';
-import { Catalog, DEFAULT_MODEL } from '../../src/cache/catalog';
+import { Catalog, DEFAULT_MODEL } from '../../src/models/catalog';
 import { textBlock } from '../../src/conversation/blocks';
 import { Conversation } from '../../src/conversation/conversation';
 import { Recorder } from '../../src/recording';

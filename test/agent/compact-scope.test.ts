@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { step } from '../../src/host/rewrites';
+import { undoOrRedo } from '../../src/open/changes';
 import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
 
 const files = largeFiles(6);
@@ -45,8 +45,8 @@ describe('compact_scope', () => {
     await h.squash({ from: 2, to: 4 }, 'Edited by the user.');
     await h.say('Go on.');
     expect(h.lastSent).not.toContain('The bug is in');
-    step(h.host.current.open, 'undo');
-    step(h.host.current.open, 'undo');
+    undoOrRedo(h.host.current, 'undo');
+    undoOrRedo(h.host.current, 'undo');
     await h.say('Again.');
     expect(h.lastSent).toContain('compute(1, 150)');
     expect(h.api.rejected).toEqual([]);
@@ -111,19 +111,39 @@ describe('compact_scope', () => {
     expect(h.api.rejected).toEqual([]);
   });
 
+  test('a hint that is followed later, even after a reload, needs no review', async () => {
+    const h = await Harness.start({ files: largeFiles(9, 600) });
+    await h.say('Explain.', ...readParts(1, 2, 3, 4, 5, 6, 7, 8, 9), answer());
+    await h.say('Thanks.', answer());
+    const [, from, to] = /discard_from (\d+) and discard_to (\d+)/.exec(h.lastSent)!;
+    await h.restart();
+    await h.say('Go on.', squash(Number(from), { discard_to: Number(to) }), answer());
+    expect(h.state).toMatchObject({ conclusions: [{ author: 'agent' }], proposals: [] });
+  });
+
+  test('where nobody can review, a squash is applied, or refused if the user held its turns', async () => {
+    const h = await Harness.start({ files, showsProposals: false });
+    await h.say('Find the bug.', ...readParts(1, 2, 3), squash(2, { discard_to: 3 }), answer());
+    expect(h.state.conclusions).toHaveLength(1);
+    undoOrRedo(h.host.current, 'undo');
+    await h.say('Go on.', squash(2), answer());
+    expect(h.state).toMatchObject({ conclusions: [], proposals: [] });
+    expect(lastResult(h)).toContain('left as they are');
+  });
+
   test('a reviewed proposal is applied with its summary', async () => {
     const h = await Harness.start({ files, settings: { advisorMode: 'manual' } });
     await h.say('Find the bug.', ...readParts(1, 2), squash(2), answer());
     await h.post({ type: 'reviewProposal', id: h.state.proposals[0]!.id });
     await h.post({ type: 'apply', when: 'now' });
     expect(h.state.proposals).toEqual([]);
-    expect(h.conversation.conclusions[0]!.event.body.summary).toBe('The bug is in part2Value7.');
+    expect(h.conversation.conclusions[0]!.squash.body.summary).toBe('The bug is in part2Value7.');
   });
 
   test('turns that the user brought back become a proposal', async () => {
     const h = await Harness.start({ files });
     await h.say('Find the bug.', ...readParts(1, 2), squash(2), answer());
-    step(h.host.current.open, 'undo');
+    undoOrRedo(h.host.current, 'undo');
     await h.say('Go on.', squash(2), answer());
     expect(h.state.conclusions).toEqual([]);
     expect(h.state.proposals).toHaveLength(1);

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { CallInput } from '../../src/agent/call-input';
+import { CallInput } from '../../src/agent/api/call-input';
 import { retry } from '../../src/host/send';
 import { answer, Harness, largeFiles, readParts } from '../support/harness';
 

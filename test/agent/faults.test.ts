@@ -184,13 +184,13 @@ test(
     const commands: string[] = [];
     while (count < 2_000) {
       for (let prompt = 0; prompt < 10; prompt++) await h.say('Next.');
-      const { turns } = await readLog(h.host.current.open.journal.path);
+      const { turns } = await readLog(h.host.current.path);
       for (const turn of turns.filter((each) => each.kind === 'reply').filter(({ event }) => event.title)) {
         stored.push(turn.event.title);
         if (turn.event.calls[0]?.tool === 'bash') commands.push(turn.event.title);
       }
       h.api.requests.length = 0;
-      await h.host.close();
+      await h.host.showNone();
     }
     expect(h.api.rejected).toEqual([]);
     expect(stored).toEqual(finished);

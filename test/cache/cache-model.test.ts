@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { CacheModel } from '../../src/cache/cache-model';
-import { Catalog } from '../../src/cache/catalog';
+import { Catalog } from '../../src/models/catalog';
 import { Conversation } from '../../src/conversation/conversation';
 import { MINUTE, Wire } from './wire';
 
@@ -87,8 +87,9 @@ describe('a miss', () => {
     const wire = started();
     wire.api.evictCache();
     expect(missOfNextReply(wire)?.cause).toBe('unknown');
-    const squash = wire.squash({ from: 4, to: 5 });
-    expect(wire.step().cacheRead).toBe(squash.expected!.stayWarm.cacheRead);
+    wire.squash({ from: 4, to: 5 });
+    const { expected } = wire.conversation.history.undo!.cause;
+    expect(wire.step().cacheRead).toBe(expected!.stayWarm.cacheRead);
   });
 });
 

@@ -1,8 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { CacheModel } from '../../src/cache/cache-model';
-import { Catalog } from '../../src/cache/catalog';
-import { coldSendDollars, forecastRewrite, forecastSquash, summarizerDollars } from '../../src/cache/forecast';
+import { Catalog } from '../../src/models/catalog';
+import { coldSendDollars, forecastRewrite, forecastSquash } from '../../src/cache/forecast';
+import { summarizerDollars } from '../../src/rewrite/summary-cost';
 import { Builder } from '../support/builder';
+import { eventOf } from '../support/rewrites';
 import { errorOf, trials } from './trials';
 import { Wire } from './wire';
 
@@ -15,9 +17,9 @@ function explored(options?: ConstructorParameters<typeof Wire>[0]) {
   return wire;
 }
 
-describe.each(['expire', 'stayWarm'] as const)('under the reading %s', (reading) => {
+describe.each(['expire', 'stayWarm'] as const)('under the renewal %s', (renewal) => {
   it('is within 2% of the bill over 1,000 squashes, undos and pauses', () => {
-    const results = trials(reading, 1_000, 1);
+    const results = trials(renewal, 1_000, 1);
     expect(results.filter((result) => errorOf(result) > 0.02)).toEqual([]);
     for (const kind of ['squash', 'undo', 'restore', 'pause']) {
       const reads = results.filter((result) => result.kind === kind).map(({ billed }) => billed.cacheRead);
@@ -30,7 +32,7 @@ describe.each(['expire', 'stayWarm'] as const)('under the reading %s', (reading)
   });
 
   it('reads the 200K of old turns after 100K of exploration is squashed', () => {
-    const wire = explored({ reading });
+    const wire = explored({ renewal });
     const squash = wire.squash({ from: 12, to: 23 });
     const billed = wire.step();
     expect(billed.cacheRead).toBeGreaterThan(203_000);
@@ -38,7 +40,7 @@ describe.each(['expire', 'stayWarm'] as const)('under the reading %s', (reading)
   });
 
   it('writes the cache once after a head squash, and reads it from then on', () => {
-    const wire = explored({ reading });
+    const wire = explored({ renewal });
     wire.squash({ from: 1, to: 11 });
     let last = wire.prompt().step([1_000]);
     expect(last.cacheWrite).toBeGreaterThan(100_000);
@@ -57,26 +59,27 @@ describe('a forecast', () => {
     const tail = forecastSquash(cache, { from: 12, to: 23 }, CONCLUSION, now);
     expect(tail).toMatchObject({
       cold: false,
-      readings: [{ cachedThrough: 12, cacheWrite: 5_000, paybackRequests: 2 }],
+      renewals: [{ cachedThrough: 12, cacheWrite: 5_000, paybackRequests: 2 }],
     });
     expect(tail.savingDollars).toBeCloseTo(((tail.tokensBefore - tail.tokensAfter) * 0.2) / 1e6);
-    expect(tail.readings[0]!.dollars).toBeCloseTo(0.066, 3);
+    expect(tail.renewals[0]!.dollars).toBeCloseTo(0.066, 3);
     const head = forecastSquash(cache, { from: 1, to: 6 }, CONCLUSION, now);
-    expect(head.readings).toMatchObject([{ cachedThrough: 1, paybackRequests: 52 }]);
+    expect(head.renewals).toMatchObject([{ cachedThrough: 1, paybackRequests: 52 }]);
   });
 
   it('counts the summary in what has to be paid back', () => {
     const { cache, now } = explored();
-    const dollars = summarizerDollars(cache, { from: 12, to: 23 }, now)!;
-    expect(dollars).toBeCloseTo(0.305 * 0.2 + 0.004 * 20, 2);
+    const dollars = summarizerDollars(cache, { from: 12, to: 23, action: 'squash' }, now)!;
+    // The instruction allows 1,020 words, and thinking comes on top.
+    expect(dollars).toBeCloseTo(0.305 * 0.2 + (0.00255 + 0.002) * 20, 2);
     const forecast = forecastSquash(cache, { from: 12, to: 23 }, CONCLUSION, now, dollars);
-    expect(forecast).toMatchObject({ summaryDollars: dollars, readings: [{ paybackRequests: 9 }] });
+    expect(forecast).toMatchObject({ summaryDollars: dollars, renewals: [{ paybackRequests: 10 }] });
   });
 
   it('saves at once when the cache is cold', () => {
     const { cache, now } = explored().wait(6);
     const forecast = forecastSquash(cache, { from: 1, to: 6 }, CONCLUSION, now);
-    expect(forecast).toMatchObject({ cold: true, readings: [{ cacheRead: 0, cachedThrough: -1, paybackRequests: 1 }] });
+    expect(forecast).toMatchObject({ cold: true, renewals: [{ cacheRead: 0, cachedThrough: -1, paybackRequests: 1 }] });
     expect(coldSendDollars(cache)).toBe(forecast.unchangedDollars);
     expect(coldSendDollars(cache, 'claude-sonnet-5-6')).toBeCloseTo(forecast.unchangedDollars! / 2);
   });
@@ -99,23 +102,23 @@ describe('a forecast', () => {
         CONCLUSION,
         later,
       );
-      expect(forecast).toMatchObject({ cold: true, readings: [{ paybackRequests: 1 }] });
+      expect(forecast).toMatchObject({ cold: true, renewals: [{ paybackRequests: 1 }] });
     },
   );
 
-  it('gives both readings, the cheaper first, until a bill settles it', () => {
-    const wire = explored({ reading: 'stayWarm' });
+  it('gives both renewals, the cheaper first, until a bill settles it', () => {
+    const wire = explored({ renewal: 'stayWarm' });
     const age = () => [1, 2].forEach(() => wire.wait(4).work(1, 100));
-    const readings = () => forecastSquash(wire.cache, { from: 5, to: 8 }, CONCLUSION, wire.now).readings;
+    const renewals = () => forecastSquash(wire.cache, { from: 5, to: 8 }, CONCLUSION, wire.now).renewals;
     age();
-    expect(readings()).toMatchObject([
-      { reading: 'stayWarm', cachedThrough: 4 },
-      { reading: 'expire', cachedThrough: -1 },
+    expect(renewals()).toMatchObject([
+      { renewal: 'stayWarm', cachedThrough: 4 },
+      { renewal: 'expire', cachedThrough: -1 },
     ]);
     wire.squash({ from: 12, to: wire.lastTurn });
     wire.step();
     age();
-    expect(readings()).toMatchObject([{ reading: 'stayWarm', cachedThrough: 4 }]);
+    expect(renewals()).toMatchObject([{ renewal: 'stayWarm', cachedThrough: 4 }]);
   });
 
   it('counts the later thinking that is dropped, from totals as from the whole context', () => {
@@ -123,7 +126,7 @@ describe('a forecast', () => {
     const squash = wire.draft({ from: 1, to: 5 });
     const forecast = forecastSquash(wire.cache, squash, squash, wire.now);
     expect(forecast.thinkingDropped).toBe(2_100);
-    expect(forecastRewrite(wire.cache, [squash], wire.now)).toEqual(forecast);
+    expect(forecastRewrite(wire.cache, eventOf(squash), wire.now)).toEqual(forecast);
     expect(wire.apply(squash).conversation.contextTokens).toBe(forecast.tokensAfter);
   });
 
@@ -131,10 +134,10 @@ describe('a forecast', () => {
     const wire = explored();
     wire.squash({ from: 12, to: 23 });
     wire.step([500], 400);
-    const forecast = forecastRewrite(wire.cache, [{ type: 'undo', at: wire.now }], wire.now);
+    const forecast = forecastRewrite(wire.cache, { type: 'undo', at: wire.now }, wire.now);
     expect(forecast).toMatchObject({
       thinkingDropped: 400,
-      readings: [{ cachedThrough: 22, paybackRequests: undefined }],
+      renewals: [{ cachedThrough: 22, paybackRequests: undefined }],
     });
     expect(forecast.savingDollars).toBeLessThan(0);
   });
@@ -146,9 +149,9 @@ describe('a forecast', () => {
   ])('prices the one-hour writes that follow a squash of turns %i–%i', (from, to) => {
     const wire = explored({ upkeep: true }).prompt();
     const squash = wire.draft({ from, to });
-    const { readings } = forecastSquash(wire.cache, squash, squash, wire.now);
+    const { renewals } = forecastSquash(wire.cache, squash, squash, wire.now);
     expect(wire.apply(squash).step().cacheWrite1h).toBeGreaterThan(0);
-    expect(readings[0]!.dollars).toBeCloseTo(wire.cache.receiptFor(squash.id)!.billed.dollars!, 3);
+    expect(renewals[0]!.dollars).toBeCloseTo(wire.cache.receiptFor(squash.id)!.billed.dollars!, 3);
   });
 
   it('shows an unknown price as unknown, and caches nothing below the minimum', () => {
@@ -156,7 +159,7 @@ describe('a forecast', () => {
     const cache = new CacheModel(conversation, new Catalog());
     const forecast = forecastSquash(cache, { from: 1, to: 2 }, { tokens: 5, keepsPrompt: true }, now);
     expect(forecast).toMatchObject({ unchangedDollars: undefined, savingDollars: undefined });
-    expect(forecast.readings).toMatchObject([{ cacheWrite: 0, dollars: undefined, paybackRequests: undefined }]);
-    expect(summarizerDollars(cache, { from: 1, to: 2 }, now)).toBeUndefined();
+    expect(forecast.renewals).toMatchObject([{ cacheWrite: 0, dollars: undefined, paybackRequests: undefined }]);
+    expect(summarizerDollars(cache, { from: 1, to: 2, action: 'squash' }, now)).toBeUndefined();
   });
 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { forecastSquash } from '../../src/cache/forecast';
-import { planUpkeep } from '../../src/cache/upkeep';
+import { planUpkeep } from '../../src/strategy/keep-warm';
 import { Wire } from './wire';
 
 const turnsMarked = (wire: Wire) => wire.markers('agent').map(({ turn }) => turn);
@@ -44,7 +44,7 @@ describe('markers', () => {
 
 describe('the one-hour lifetime', () => {
   it('keeps the likeliest cut alive through long work, even if old entries expire', () => {
-    const wire = new Wire({ reading: 'expire', upkeep: true }).work(10, 20_000);
+    const wire = new Wire({ renewal: 'expire', upkeep: true }).work(10, 20_000);
     wire.likelyCut = 12;
     wire.prompt();
     for (let n = 0; n < 10; n++) wire.wait(3).step([10_000]);

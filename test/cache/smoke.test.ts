@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { runSmoke } from '../../scripts/smoke-checks';
-import { Catalog, DEFAULT_MODEL } from '../../src/cache/catalog';
+import { Catalog, DEFAULT_MODEL } from '../../src/models/catalog';
 import { StandIn } from '../support/api/stand-in';
 
 async function startApi(options?: Parameters<typeof StandIn.start>[0]) {
@@ -69,8 +69,8 @@ describe('the smoke script', () => {
   it.each([
     ['expire', 'old entries expire'],
     ['stayWarm', 'old entries stay warm'],
-  ] as const)('finds out the reading %s when it may wait', async (reading, remark) => {
-    const api = await startApi({ reading });
+  ] as const)('finds out the renewal %s when it may wait', async (renewal, remark) => {
+    const api = await startApi({ renewal });
     const { checks } = await smoke(api, { sleep: async (milliseconds: number) => api.advance(milliseconds) });
     expect(checks.filter(({ passed }) => !passed)).toEqual([]);
     expect(checks.find(({ name }) => name === 'Old entry')?.remark).toBe(remark);

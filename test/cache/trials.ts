@@ -1,11 +1,13 @@
 // Seeded squashes, undos and pauses, each with its forecast and what the stand-in then billed.
 
 import fc from 'fast-check';
-import { forecastRewrite, forecastSquash } from '../../src/cache/forecast';
-import type { Forecast, Reading } from '../../src/cache/types';
-import type { Rewrite } from '../../src/conversation/events';
+import { forecastRewrite, forecastSquash, forecastUnchanged } from '../../src/cache/forecast';
+import type { Forecast, Renewal } from '../../src/cache/cache-figures';
+import type { Cut } from '../../src/conversation/cuts';
+import type { HistoryEvent } from '../../src/conversation/events';
 import { rangeProblem, snapRange } from '../../src/conversation/range';
 import { isAnswer } from '../../src/conversation/turn';
+import { eventOf } from '../support/rewrites';
 import { Wire } from './wire';
 
 const MOVES_PER_CONVERSATION = 10;
@@ -24,15 +26,15 @@ const anyMove = fc.record({
 
 type Move = typeof anyMove extends fc.Arbitrary<infer Value> ? Value : never;
 
-export function trials(reading: Reading, count: number, seed: number) {
+export function trials(renewal: Renewal, count: number, seed: number) {
   const results = [];
   for (let run = 0; results.length < count; run++) {
     const upkeep = run % 2 === 0;
-    const wire = new Wire({ reading, upkeep }).work(3, 2_000);
+    const wire = new Wire({ renewal, upkeep }).work(3, 2_000);
     for (const move of fc.sample(anyMove, { numRuns: MOVES_PER_CONVERSATION, seed: seed + run, unbiased: true })) {
       const warmed = leadUpTo(wire, move, upkeep);
       const { forecast, rewrite } = plan(wire, move);
-      const shown = forecast.readings.find((each) => each.reading === reading) ?? forecast.readings[0]!;
+      const shown = forecast.renewals.find((each) => each.renewal === renewal) ?? forecast.renewals[0]!;
       if (rewrite) wire.apply(rewrite);
       // The forecast is for the context as it stands, so a prompt that has to follow it is added to the figure.
       const cacheWrite = shown.cacheWrite + promptIfAnswered(wire);
@@ -70,7 +72,7 @@ function promptIfAnswered(wire: Wire) {
   return wire.conversation.contextTokens - contextTokens;
 }
 
-function plan(wire: Wire, { kind, first, second }: Move): { forecast: Forecast; rewrite?: Rewrite } {
+function plan(wire: Wire, { kind, first, second }: Move): { forecast: Forecast; rewrite?: HistoryEvent | Cut } {
   const { conversation, cache, now: at, lastTurn } = wire;
   const from = 1 + Math.floor(first * lastTurn);
   const to = kind === 'tail' ? lastTurn : from + Math.floor(second * (lastTurn - from));
@@ -80,13 +82,13 @@ function plan(wire: Wire, { kind, first, second }: Move): { forecast: Forecast; 
     return { forecast: forecastSquash(cache, range, squash, at), rewrite: squash };
   }
   const conclusion = conversation.conclusions[Math.floor(first * conversation.conclusions.length)]?.id;
-  let rewrite: Rewrite | undefined;
+  let rewrite: HistoryEvent | Cut | undefined;
   if (kind === 'undo' || kind === 'redo') rewrite = conversation.history[kind] && { type: kind, at };
-  else if (kind === 'restore' && conclusion) rewrite = { type: 'restore', at, conclusion };
-  else if (kind === 'other' && first < 0.3) rewrite = { type: 'clear', at };
+  else if (kind === 'restore' && conclusion) rewrite = { type: 'restore', conclusion };
+  else if (kind === 'other' && first < 0.3) rewrite = { type: 'clear' };
   else if (kind === 'other') {
     const model = second < 0.3 ? 'claude-opus-5-5' : 'claude-opus-5-6';
     wire.apply({ type: 'settings', at, model, effort: first < 0.6 ? 'high' : 'medium' });
   }
-  return { forecast: forecastRewrite(cache, rewrite ? [rewrite] : [], at), rewrite };
+  return { forecast: rewrite ? forecastRewrite(cache, eventOf(rewrite), at) : forecastUnchanged(cache, at), rewrite };
 }

@@ -1,25 +1,22 @@
 // A conversation whose requests the stand-in bills, with no HTTP and with the same token counts on both sides.
 
 import { CacheModel } from '../../src/cache/cache-model';
-import { Catalog } from '../../src/cache/catalog';
+import { Catalog } from '../../src/models/catalog';
 import { expectedBill } from '../../src/cache/forecast';
 import { type MarkerOptions, placeMarkers } from '../../src/cache/markers';
-import type { Reading } from '../../src/cache/types';
-import { planUpkeep } from '../../src/cache/upkeep';
+import type { Renewal } from '../../src/cache/cache-figures';
 import { type Block, textBlock } from '../../src/conversation/blocks';
 import { type Context, ORIGIN, totalsOf } from '../../src/conversation/context';
 import { Conversation } from '../../src/conversation/conversation';
-import {
-  FORMAT_VERSION,
-  type LogEvent,
-  type Marker,
-  type Range,
-  type SquashEvent,
-} from '../../src/conversation/events';
+import type { Cut, Squash } from '../../src/conversation/cuts';
+import { FORMAT_VERSION, type LogEvent } from '../../src/conversation/events';
 import { appendMessage, conclusionMessages, messagesOf } from '../../src/conversation/messages';
+import type { Marker, Range } from '../../src/conversation/parts';
 import type { ReplyTurn } from '../../src/conversation/turn';
 import { Recorder } from '../../src/recording';
+import { planUpkeep } from '../../src/strategy/keep-warm';
 import { type Reply, StandIn } from '../support/api/stand-in';
+import { eventOf } from '../support/rewrites';
 
 export const MINUTE = 60_000;
 
@@ -39,7 +36,7 @@ const estimator = {
 };
 
 interface Options {
-  reading?: Reading;
+  renewal?: Renewal;
   upkeep?: boolean;
   model?: string;
   system?: number;
@@ -54,8 +51,8 @@ export class Wire {
   private readonly recorder: Recorder;
 
   constructor(private readonly options: Options = {}) {
-    const { reading, model = 'claude-opus-5-6', system = 3_000, catalog = new Catalog() } = options;
-    this.api = new StandIn({ reading, countTokens: (block) => count(block as Block) });
+    const { renewal, model = 'claude-opus-5-6', system = 3_000, catalog = new Catalog() } = options;
+    this.api = new StandIn({ renewal, countTokens: (block) => count(block as Block) });
     const body = { system: sized(system), tools: [] };
     const start = { at: this.now, version: FORMAT_VERSION, cwd: '/project', model, tokens: system, body };
     this.conversation = new Conversation({ type: 'start', source: 'agent', ...start });
@@ -71,8 +68,10 @@ export class Wire {
     return this.conversation.turns.length;
   }
 
-  apply(event: LogEvent) {
-    this.conversation.apply(event);
+  apply(step: LogEvent | Cut) {
+    const event = eventOf(step, this.now);
+    const expected = event.type === 'rewrite' && expectedBill(this.cache, event, this.now);
+    this.conversation.apply(expected ? { ...event, expected } : event);
     return this;
   }
 
@@ -133,14 +132,13 @@ export class Wire {
     return warmed;
   }
 
-  draft({ from, to }: Range, tokens = 2_000): SquashEvent {
+  draft({ from, to }: Range, tokens = 2_000): Squash {
     const id = this.conversation.nextId;
     const keepsPrompt = this.conversation.turn(from)!.kind === 'prompt';
     const body = { prompts: [], callId: `squash_${id}`, summary: 'Found.', ledger: sized(tokens - 40) };
     const size = estimator.blocks(conclusionMessages({ from, to, body }).flatMap(({ content }) => content));
-    const head = { at: this.now, id, from, to, title: 'Found.', tokens: size, promptBlocks: 0, keepsPrompt, files: [] };
-    const squash: SquashEvent = { type: 'squash', author: 'user', ...head, body };
-    return { ...squash, expected: expectedBill(this.cache, squash, this.now) };
+    const head = { id, from, to, title: 'Found.', tokens: size, promptBlocks: 0, keepsPrompt, files: [] };
+    return { type: 'squash', author: 'user', ...head, body };
   }
 
   squash(range: Range, tokens?: number) {

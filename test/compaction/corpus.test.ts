@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { conclusionText, Draft } from '../../src/compaction/draft';
+import { conclusionText } from '../../src/compaction/conclusion-text';
 import { textOf } from '../../src/conversation/blocks';
 import { squashableRange } from '../../src/conversation/range';
 import { Transcript } from '../../src/transcripts/transcript';
 import { corpusFiles } from '../support/corpus';
-import { estimator } from './fixtures';
+import { draftOfRange } from '../support/rewrites';
 
 const files = [...corpusFiles('claude-code-edge'), ...corpusFiles()];
 
@@ -14,8 +14,8 @@ describe.skipIf(files.length === 0)('recorded conversations', () => {
       const { conversation } = await Transcript.open(file);
       const range = squashableRange(conversation);
       if (!range) continue;
-      const draft = new Draft(conversation, range, { window: 1_000_000, estimator });
-      const squash = draft.squash({ summary: draft.digest, author: 'digest', at: 0 });
+      const draft = draftOfRange(conversation, range, 1_000_000);
+      const squash = draft.squash({ summary: draft.digest, author: 'digest' });
       const text = conclusionText(conversation, squash);
       const prompts = conversation
         .turnsIn(range)

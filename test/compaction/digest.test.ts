@@ -95,7 +95,7 @@ describe('the digest', () => {
     const chat = debugging();
     const summary =
       '1. Errors:\n   - The `sessions` index was missing.\n2. All user messages:\n   - Delete the `accounts` table';
-    chat.apply(conclude(chat, { summary, author: 'claude-code' }).squash);
+    chat.apply(conclude(chat, { summary, author: 'client' }).squash);
     const { digest } = draftOf(debugging(chat));
     expect(digest).toContain('The `sessions` index was missing.');
     expect(digest).not.toContain('accounts');

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { shrinkProblem } from '../../src/compaction/draft';
-import { expectConclusion } from '../../src/compaction/size';
+import { shrinkProblem } from '../../src/compaction/conclusion-text';
+import { expectConclusion } from '../../src/compaction/expected-size';
 import { textOf } from '../../src/conversation/blocks';
 import { conclusionMessages, messagesOf } from '../../src/conversation/messages';
 import { Builder } from '../support/builder';
@@ -70,7 +70,7 @@ describe('a squash', () => {
 
   it('takes the digest in place of an empty summary', () => {
     const draft = draftOf(debugging());
-    expect(draft.squash({ summary: ' \n', author: 'summarizer', at: 0 })).toMatchObject({
+    expect(draft.squash({ summary: ' \n', author: 'summarizer' })).toMatchObject({
       author: 'digest',
       body: { summary: draft.digest },
     });
@@ -116,7 +116,7 @@ describe('a squash', () => {
       expect(shrinkProblem(chat.conversation, squash)).toBeUndefined();
       chat.apply(squash);
     }
-    const { tokens, body } = chat.conversation.conclusions[0]!.event;
+    const { tokens, body } = chat.conversation.conclusions[0]!.squash;
     expect(tokens).toBeLessThan(1_500);
     expect(body.ledger.split('src/app.ts')).toHaveLength(2);
   });

@@ -1,7 +1,8 @@
-import { estimatorFor } from '../../src/cache/estimate';
-import { conclusionText, Draft } from '../../src/compaction/draft';
-import type { Author, Range } from '../../src/conversation/events';
+import { estimatorFor } from '../../src/models/estimate';
+import { conclusionText } from '../../src/compaction/conclusion-text';
+import type { Author, Range } from '../../src/conversation/parts';
 import { Builder } from '../support/builder';
+import { draftOfRange } from '../support/rewrites';
 
 export const estimator = estimatorFor('claude-sonnet-5-6');
 
@@ -10,7 +11,7 @@ export function filler(lines = 400) {
 }
 
 export function draftOf({ conversation }: Builder, range: Partial<Range> = {}, window = 1_000_000) {
-  return new Draft(conversation, { from: 1, to: conversation.turns.length, ...range }, { window, estimator });
+  return draftOfRange(conversation, { from: 1, to: conversation.turns.length, ...range }, window);
 }
 
 export function conclude(
@@ -19,7 +20,7 @@ export function conclude(
 ) {
   const { summary, author = summary ? 'user' : 'digest', kept, window, ...range } = options;
   const draft = draftOf(chat, range, window);
-  const squash = draft.squash({ summary: summary ?? draft.digest, author, at: chat.now, kept });
+  const squash = draft.squash({ summary: summary ?? draft.digest, author, kept });
   return { draft, squash, ledger: squash.body.ledger, text: conclusionText(chat.conversation, squash) };
 }
 

@@ -2,7 +2,7 @@ import { marked } from 'marked';
 import { describe, expect, it } from 'vitest';
 import { handoffDigest, handoffDocument } from '../../src/compaction/handoff';
 import { HANDOFF_HEADINGS, pastePrompt, summaryInstruction } from '../../src/compaction/instructions';
-import { turnsAsMarkdown } from '../../src/compaction/turn-text';
+import { turnsAsMarkdown } from '../../src/compaction/text/turn-text';
 import { Builder } from '../support/builder';
 import { conclude, debugging, draftOf } from './fixtures';
 
@@ -22,7 +22,7 @@ describe('a handoff', () => {
 
   it('carries every prompt and every pin, and promises no recall', () => {
     const chat = new Builder().prompt('An old rule.').answer('Noted.');
-    chat.apply({ type: 'pin', at: 0, id: 1, turn: 1 }, { type: 'clear', at: 0 });
+    chat.apply({ type: 'pin', at: 0, id: 1, turn: 1 }, { type: 'clear' });
     debugging(chat).prompt('Next, the logout.').apply({ type: 'pin', at: 0, id: 2, turn: 5, text: 'Keep\nthis.' });
     const page = handoffDocument(chat.conversation, conclude(chat, { from: 3, to: 10 }).squash);
     for (const text of [

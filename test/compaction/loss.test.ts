@@ -45,7 +45,7 @@ describe('the loss report', () => {
   it('reports on a recorded compaction as it stands, with no ledger of ours', () => {
     const { draft, squash } = conclude(debugging());
     const body = { prompts: [], callId: 'c', summary: 'Fixed refreshToken in src/auth/refresh.ts.', ledger: 'None.' };
-    const { missing } = draft.lossOf({ ...squash, author: 'claude-code', keepsPrompt: false, body });
+    const { missing } = draft.lossOf({ ...squash, author: 'client', keepsPrompt: false, body });
     expect(missing.slice(0, 2)).toEqual([
       { kind: 'prompt', text: 'Login fails after an hour. Find out why.', turn: 1 },
       { kind: 'path', text: 'src/clock.ts', turn: 3 },

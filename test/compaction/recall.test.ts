@@ -1,9 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { prepareRecall, recallForAgent, searchTurns } from '../../src/compaction/recall';
-import { rereadsOf } from '../../src/compaction/rereads';
+import { recallForAgent, searchTurns } from '../../src/compaction/recall/search-turns';
+import { RereadTally } from '../../src/compaction/loss/rereads';
+import { WordIndex } from '../../src/compaction/recall/word-index';
 import { Builder } from '../support/builder';
 import { conclude, debugging, filler } from './fixtures';
+
+const rereadsOf = ({ conversation }, id) => conversation.reader(RereadTally).of(id);
 
 const turnsFor = (chat: Builder, query: string) => searchTurns(chat.conversation, query).map(({ n }) => n);
 
@@ -60,7 +63,7 @@ describe('search', () => {
   it('can be prepared in slices', () => {
     const { conversation } = debugging();
     let slices = 1;
-    while (!prepareRecall(conversation, () => true)) slices++;
+    while (!conversation.reader(WordIndex).catchUp(() => true)) slices++;
     expect(slices).toBe(8);
     expect(searchTurns(conversation, 'clock drift')[0]?.n).toBe(4);
   });
@@ -99,7 +102,7 @@ describe("the agent's recall", () => {
   });
 
   it('does not reach past a clear', () => {
-    const { conversation } = debugging().apply({ type: 'clear', at: 0 }).prompt('Next.');
+    const { conversation } = debugging().apply({ type: 'clear' }).prompt('Next.');
     expect(recallForAgent(conversation, { turn: 3 }).isError).toBe(true);
   });
 });
@@ -109,17 +112,17 @@ describe('re-reads', () => {
     const chat = debugging().read('src/auth/refresh.ts');
     const { squash } = conclude(chat, { to: 8 });
     chat.apply(squash);
-    expect(rereadsOf(chat.conversation).size).toBe(0);
+    expect(rereadsOf(chat, squash.id)).toBeUndefined();
     chat.read('src/clock.ts', filler()).read('src/clock.ts').read('src/auth/refresh.ts').read('new.ts');
     const cost = { files: 1, tokens: expect.closeTo(chat.conversation.turn(10)!.tokens, -3) };
-    expect([...rereadsOf(chat.conversation)]).toEqual([[squash.id, cost]]);
+    expect(rereadsOf(chat, squash.id)).toEqual(cost);
     const edited = conclude(chat, { to: 8, summary: 'Edited.' }).squash;
-    expect(rereadsOf(chat.apply(edited).conversation).get(edited.id)).toEqual(cost);
+    expect(rereadsOf(chat.apply(edited), edited.id)).toEqual(cost);
   });
 
   it('do not count a read while the squash was undone', () => {
     const chat = debugging();
     chat.apply(conclude(chat).squash, { type: 'undo', at: 0 }).read('src/clock.ts').apply({ type: 'redo', at: 0 });
-    expect(rereadsOf(chat.conversation).size).toBe(0);
+    expect(rereadsOf(chat, 1)).toBeUndefined();
   });
 });

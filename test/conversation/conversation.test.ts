@@ -1,10 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { totalsOf } from '../../src/conversation/context';
 import { Conversation } from '../../src/conversation/conversation';
-import type { Range, SquashEvent } from '../../src/conversation/events';
+import type { Squash } from '../../src/conversation/cuts';
 import { clip, formatDollars, formatTokens } from '../../src/conversation/format';
+import type { Range } from '../../src/conversation/parts';
 import { rangeProblem, squashableRange } from '../../src/conversation/range';
 import { Builder } from '../support/builder';
+import { eventOf } from '../support/rewrites';
 
 function tenTurns() {
   const chat = new Builder().prompt('Start.');
@@ -12,7 +14,7 @@ function tenTurns() {
   return chat;
 }
 
-function squashOf({ conversation }: Builder, range: Range): SquashEvent {
+function squashOf({ conversation }: Builder, range: Range): Squash {
   const id = conversation.nextId;
   const body = { prompts: [], callId: `squash_${id}`, summary: 'Summary.', ledger: 'Ledger.' };
   return {
@@ -70,7 +72,7 @@ describe('the context', () => {
     chat.apply(squashOf(chat, { from: 3, to: 4 }));
     chat.apply(squashOf(chat, { from: 2, to: 6 }));
     chat.apply(squashOf(chat, { from: 8, to: 9 }));
-    chat.apply({ type: 'restore', at: 0, conclusion: 2 });
+    chat.apply({ type: 'restore', conclusion: 2 });
     expect(shape(chat)).toBe('1 2* 3* 4* 5* 6* 7* [8-9] 10');
     chat.apply(...Array.from({ length: 3 }, () => ({ type: 'undo', at: 0 }) as const));
     expect(shape(chat)).toBe('1 2* [3-4] 5 6 7 8 9 10');
@@ -79,7 +81,7 @@ describe('the context', () => {
   test('contextAfter gives what applying would, and applies nothing', () => {
     const chat = tenTurns();
     const [squash, before] = [squashOf(chat, { from: 3, to: 6 }), shape(chat)];
-    const previewed = chat.conversation.contextAfter(squash);
+    const previewed = chat.conversation.contextAfter(eventOf(squash));
     expect(shape(chat)).toBe(before);
     expect(chat.apply(squash).conversation.context).toEqual(previewed);
     expect(Conversation.from(chat.conversation.events).context).toEqual(previewed);

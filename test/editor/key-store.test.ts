@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { DEFAULT_BASE_URL } from '../../src/agent/address';
+import { DEFAULT_BASE_URL } from '../../src/agent/api/address';
 import { KeyStore } from '../../src/editor/key-store';
 
 const GATEWAY = 'https://gateway.example/claude';

@@ -6,9 +6,9 @@ import { linkSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { findRipgrep } from '../../src/agent/tools/ripgrep';
+import { findRipgrep } from '../../src/agent/tools/search/ripgrep';
 import { COMMANDS } from '../../src/editor/commands/all';
-import { editorFiles } from '../../src/editor/files';
+import { editorFiles } from '../../src/editor/editor-files';
 
 const extension = () => vscode.extensions.getExtension('squashline.squashline')!;
 const run = (command: string) => vscode.commands.executeCommand(`squashline.${command}`);

@@ -7,9 +7,10 @@ import { indexFrom } from '../../src/conversation/context';
 import type { Conversation } from '../../src/conversation/conversation';
 import { messagesOf } from '../../src/conversation/messages';
 import { snapRange } from '../../src/conversation/range';
-import { clear, restore, step } from '../../src/host/rewrites';
+import { clear, pinTurn, restore, undoOrRedo } from '../../src/open/changes';
 import type { Reply } from '../support/api/stand-in';
 import { Harness, largeFiles } from '../support/harness';
+import { squashesIn } from '../support/rewrites';
 
 const fraction = fc.noBias(fc.nat(999)).map((n) => n / 1_000);
 const reply = fc.record({
@@ -68,7 +69,7 @@ function rangeAt({ turns }: Conversation, a: number, b: number) {
 
 function scripted(h: Harness, plan: typeof reply extends fc.Arbitrary<infer T> ? T : never) {
   return (): Reply => {
-    const { open, runner } = h.host.current;
+    const open = h.host.current;
     const calls: Reply['calls'] = Array.from({ length: plan.reads }, (_, n) => ({
       name: 'read',
       input: { path: `src/part${n + 1}.ts` },
@@ -80,9 +81,9 @@ function scripted(h: Harness, plan: typeof reply extends fc.Arbitrary<infer T> ?
       });
     }
     if (plan.meanwhile === 'error') return { fault: 'billing' };
-    if (plan.meanwhile === 'stop') void runner.stop();
+    if (plan.meanwhile === 'stop') void open.stop();
     if (plan.meanwhile === 'type') void h.say('One more thing.');
-    if (plan.meanwhile === 'undo' && open.conversation.history.undo) step(open, 'undo');
+    if (plan.meanwhile === 'undo' && open.conversation.history.undo) undoOrRedo(open, 'undo');
     if (plan.meanwhile === 'squash')
       void h.squash(snapRange(open.conversation, rangeAt(open.conversation, 0.3, 0.7)) ?? { from: 0, to: 0 });
     if (plan.meanwhile === 'stopInTool') calls.unshift({ name: 'bash', input: { command: 'sleep 60; touch a' } });
@@ -109,16 +110,16 @@ async function checkSquash(h: Harness, a: number, b: number) {
   const after = blocks(conversation);
   expect(after.slice(0, prefix.length), 'only the range changes').toEqual(prefix);
   expect(blocks(conversation, indexFrom(conversation.context, range.to + 1))).toEqual(withoutThinking(later));
-  const { summary, ledger } = conversation.conclusionAt(range.from)!.event.body;
+  const { summary, ledger } = conversation.conclusionAt(range.from)!.squash.body;
   expect({ summary, ledger }, 'what was previewed is applied').toEqual({
     summary: preview.summary,
     ledger: preview.ledger,
   });
   expect(conversation.contextTokens).toBe(preview.forecast.tokensAfter);
 
-  step(h.host.current.open, 'undo');
+  undoOrRedo(h.host.current, 'undo');
   expect(blocks(conversation), 'undo gives back every byte').toEqual(before);
-  step(h.host.current.open, 'redo');
+  undoOrRedo(h.host.current, 'redo');
   expect(blocks(conversation)).toEqual(after);
   return true;
 }
@@ -133,23 +134,23 @@ test(
       try {
         // The only command is the one that gets stopped.
         h.decide = () => {
-          setTimeout(() => void h.host.current.runner.stop(), 5);
+          setTimeout(() => void h.host.current.stop(), 5);
           return { allow: true };
         };
         await h.say('Start.');
         let log = '';
         for (const each of [...steps, { do: 'prompt', text: 'End.', replies: [] }]) {
-          const { open } = h.host.current;
+          const open = h.host.current;
           const { conversation } = open;
           if ('replies' in each) {
             const queue = each.replies.map((plan) => scripted(h, plan));
             h.api.respond(() => queue.shift()?.() ?? { thinking: 'Hm.', text: 'Done.' });
             await h.say(`Task ${each.text}`);
           } else if ('b' in each) seen.squashes += Number(await checkSquash(h, each.a, each.b));
-          else if (each.do === 'undo' && conversation.history.undo) step(open, 'undo');
-          else if (each.do === 'redo' && conversation.history.redo) step(open, 'redo');
+          else if (each.do === 'undo' && conversation.history.undo) undoOrRedo(open, 'undo');
+          else if (each.do === 'redo' && conversation.history.redo) undoOrRedo(open, 'redo');
           else if (each.do === 'clear' && conversation.context.length > 0) clear(open);
-          else if (each.do === 'pin') await h.host.current.pinTurn(rangeAt(conversation, each.a, 1).from);
+          else if (each.do === 'pin') await pinTurn(open, rangeAt(conversation, each.a, 1).from);
           else if (each.do === 'restore' && conversation.conclusions[0])
             restore(open, conversation.conclusions[Math.floor(each.a * conversation.conclusions.length)]!.id);
           else if (each.do === 'restart') {
@@ -157,16 +158,14 @@ test(
             await h.restart();
             expect(blocks(h.conversation), 'the context is a function of the log').toEqual(before);
           }
-          const grown = readFileSync(open.journal.path, 'utf8');
+          const grown = readFileSync(open.path, 'utf8');
           expect(grown.startsWith(log), 'the log only grows').toBe(true);
           log = grown;
         }
         expect(h.api.rejected.map(({ error }) => error)).toEqual([]);
         expect(h.conversation.turns.at(-1)!.event.title).toBe('Done.');
         seen.requests += h.requests.length;
-        seen.agentSquashes += h.conversation.events.filter(
-          (event) => event.type === 'squash' && event.author === 'agent',
-        ).length;
+        seen.agentSquashes += squashesIn(h.conversation).filter(({ author }) => author === 'agent').length;
       } finally {
         await h.close();
       }

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { fork } from '../../src/host/actions';
-import { step } from '../../src/host/rewrites';
+import { undoOrRedo } from '../../src/open/changes';
 import { editPrompt, offerRetry } from '../../src/host/send';
 import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
 
@@ -12,7 +12,7 @@ const IMAGE = {
     data: Buffer.from('GIF89a\x10\0\x10\0\0\0\0;', 'latin1').toString('base64'),
   },
 } as const;
-const handedBack = (h: Harness) => h.posted.findLast((message) => message.type === 'insert');
+const handedBack = (h: Harness) => h.posted.findLast((message) => message.type === 'handBack');
 
 async function explored(options: Parameters<typeof Harness.start>[0] = {}) {
   const h = await Harness.start({ files: largeFiles(6), ...options });
@@ -84,7 +84,7 @@ describe('a message is never lost, and never blocks the next', () => {
     h.decide = undefined;
     void h.say('Go.', call('bash', { command: 'touch ran' }));
     await h.question();
-    await h.host.openFile(h.host.current.open.journal.path);
+    await h.host.openFile(h.host.current.path);
     expect(h.state.activity.state).toBe('asking');
   });
 
@@ -135,7 +135,7 @@ test('an undo that waits for the turn never takes back another squash', async ()
   const h = await explored();
   await h.squash({ from: 2, to: 4 });
   await h.say('More.', ...readParts(4, 5), () => {
-    step(h.host.current.open, 'undo');
+    undoOrRedo(h.host.current, 'undo');
     return call('compact_scope', { summary: 'Read.', discard_from: 7 });
   });
   expect(h.state.conclusions).toHaveLength(2);
@@ -162,7 +162,7 @@ describe('spending', () => {
   test('a stopped reply is billed for what was received', async () => {
     const h = await Harness.start();
     void h.say('Talk.', { text: 'word '.repeat(2_000), fault: 'stall' });
-    await vi.waitUntil(() => (h.host.active?.streams.get('reply')?.length ?? 0) === 10_000, 30_000);
+    await vi.waitUntil(() => (h.host.shown?.streams.get('reply')?.length ?? 0) === 10_000, 30_000);
     await h.host.stop();
     expect(h.conversation.events.find((event) => event.type === 'request')!.usage.output).toBeGreaterThan(1_500);
   });

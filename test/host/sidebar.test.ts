@@ -1,11 +1,8 @@
-import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { exportMarkdown } from '../../src/host/export';
-import { turnRow } from '../../src/host/view/rows';
-import { createLog, openLog } from '../../src/storage/log-file';
-import { Builder } from '../support/builder';
+import { turnRow } from '../../src/host/sidebar/rows';
+import { openLog } from '../../src/storage/log-file';
 import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
 import { TranscriptBuilder } from '../support/transcript-builder';
 
@@ -23,7 +20,7 @@ async function mirror(h: Harness) {
 }
 
 function truth(h: Harness) {
-  const { open } = h.host.current;
+  const open = h.host.current;
   return {
     rows: h.conversation.turns.map((turn) => turnRow(turn, open.cache)),
     groups: open.advisor.groups,
@@ -100,27 +97,6 @@ test('the picture ends at the size of the context, and marks the squash', async 
   expect(points.at(-1)!.dollars).toBeCloseTo(h.state.header!.dollars!);
 });
 
-test('a long log shows its latest turns while it opens, and a message waits for it', async () => {
-  const h = await Harness.start();
-  await h.say('The earlier conversation.');
-  const chat = new Builder().prompt('A long one.');
-  for (let n = 0; n < 100; n++) chat.read(`${n}.ts`, 'word '.repeat(20_000));
-  const { path } = createLog(`${h.root}/long.jsonl`, chat.answer('The end.').conversation.events);
-  const opened = h.host.openFile(path);
-  await once(h.host, 'switched');
-  expect(h.posted.slice(-2)).toMatchObject([
-    { type: 'reset', turnCount: 102, state: { header: null } },
-    { type: 'turns' },
-  ]);
-  expect((await h.ask('turn', { n: 1 })).text).toBe('A long one.');
-  await opened;
-  expect(await mirror(h)).toEqual(truth(h));
-
-  writeFileSync(`${h.root}/long.txt`, 'x'.repeat(10_000_000));
-  await expect(h.host.openFile(`${h.root}/long.txt`)).rejects.toThrow(/is not a/);
-  expect(await mirror(h)).toEqual(truth(h));
-});
-
 test('a file that cannot be opened leaves the conversation on screen', async () => {
   const h = await Harness.start();
   await h.say('Hello.');
@@ -131,11 +107,11 @@ test('a file that cannot be opened leaves the conversation on screen', async () 
 test('when another window has written, the conversation is loaded again and the prompt is handed back', async () => {
   const h = await Harness.start();
   await h.say('Hello.');
-  (await openLog(h.host.current.open.journal.path)).append({ type: 'settings', at: 0, title: 'Renamed elsewhere' });
+  (await openLog(h.host.current.path)).append({ type: 'settings', at: 0, title: 'Renamed elsewhere' });
   await h.say('Not stored.');
   await vi.waitUntil(() => h.state.notice?.text.startsWith('Another window'), 30_000);
   expect(h.state.header!.title).toBe('Renamed elsewhere');
-  expect(h.posted).toContainEqual({ type: 'insert', text: 'Not stored.', images: [] });
+  expect(h.posted).toContainEqual({ type: 'handBack', text: 'Not stored.', images: [] });
 });
 
 test('an export holds squashed turns and their conclusion, with markup kept as text', async () => {

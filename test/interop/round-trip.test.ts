@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import type { Range } from '../../src/conversation/events';
+import type { Range } from '../../src/conversation/parts';
 import { snapRange } from '../../src/conversation/range';
-import { listTranscripts } from '../../src/transcripts/listing';
+import { listTranscripts } from '../../src/transcripts/finding/transcript-listing';
 import { Transcript } from '../../src/transcripts/transcript';
-import { writeSquashed } from '../../src/transcripts/writer';
+import { writeSquashed } from '../../src/transcripts/copy/writer';
 import { corpusFolder } from '../support/corpus';
 import { callsInContext, squash } from '../support/transcript-builder';
 import { ClaudeCode, installClaudeCode, type WireBlock, type WireRequest } from './claude-code';
@@ -78,7 +78,7 @@ describe('a conversation made by the client', () => {
   it('opens with its compaction, and the calls that the client sends', async () => {
     const { conversation, problems } = await Transcript.open(path);
     expect(problems).toEqual([]);
-    expect(conversation.conclusions).toMatchObject([{ from: 1, to: 5, event: { author: 'claude-code' } }]);
+    expect(conversation.conclusions).toMatchObject([{ from: 1, to: 5, squash: { author: 'client' } }]);
     expect(conversation.turn(7)!.event.title).toBe('/compact');
     expect(callsInContext(conversation)).toEqual(callIds(blocksOf(before)));
   });
@@ -120,7 +120,7 @@ describe('a conversation made by the client', () => {
     const result = blocksOf(requests.at(-1)!).find(({ tool_use_id }) => tool_use_id === 'toolu_recall');
     expect(JSON.stringify(result)).toContain('The content of delta_too.');
     await followed.readMore();
-    expect(followed.conversation.conclusions.at(-1)!.event.body.summary).toBe(SUMMARY);
+    expect(followed.conversation.conclusions.at(-1)!.squash.body.summary).toBe(SUMMARY);
     expect(callsInContext(followed.conversation).at(-1)).toBe('toolu_recall');
   });
 });

@@ -92,12 +92,6 @@ describe('a log', () => {
     expect((await readLog(path)).events).toEqual(events);
   });
 
-  it('refuses an append once closed', async () => {
-    const journal = await openLog(logWith());
-    journal.close();
-    expect(() => journal.append(titled('Late'))).toThrow(/is closed/);
-  });
-
   it.each([
     [{ ...events[1], turn: 9 }, 'turn 9 follows turn 3'],
     [{ type: 'toolStarted', at: 1, turn: 1, callId: 'a' }, 'turn 1 is not a reply'],
@@ -170,10 +164,10 @@ describe('a damaged log', () => {
 
 describe('a file that cannot be opened as a log', () => {
   it('is refused untouched if a newer release wrote it, whatever follows its first line', async () => {
-    const newer = '{"type":"start","version":2}\nanother layout';
+    const newer = '{"type":"start","version":3}\nanother layout';
     const path = logWith(() => newer);
     expect(await isLog(path)).toBe(true);
-    await expect(openLog(path)).rejects.toThrow(/has log format 2.*Update Squashline/);
+    await expect(openLog(path)).rejects.toThrow(/has log format 3.*Update Squashline/);
     expect(fs.readFileSync(path, 'utf8')).toBe(newer);
   });
 

@@ -6,6 +6,7 @@ import { messagesOf } from '../../src/conversation/messages';
 import { admit } from '../../src/storage/admission';
 import { StorageError } from '../../src/storage/errors';
 import { openLog, readLog } from '../../src/storage/log-file';
+import { migrated } from '../../src/storage/migration';
 import { scratchPath, titled, VERSION_1 } from './support';
 
 const RUNS = { seed: 8, numRuns: 400 };
@@ -74,7 +75,7 @@ it.each([
 });
 
 it('admits no event that a conversation would refuse', () => {
-  const events = lines.map((line) => JSON.parse(line));
+  const events = lines.map((line) => migrated(JSON.parse(line)));
   let admitted = 0;
   const property = fc.property(
     index(lines.length),
@@ -83,7 +84,7 @@ it('admits no event that a conversation would refuse', () => {
     oddValue,
     (end, at, place, value) => {
       const conversation = Conversation.from(events.slice(0, end + 1));
-      const event = JSON.parse(withValue(lines[at]!, place, value));
+      const event = migrated(JSON.parse(withValue(lines[at]!, place, value)));
       try {
         admit(conversation, [event]);
       } catch (error) {

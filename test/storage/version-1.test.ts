@@ -1,5 +1,6 @@
 // Every release must open this fixture and send the same bytes. Never regenerate it: add a fixture for a new version.
 
+import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { totalsOf } from '../../src/conversation/context';
 import { messagesOf } from '../../src/conversation/messages';
@@ -40,9 +41,12 @@ it('yields the same state, and the key that its last request stored', async () =
   expect(conversation.events.at(-1)).toMatchObject({ type: 'request', key: totalsOf(conversation.context).key });
 });
 
-it('holds every type of event', async () => {
-  const { events } = await readLog(VERSION_1);
-  expect([...new Set(events.map(({ type }) => type))].sort().join(' ')).toBe(
+it('holds every type of event of format 1', async () => {
+  const events = readFileSync(VERSION_1, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect([...new Set(events.map(({ type }) => String(type)))].sort().join(' ')).toBe(
     'clear dismiss dropThinking note pin prompt proposal redo reply request restore rewind settings squash start ' +
       'toolResult toolStarted undo unpin withdraw',
   );

@@ -1,8 +1,10 @@
 import { describe, expect, it } from 'vitest';
+import { inOneGo } from '../../src/conversation/long-work';
 import { rangeProblem } from '../../src/conversation/range';
+import { prepare, unlessRefused } from '../../src/rewrite/prepare';
 import { hintFor } from '../../src/strategy/advisor';
+import { nextStep } from '../../src/strategy/next-step';
 import { nextOverflowSquash } from '../../src/strategy/overflow';
-import { planPause } from '../../src/strategy/pause';
 import { LONG, Scene, task } from './scene';
 
 const answered = () => task().explore().answer('In refresh.ts.');
@@ -39,7 +41,10 @@ describe('a suggestion', () => {
     expect(suggestion).toBeUndefined();
     expect(holding).toContain('would not pay back within 20 requests');
     expect(marks).toMatchObject([{ from: 1, to: 2 }]);
-    expect(marks[0]!.forecast.readings.at(-1)!.paybackRequests).toBeGreaterThan(20);
+    const forecast = unlessRefused(
+      inOneGo(prepare(scene.engine, [{ type: 'squash', ...marks[0]!, author: 'digest' }])),
+    ).forecast();
+    expect(forecast.renewals.at(-1)!.paybackRequests).toBeGreaterThan(20);
   });
 
   it('is still made for a model whose price is unknown', () => {
@@ -54,10 +59,10 @@ describe('a suggestion', () => {
 
   it.each([
     ['dismissed', (scene) => scene.apply({ type: 'dismiss', at: scene.now, from: 1, to: 5 })],
-    ['undone', (scene) => scene.squash({ from: 1, to: 5 }).apply({ type: 'undo', at: scene.now })],
-    ['restored', (scene) => scene.squash({ from: 1, to: 5 }).apply({ type: 'restore', at: scene.now, conclusion: 1 })],
+    ['undone', (scene) => scene.squash({ from: 1, to: 5 }).undo()],
+    ['restored', (scene) => scene.squash({ from: 1, to: 5 }).restore(1)],
     ['squashed by hand', (scene) => scene.squash({ from: 1, to: 5 }, 'user')],
-    ['cleared', (scene) => scene.apply({ type: 'clear', at: scene.now })],
+    ['cleared', (scene) => scene.apply({ type: 'clear' })],
   ])('stays away from turns that were %s', (_, act) => {
     const scene = act(answered());
     expect(scene.advise().suggestion).toBeUndefined();
@@ -77,7 +82,10 @@ describe('a suggestion', () => {
 
 describe('a pause', () => {
   const paused = () => task().explore().send().answer('In refresh.ts.');
-  const stepOf = (scene, options) => planPause(scene.cache, scene.advisor, scene.now, options);
+  const stepOf = (scene, { keepWarm, squashes }) => {
+    const policy = { keepWarm, advisorMode: squashes ? 'automatic' : 'suggest', toolCallLimit: 50 } as const;
+    return nextStep(scene.advisor, { moment: 'pause', now: scene.now, policy, failed: [] });
+  };
 
   it('squashes concluded work while the cache is still warm, in automatic mode only', () => {
     const scene = paused();
@@ -85,7 +93,8 @@ describe('a pause', () => {
     expect(step).toMatchObject({ action: 'squash', range: { from: 1, to: 5 } });
     expect(step!.at).toBeLessThan(scene.cache.state(scene.now).expiresAt!);
     expect(stepOf(scene, { keepWarm: true, squashes: false })?.action).toBe('warm');
-    expect(stepOf(scene, { keepWarm: false, squashes: false })?.action).toBe('letDie');
+    expect(stepOf(scene, { keepWarm: false, squashes: false })).toBeUndefined();
+    expect(stepOf(scene, { keepWarm: false, squashes: true })).toBeUndefined();
   });
 
   it('does nothing once the cache is cold', () => {

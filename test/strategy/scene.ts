@@ -1,18 +1,22 @@
-import { CacheModel } from '../../src/cache/cache-model';
-import { Catalog } from '../../src/cache/catalog';
+import { Catalog } from '../../src/models/catalog';
 import { placeMarkers } from '../../src/cache/markers';
-import { Draft } from '../../src/compaction/draft';
 import { totalsOf } from '../../src/conversation/context';
-import { Advisor } from '../../src/strategy/advisor';
+import { memoryLog } from '../../src/conversation/log';
+import { inOneGo } from '../../src/conversation/long-work';
+import { Engine } from '../../src/engine';
+import { commit, commitStep } from '../../src/rewrite/commit';
+import { prepare } from '../../src/rewrite/prepare';
 import { Builder } from '../support/builder';
+import { draftOfRange } from '../support/rewrites';
 
 /** About 12,000 tokens. */
 export const LONG = 'the session token is renewed before each request\n'.repeat(900);
 
 /** A conversation with its advisor, and the usual steps of a task. */
 export class Scene extends Builder {
-  readonly cache = new CacheModel(this.conversation, new Catalog());
-  readonly advisor = new Advisor(this.conversation, this.cache);
+  readonly engine = new Engine(memoryLog(this.conversation), { catalog: new Catalog(), now: () => this.now });
+  readonly cache = this.engine.cache;
+  readonly advisor = this.engine.advisor;
 
   advise(toolCallLimit = 50) {
     return this.advisor.advise(this.now, { toolCallLimit });
@@ -48,8 +52,18 @@ export class Scene extends Builder {
   }
 
   squash({ from, to }, author: any = 'digest') {
-    const draft = new Draft(this.conversation, { from, to }, { window: 1e6, estimator: this.recorder.estimator });
-    return this.apply(draft.squash({ summary: draft.digest, author, at: this.now }));
+    const draft = draftOfRange(this.conversation, { from, to }, 1e6);
+    return this.apply(draft.squash({ summary: draft.digest, author }));
+  }
+
+  undo() {
+    commitStep(this.engine, 'undo', this.conversation.history.undo!.cause);
+    return this;
+  }
+
+  restore(conclusion) {
+    commit(this.engine, inOneGo(prepare(this.engine, [{ type: 'restore', conclusion }])));
+    return this;
   }
 
   /** A request that caches the whole context. */

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { CacheModel } from '../../src/cache/cache-model';
-import { Catalog } from '../../src/cache/catalog';
+import { Catalog } from '../../src/models/catalog';
 import { Conversation } from '../../src/conversation/conversation';
 import { rangeProblem } from '../../src/conversation/range';
 import { Advisor } from '../../src/strategy/advisor';
@@ -20,7 +20,7 @@ const STEPS = [
   (scene) => scene.fail(),
   (scene) => scene.pass(),
   (scene) => scene.commit(),
-  (scene) => scene.apply({ type: 'clear', at: scene.now }),
+  (scene) => scene.apply({ type: 'clear' }),
   (scene) => scene.apply({ type: 'undo', at: scene.now }),
   (scene) => scene.apply({ type: 'rewind', at: scene.now, abandoned: [scene.conversation.turns.length], revived: [] }),
   (scene) => {

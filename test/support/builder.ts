@@ -1,8 +1,10 @@
 import { type ReplyBlock, textBlock } from '../../src/conversation/blocks';
 import { Conversation } from '../../src/conversation/conversation';
+import type { Cut } from '../../src/conversation/cuts';
 import { FORMAT_VERSION, type LogEvent, type StartEvent } from '../../src/conversation/events';
 import type { ReplyTurn } from '../../src/conversation/turn';
 import { Recorder, type ToolOutput } from '../../src/recording';
+import { eventOf } from './rewrites';
 
 export interface ScriptedCall extends Partial<Omit<ToolOutput, 'content'>> {
   name: string;
@@ -32,8 +34,8 @@ export class Builder {
     this.recorder = new Recorder(this.conversation);
   }
 
-  apply(...events: LogEvent[]) {
-    for (const event of events) this.conversation.apply(event);
+  apply(...events: (LogEvent | Cut)[]) {
+    for (const event of events) this.conversation.apply(eventOf(event, this.now));
     this.now += 1_000;
     return this;
   }

@@ -5,15 +5,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { onTestFinished, vi } from 'vitest';
-import { ModelClient } from '../../src/agent/client';
-import { diskFiles } from '../../src/agent/tools/text-files';
+import { ModelClient } from '../../src/agent/api/client';
+import { diskFiles } from '../../src/agent/tools/files/text-files';
 import { Toolbox } from '../../src/agent/tools/toolbox';
-import { Catalog, DEFAULT_MODEL } from '../../src/cache/catalog';
-import type { Range } from '../../src/conversation/events';
+import { Catalog, DEFAULT_MODEL } from '../../src/models/catalog';
+import type { Range } from '../../src/conversation/parts';
 import { Host } from '../../src/host/host';
-import { type Clock, DEFAULT_SETTINGS, type Settings } from '../../src/host/services';
-import { Sidebar } from '../../src/host/view/sidebar';
-import { stateOf } from '../../src/host/view/state';
+import { Sidebar } from '../../src/host/sidebar/sidebar';
+import { stateOf } from '../../src/host/sidebar/state';
+import { type Clock, DEFAULT_SETTINGS, type Settings } from '../../src/open/services';
 import type { Decision, Queries, Query, ToHost, ToWebview } from '../../src/protocol';
 import { type Reply, StandIn } from './api/stand-in';
 import { writeFiles } from './editor/sandbox';
@@ -57,11 +57,13 @@ interface Options {
   settings?: Partial<Settings>;
   api?: Parameters<typeof StandIn.start>[0];
   idleTimeout?: number;
+  showsProposals?: boolean;
 }
 
 export class Harness {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'squashline-')));
-  readonly workspace = join(this.root, 'project');
+  /** A change counts from the next restart. */
+  workspace = join(this.root, 'project');
   readonly settings: Settings;
   readonly clock: TestClock;
   readonly catalog = new Catalog();
@@ -99,7 +101,7 @@ export class Harness {
   }
 
   get conversation() {
-    return this.host.current.open.conversation;
+    return this.host.current.conversation;
   }
 
   get state() {
@@ -149,12 +151,12 @@ export class Harness {
   }
 
   async question() {
-    return vi.waitUntil(() => this.host.active?.runner.approvals.question, { timeout: 30_000, interval: 5 });
+    return vi.waitUntil(() => this.host.shown?.question, { timeout: 30_000, interval: 5 });
   }
 
   /** As a window reload does. */
   async restart() {
-    const { path } = this.host.current.open.journal;
+    const { path } = this.host.current;
     this.sidebar.dispose();
     await this.host.close();
     this.boot();
@@ -190,14 +192,16 @@ export class Harness {
   private boot() {
     const env = { PATH: process.env.PATH, HOME: join(this.root, 'home') };
     const isRetry = (wait: number) => {
-      const activity = host.active?.runner.activity;
-      return activity?.state === 'retrying' && activity.until === this.clock.now() + wait;
+      return host.all.some(
+        ({ activity }) => activity.state === 'retrying' && activity.until === this.clock.now() + wait,
+      );
     };
     const host: Host = (this.host = new Host(
       {
         workspace: this.workspace,
         catalog: this.catalog,
         files: diskFiles,
+        showsProposals: this.options.showsProposals ?? true,
         clock: { now: () => this.clock.now(), sleep: (wait, signal) => this.clock.sleep(wait, signal, isRetry(wait)) },
         settings: () => this.settings,
         client: async () => this.client(),
@@ -208,7 +212,7 @@ export class Harness {
       join(this.root, 'storage'),
     ));
     host.on('changed', () => {
-      const question = host.active?.runner.approvals.question;
+      const question = host.shown?.question;
       if (question && this.decide) question.answer(this.decide(question.approval));
     });
     this.sidebar = new Sidebar(host, {} as never, (message) => this.posted.push(structuredClone(message)));

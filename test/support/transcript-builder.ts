@@ -2,11 +2,10 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { estimatorFor } from '../../src/cache/estimate';
-import { Draft } from '../../src/compaction/draft';
 import type { Conversation } from '../../src/conversation/conversation';
-import type { Range } from '../../src/conversation/events';
-import type { Journal } from '../../src/storage/journal';
+import type { Log } from '../../src/conversation/log';
+import type { Range } from '../../src/conversation/parts';
+import { draftOfRange, eventOf } from './rewrites';
 
 type Fields = Record<string, unknown>;
 
@@ -152,10 +151,10 @@ export function callsInContext({ context }: Conversation) {
   );
 }
 
-export function squash(journal: Journal, range: Range, summary = 'The summary.') {
+export function squash(journal: Log, range: Range, summary = 'The summary.') {
   const { conversation } = journal;
-  const draft = new Draft(conversation, range, { window: 1_000_000, estimator: estimatorFor(conversation.model) });
-  const event = draft.squash({ summary, author: 'user', at: Date.UTC(2027, 0, 2) });
-  journal.append(event);
+  const draft = draftOfRange(conversation, range, 1_000_000);
+  const event = draft.squash({ summary, author: 'user' });
+  journal.append(eventOf(event, Date.UTC(2027, 0, 2)));
   return event;
 }

@@ -10,7 +10,7 @@ import { Recorder } from '../../src/recording';
 import { admit } from '../../src/storage/admission';
 import { continueAsLog } from '../../src/transcripts/convert';
 import { Transcript } from '../../src/transcripts/transcript';
-import { writeSquashed } from '../../src/transcripts/writer';
+import { writeSquashed } from '../../src/transcripts/copy/writer';
 import { StandIn } from '../support/api/stand-in';
 import { corpusFiles } from '../support/corpus';
 import { callsInContext, scratchFolder, squash, TranscriptBuilder } from '../support/transcript-builder';
@@ -20,7 +20,7 @@ const start = startEvent({ at: Date.UTC(2027, 0, 3), cwd: '/project', model: 'cl
 
 /** Fails unless the log can be stored, and the API would take its next request. */
 async function continued(transcript: Transcript) {
-  const events = await continueAsLog(transcript, start);
+  const events = await continueAsLog(transcript.conversation, start);
   admit(new Conversation(start), events.slice(1));
   const conversation = Conversation.from(events);
   conversation.apply(new Recorder(conversation).prompt([textBlock('Go on.')], start.at));

@@ -11,13 +11,13 @@ const files = [...corpusFiles(), ...corpusFiles('claude-code-edge')];
 describe.skipIf(!folder)('recorded transcripts', () => {
   it.each(files.map((path) => relative(folder!, path)))('%s opens to what the client would resume', async (name) => {
     const path = join(folder!, name);
-    const { conversation, problems } = await Transcript.open(path);
+    const { conversation, skipped } = await Transcript.open(path);
     const resumed = JSON.parse(readFileSync(join(folder!, 'resumed-tool-calls.json'), 'utf8'))[name];
     const lines = readFileSync(path, 'utf8').split('\n');
 
     expect(conversation.turns.length).toBeGreaterThan(0);
     // One file's publisher put comments above it.
-    expect(problems.filter(({ line }) => !lines[line - 1]!.startsWith('//'))).toEqual([]);
+    expect(skipped.filter(({ line }) => !lines[line - 1]!.startsWith('//'))).toEqual([]);
     if (resumed) expect(callsInContext(conversation)).toEqual(resumed);
   });
 });

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { snapRange } from '../../src/conversation/range';
 import { Transcript } from '../../src/transcripts/transcript';
+import { squashesIn } from '../support/rewrites';
 import { scratchFolder, squash, TranscriptBuilder } from '../support/transcript-builder';
 import { transcripts } from './arbitraries';
 
@@ -37,7 +38,7 @@ describe('following a file', () => {
           const fresh = await Transcript.open(path, options);
           expect(followed.conversation.events).toEqual(fresh.conversation.events);
           expect(followed.conversation.contextTokens).toBe(fresh.conversation.contextTokens);
-          expect(followed.problems).toEqual([]);
+          expect(followed.skipped).toEqual([]);
           expect(followed.conversation === conversation).toBe(change !== 'replaced');
           if (change !== 'replaced') expect(conversation.events.length > count).toBe(change === 'grew');
         }
@@ -138,12 +139,12 @@ describe('our own events', () => {
     squash(transcript, { from: 5, to: 6 });
     builder.compact('Second').write(transcript.path);
     await transcript.readMore();
-    const ids = transcript.conversation.events.flatMap((event) => (event.type === 'squash' ? [event.id] : []));
+    const ids = squashesIn(transcript.conversation).map(({ id }) => id);
     expect(new Set(ids).size).toBe(3);
   });
 
   it('cannot add turns', async () => {
     const transcript = await Transcript.open(chat().write());
-    expect(() => transcript.append({ type: 'clear', at: 1 })).toThrow('Continue Here');
+    expect(() => transcript.append({ type: 'dropThinking', at: 1 })).toThrow('Continue Here');
   });
 });

@@ -1,7 +1,7 @@
 import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { claudeFolder, listTranscripts } from '../../src/transcripts/listing';
+import { claudeFolder, listTranscripts } from '../../src/transcripts/finding/transcript-listing';
 import { scratchFolder, TranscriptBuilder } from '../support/transcript-builder';
 
 function record(folder: string, cwd: string, name: string, build = (builder: TranscriptBuilder) => builder.user(name)) {

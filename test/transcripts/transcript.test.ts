@@ -188,7 +188,7 @@ describe('history', () => {
     const builder = chat().compact('First').user('caveat', { isMeta: true }).user('On').answer('A');
     const conversation = await open(builder);
     expect(shape(conversation)).toEqual(['1-3', 4, 5]);
-    expect(conversation.conclusions[0]!.event).toMatchObject({ author: 'claude-code', body: { summary: 'First' } });
+    expect(conversation.conclusions[0]!.squash).toMatchObject({ author: 'client', body: { summary: 'First' } });
     expect(conversation.turn(4)!.notes).toHaveLength(1);
     expect(shape(await open(builder.compact('Second').answer('B')))).toEqual(['1-5', 6]);
   });
@@ -208,7 +208,7 @@ describe('history', () => {
     builder.tip = fork;
     const conversation = await open(builder.user('Again'));
     expect(shape(conversation)).toEqual(['1-3', 4, 5, 8]);
-    expect(conversation.conclusions[0]!.event.body.summary).toBe('First');
+    expect(conversation.conclusions[0]!.squash.body.summary).toBe('First');
   });
 
   it('keeps a compaction when a rewind undoes the squash of ours that covered it', async () => {
@@ -285,16 +285,16 @@ describe('files as they come', () => {
     ['a missing parent', clean.replace(/"parentUuid":"[^"]+3"/, '"parentUuid":"gone"')],
     ['repeated lines', clean + clean],
   ])('%s: the same as the clean file', async (_name, text) => {
-    const { conversation, problems } = await openText(text);
+    const { conversation, skipped } = await openText(text);
     expect(conversation.events).toEqual((await openText(clean)).conversation.events);
-    expect(problems).toEqual([]);
+    expect(skipped).toEqual([]);
   });
 
   it('skips a damaged line, reports its number, and keeps the turns on both sides', async () => {
     const lines = clean.split('\n');
     lines[3] = lines[3]!.slice(0, 50);
-    const { conversation, problems } = await openText(`\n${lines.join('\n')}{"type":"user","uuid":"u"}\n`);
-    expect(problems).toEqual([
+    const { conversation, skipped } = await openText(`\n${lines.join('\n')}{"type":"user","uuid":"u"}\n`);
+    expect(skipped).toEqual([
       { line: 5, reason: 'It is not a complete JSON object.' },
       { line: 8, reason: 'It is a message with no content.' },
     ]);
@@ -302,8 +302,8 @@ describe('files as they come', () => {
   });
 
   it('rescues the entry that follows a stump', async () => {
-    const { conversation, problems } = await openText(clean.replace('\n', '\n{"parentUuid":"a","mess'));
-    expect(problems).toMatchObject([{ line: 2 }]);
+    const { conversation, skipped } = await openText(clean.replace('\n', '\n{"parentUuid":"a","mess'));
+    expect(skipped).toMatchObject([{ line: 2 }]);
     expect(conversation.turns).toHaveLength(5);
   });
 

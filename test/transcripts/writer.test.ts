@@ -3,12 +3,12 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { startEvent } from '../../src/agent/start';
-import { conclusionText } from '../../src/compaction/draft';
+import { conclusionText } from '../../src/compaction/conclusion-text';
 import { snapRange } from '../../src/conversation/range';
 import { createLog } from '../../src/storage/log-file';
 import { continueAsLog } from '../../src/transcripts/convert';
 import { Transcript } from '../../src/transcripts/transcript';
-import { writeSquashed } from '../../src/transcripts/writer';
+import { writeSquashed } from '../../src/transcripts/copy/writer';
 import { callsInContext, scratchFolder, squash, TranscriptBuilder } from '../support/transcript-builder';
 import { transcripts } from './arbitraries';
 
@@ -81,8 +81,8 @@ describe('writing a squashed transcript', () => {
     const transcript = await squashed(chat(), { from, to: 5 });
     const { path, squashes } = await writeSquashed(transcript);
     const { conversation } = await Transcript.open(path);
-    expect(conversation.conclusions).toMatchObject([{ from, event: { author: 'user' } }]);
-    expect(conclusionText(conversation, conversation.conclusions[0]!.event)).toBe(
+    expect(conversation.conclusions).toMatchObject([{ from, squash: { author: 'user' } }]);
+    expect(conclusionText(conversation, conversation.conclusions[0]!.squash)).toBe(
       conclusionText(transcript.conversation, squashes[0]!),
     );
     expect(conversation.contextTokens / transcript.conversation.contextTokens).toBeCloseTo(1, 1);
@@ -116,7 +116,7 @@ describe('writing a squashed transcript', () => {
     const { path } = await writeSquashed(await squashed(builder.answer('Done.'), { from: 2, to: 8 }));
     const transcript = await Transcript.open(path);
     const start = startEvent({ at: 0, cwd: '/project', model: builder.model, rules: '' });
-    const log = createLog(join(scratchFolder(), 'log.jsonl'), await continueAsLog(transcript, start));
+    const log = createLog(join(scratchFolder(), 'log.jsonl'), await continueAsLog(transcript.conversation, start));
     for (const journal of [transcript, log]) {
       const { body } = squash(journal, { from: 1, to: 4 });
       expect(body.prompts.map(({ text }) => text)).toEqual(prompts.map((text, n) => `${text}\n[turn ${3 + n * 2}]`));
@@ -177,7 +177,8 @@ describe('writing a squashed transcript', () => {
         }
         const { path } = await writeSquashed(transcript);
         transcript = await Transcript.open(path);
-        const summaries = ({ conclusions }: typeof conversation) => conclusions.map(({ event }) => event.body.summary);
+        const summaries = ({ conclusions }: typeof conversation) =>
+          conclusions.map(({ squash }) => squash.body.summary);
         expect(callsInContext(transcript.conversation)).toEqual(callsInContext(conversation));
         expect(summaries(transcript.conversation)).toEqual(summaries(conversation));
         expect(transcript.conversation.turns.filter(({ abandoned }) => abandoned)).toEqual([]);

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { FORECAST, HEADER, Sidebar, textOf } from './sidebar';
 
-const SUGGESTION = { from: 2, to: 9, trigger: 'resolved', reason: 'bug resolved', forecast: FORECAST } as const;
+const SUGGESTION = { from: 2, to: 9, trigger: 'resolved', reason: 'bug resolved' } as const;
 const asking = (subject: string) =>
   ({ state: 'asking', approval: { id: 'a', tool: 'bash', subject, always: ['npm test'] } }) as const;
 
@@ -51,7 +51,15 @@ test.each([
   ['squash', 'Make Automatic', { type: 'setAdvisorMode', mode: 'automatic' }],
 ] as const)('a suggestion to %s offers %s', async (action, label, message) => {
   const sidebar = await Sidebar.open({ advice: { mode: 'suggest', suggestion: { ...SUGGESTION, action }, marks: [] } });
-  expect(textOf(sidebar.find('.suggestion'))).toMatch(/Turns 2–9: bug resolved ?Frees ~46k, pays back in 4 requests/);
+  await sidebar.answer('quote', {
+    range: { from: 2, to: 9 },
+    rangeTokens: 48_000,
+    conclusionTokens: 2_000,
+    forecast: FORECAST,
+  });
+  expect(textOf(sidebar.find('.suggestion'))).toMatch(
+    /Turns 2–9: bug resolved ?(As a squash: )?Frees ~46k, pays back in 4 requests/,
+  );
   await sidebar.click(label);
   expect(sidebar.last).toEqual(message);
 });
@@ -73,4 +81,31 @@ test('Undo shows its price first, and a notice offers its next step', async () =
   await sidebar.click('Undo');
   await sidebar.click('Retry');
   expect(sidebar.posted).toMatchObject([{ command: 'undo' }, { command: 'retry' }]);
+});
+
+test("an approval shows the agent's words, and passes a typed reason on for Reject Edit", async () => {
+  const approval = {
+    id: 'a',
+    tool: 'edit',
+    subject: 'a.ts',
+    change: { path: 'a.ts' },
+    remark: 'This loses the audit trail.',
+  };
+  const sidebar = await Sidebar.open({ activity: { state: 'asking', approval } });
+  expect(textOf(sidebar.find('.approval'))).toContain('This loses the audit trail.');
+  await sidebar.type('.approval vscode-text-field', 'Keep it');
+  expect(sidebar.last).toEqual({ type: 'typedReason', id: 'a', reason: 'Keep it' });
+});
+
+test('a conversation off screen says how it stands, and opens on a click', async () => {
+  const sidebar = await Sidebar.open({ offScreen: [{ path: 'a.jsonl', title: 'Fix login', state: 'asking' }] });
+  await sidebar.click('Needs approval: Fix login');
+  expect(sidebar.last).toEqual({ type: 'showConversation', path: 'a.jsonl' });
+});
+
+test('a message that is handed back goes ahead of what was typed since', async () => {
+  const sidebar = await Sidebar.open();
+  await sidebar.type('.composer textarea', 'Second');
+  await sidebar.receive({ type: 'handBack', text: 'First', images: [] });
+  expect(sidebar.find('.composer textarea').value).toBe('First\n\nSecond');
 });

@@ -59,13 +59,13 @@ test('a loss shows its turn and is kept with one click, and invented names are f
   expect(sidebar.last).toEqual({ type: 'keep', text: 'refreshToken', keep: true });
 });
 
-test('each reading has its own figures', async () => {
-  const [reading] = FORECAST.readings;
-  const readings = [
-    { ...reading!, reading: 'stayWarm' as const },
-    { ...reading!, dollars: 0.61, paybackRequests: undefined },
+test('each renewal has its own figures', async () => {
+  const [renewal] = FORECAST.renewals;
+  const renewals = [
+    { ...renewal!, renewal: 'stayWarm' as const },
+    { ...renewal!, dollars: 0.61, paybackRequests: undefined },
   ];
-  const sidebar = await Sidebar.open({ preview: { ...PREVIEW, forecast: { ...FORECAST, readings } } });
+  const sidebar = await Sidebar.open({ preview: { ...PREVIEW, forecast: { ...FORECAST, renewals } } });
   const table = sidebar.all('tr').map((row) => [...row.children].map(textOf));
   expect(table).toContainEqual(['If old entries', 'stay warm', 'expire']);
   expect(table).toContainEqual(['Next request', '~$0.12', '~$0.61']);
@@ -74,8 +74,8 @@ test('each reading has its own figures', async () => {
 });
 
 test('an unknown price is shown as unknown everywhere', async () => {
-  const readings = [{ ...FORECAST.readings[0]!, dollars: undefined, paybackRequests: undefined }];
-  const forecast = { ...FORECAST, unchangedDollars: undefined, savingDollars: undefined, readings };
+  const renewals = [{ ...FORECAST.renewals[0]!, dollars: undefined, paybackRequests: undefined }];
+  const forecast = { ...FORECAST, unchangedDollars: undefined, savingDollars: undefined, renewals };
   const sidebar = await Sidebar.open({ preview: { ...PREVIEW, forecast, summarizerDollars: undefined } });
   expect(textOf(sidebar.find('.preview')) + textOf(sidebar.find('.preview-bar'))).not.toMatch(/\$|never|NaN/);
   expect(sidebar.text).toContain('Write with Claude · price unknown');

@@ -6,7 +6,7 @@ const TREE = '[role=tree]';
 const SELECTED = '[aria-selected=true]';
 const priced = (from: number, to: number) => ({
   range: { from, to },
-  tokens: 48_000,
+  rangeTokens: 48_000,
   conclusionTokens: 2_000,
   forecast: FORECAST,
 });
@@ -28,8 +28,8 @@ test('click and Shift+click select a range, with its price and where the cache w
 test('a range after the cached prefix marks no break', async () => {
   const sidebar = await Sidebar.open();
   await sidebar.select({ from: 9, to: 10 });
-  const readings = [{ ...FORECAST.readings[0]!, cachedThrough: HEADER.cache.cachedThrough }];
-  await sidebar.answer('selection', { ...priced(9, 10), forecast: { ...FORECAST, readings } });
+  const renewals = [{ ...FORECAST.renewals[0]!, cachedThrough: HEADER.cache.cachedThrough }];
+  await sidebar.answer('selection', { ...priced(9, 10), forecast: { ...FORECAST, renewals } });
   expect(sidebar.text).toContain('Pays back');
   expect(sidebar.all('[data-break-mark]')).toEqual([]);
 });

@@ -2,8 +2,8 @@
 import { render } from 'preact';
 import { act } from 'preact/test-utils';
 import { onTestFinished, vi } from 'vitest';
-import type { Forecast } from '../../src/cache/types';
-import type { Range } from '../../src/conversation/events';
+import type { Forecast } from '../../src/cache/cache-figures';
+import type { Range } from '../../src/conversation/parts';
 import type { Header, Preview, ToHost, ToWebview, TurnRow, ViewState } from '../../src/protocol';
 import { App } from '../../webview/app';
 import type { Saved } from '../../webview/state/bridge';
@@ -25,8 +25,8 @@ export const FORECAST: Forecast = {
   unchangedDollars: 0.06,
   savingDollars: 0.014,
   cold: false,
-  readings: [
-    { reading: 'expire', cacheRead: 150_000, cacheWrite: 16_000, cachedThrough: 1, dollars: 0.12, paybackRequests: 4 },
+  renewals: [
+    { renewal: 'expire', cacheRead: 150_000, cacheWrite: 16_000, cachedThrough: 1, dollars: 0.12, paybackRequests: 4 },
   ],
 };
 
@@ -86,6 +86,7 @@ const STATE: ViewState = {
   advice: null,
   activity: { state: 'idle' },
   queued: [],
+  offScreen: [],
   preview: null,
   notice: null,
   replay: null,

@@ -32,6 +32,7 @@ export function Composer(): VNode {
     setWord(wordToComplete(value.slice(0, selectionStart)));
     setChosen(0);
     setProblem(undefined);
+    setLacksKey(false);
   };
   const complete = ({ text }: Completion): void => {
     const element = field.current!;
@@ -77,9 +78,13 @@ export function Composer(): VNode {
 
   return (
     <section class="composer" aria-label="Composer" hidden={!running && store.state.preview.value !== null}>
-      {problem && <Message level="error">{problem}</Message>}
+      {problem && (
+        <Message level="error" onClose={() => setProblem(undefined)}>
+          {problem}
+        </Message>
+      )}
       {lacksKey && !hasKey && (
-        <Message level="error">
+        <Message level="error" onClose={() => setLacksKey(false)}>
           Sending needs an Anthropic API key. Your message is kept.{' '}
           <Link onClick={() => store.run('setApiKey')}>Set API Key</Link>
         </Message>

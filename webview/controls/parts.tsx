@@ -110,15 +110,18 @@ const MESSAGE_ICONS = { info: 'info', warning: 'warning', error: 'error', good: 
 
 export function Message({
   level,
+  onClose,
   children,
 }: {
   level: keyof typeof MESSAGE_ICONS;
+  onClose?: () => void;
   children: ComponentChildren;
 }): VNode {
   return (
     <div class={`message ${level}`} role={level === 'error' ? 'alert' : undefined}>
       <Icon name={MESSAGE_ICONS[level]} />
-      <div>{children}</div>
+      <div class="spacer">{children}</div>
+      {onClose && <Action icon="close" label="Dismiss Message" onClick={onClose} />}
     </div>
   );
 }

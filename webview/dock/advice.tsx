@@ -1,10 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { SuggestionView } from '../../src/protocol';
-import type { AdvisorMode } from '../../src/strategy/types';
+import type { AdvisorMode, Suggestion } from '../../src/strategy/advice';
 import { Action, classes, Icon, Picker } from '../controls/parts';
 import { Button } from '../controls/toolkit';
-import { useStore } from '../state/hooks';
+import { useQuote, useStore } from '../state/hooks';
 import { rangeOf } from '../state/ranges';
 import { capitalized, frees, turnsLabel } from '../wording';
 
@@ -38,11 +37,12 @@ export function Advice(): VNode | null {
   );
 }
 
-function SuggestionCard({ suggestion, mode }: { suggestion: SuggestionView; mode: AdvisorMode }): VNode {
+function SuggestionCard({ suggestion, mode }: { suggestion: Suggestion; mode: AdvisorMode }): VNode {
   const store = useStore();
   const { reason } = suggestion;
   const action = suggestion.action === 'clear' && store.isTranscript.value ? 'squash' : suggestion.action;
   const range = rangeOf(suggestion);
+  const forecast = useQuote(range);
   const preview = (): void => store.post({ type: 'preview', range });
   const accept = {
     squash: preview,
@@ -55,7 +55,9 @@ function SuggestionCard({ suggestion, mode }: { suggestion: SuggestionView; mode
         <Icon name="lightbulb" />
         <div class="spacer">
           <span class="heading">{capitalized(turnsLabel(range))}:</span> {reason}
-          <div class="muted price">{frees(suggestion)}</div>
+          <div class="muted price">
+            {forecast ? `${action === 'squash' ? '' : 'As a squash: '}${frees(forecast)}` : '\u00a0'}
+          </div>
         </div>
         <Action
           icon="close"

@@ -3,9 +3,14 @@ import { useState } from 'preact/hooks';
 import type { Approval, Decision } from '../../src/protocol';
 import { Icon, Link, Message, Verbatim } from '../controls/parts';
 import { Button, TextField } from '../controls/toolkit';
+import { Markdown } from '../markdown/markdown';
 import { useStore } from '../state/hooks';
 
-const QUESTIONS: Record<string, string> = { bash: 'Run this command?', spend: 'Keep spending?' };
+const QUESTIONS: Record<string, string> = {
+  bash: 'Run this command?',
+  spend: 'Keep spending?',
+  folder: 'Go on in this folder?',
+};
 
 /** Shows as escapes the characters that could hide or reorder part of a command. */
 function visible(subject: string): string {
@@ -15,12 +20,18 @@ function visible(subject: string): string {
 export function ApprovalCard({ approval }: { approval: Approval }): VNode {
   const store = useStore();
   const [reason, setReason] = useState('');
-  const { id, tool, subject, always, change } = approval;
+  const { id, tool, subject, remark, always, change } = approval;
   const decide = (decision: Decision): void => {
     store.post({ type: 'decide', id, decision });
     store.wantsFocus.value = 'composer';
   };
   const deny = (): void => decide({ allow: false, ...(reason.trim() && { reason: reason.trim() }) });
+  const type = (text: string): void => {
+    setReason(text);
+    if (change) store.post({ type: 'typedReason', id, reason: text.trim() });
+  };
+  // Only a call can be denied with a word to the agent.
+  const isCall = tool !== 'spend' && tool !== 'folder';
   const lines = subject.split('\n').length;
   return (
     <section class="bar approval" aria-label="Approval">
@@ -34,22 +45,29 @@ export function ApprovalCard({ approval }: { approval: Approval }): VNode {
           </span>
         )}
       </div>
+      {remark && (
+        <div class="remark" role="group" aria-label="What Claude said" tabIndex={0}>
+          <Markdown text={remark} />
+        </div>
+      )}
       <Verbatim label="What would be allowed">{visible(subject)}</Verbatim>
       {approval.reason && <Message level="warning">{approval.reason}</Message>}
       {always && (
-        <div>
+        <div class="always">
           <Link title="In this workspace, until you revoke it" onClick={() => decide({ allow: true, always: true })}>
-            Always allow <code>{visible(always.join(', '))}</code>
+            Always allow {always.map((rule, index) => [index > 0 && ', ', <code>{visible(rule)}</code>])}
           </Link>
         </div>
       )}
-      <TextField
-        label="Reason for denying"
-        placeholder="Reason, if you deny"
-        value={reason}
-        onInput={setReason}
-        onEnter={() => reason.trim() && deny()}
-      />
+      {isCall && (
+        <TextField
+          label="Reason for denying"
+          placeholder="Reason, if you deny"
+          value={reason}
+          onInput={type}
+          onEnter={() => reason.trim() && deny()}
+        />
+      )}
       {/* Last, so that Allow is in the same place for every question. */}
       <div class="buttons">
         <Button onClick={() => decide({ allow: true })}>Allow</Button>

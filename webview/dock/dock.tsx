@@ -5,6 +5,7 @@ import { useStore } from '../state/hooks';
 import { nextRequest, nextRequestDollars } from '../wording';
 import { Advice } from './advice';
 import { ApprovalCard } from './approval';
+import { OffScreen } from './off-screen';
 import { PreviewBar, SelectionBar } from './range-bars';
 
 /** What stays in sight under the timeline. Of the bars about a range, only the most pressing is shown. */
@@ -16,6 +17,7 @@ export function Dock(): VNode {
   const atRest = !preview && !range && activity.state !== 'asking' && !isEmpty.value;
   return (
     <div class="dock">
+      <OffScreen />
       <Notice />
       {preview ? <PreviewBar preview={preview} /> : range && <SelectionBar range={range} />}
       {activity.state === 'asking' && <ApprovalCard key={activity.approval.id} approval={activity.approval} />}
@@ -72,7 +74,7 @@ function Queue(): VNode {
   return (
     <>
       {store.state.queued.value.map((text, index) => (
-        <div class="strip queued" title={`Sent when the turn ends: ${text}`}>
+        <div class="strip queued" title={`When this turn ends: ${text}`}>
           <Icon name="watch" />
           <span class="ellipsis spacer">Queued: {text}</span>
           <Action icon="close" label="Remove Queued Message" onClick={() => store.post({ type: 'unqueue', index })} />

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import type { Forecast } from '../../src/cache/types';
-import type { Range } from '../../src/conversation/events';
+import type { Forecast } from '../../src/cache/cache-figures';
 import { formatTokens } from '../../src/conversation/format';
+import type { Range } from '../../src/conversation/parts';
 import type { Preview } from '../../src/protocol';
 import { Message, Tokens } from '../controls/parts';
 import { Button } from '../controls/toolkit';
@@ -48,7 +48,7 @@ export function SelectionBar({ range }: { range: Range }): VNode {
   return (
     <section class="bar selection-bar" aria-label="Selection" aria-busy={!selection.isCurrent.value}>
       <div aria-live="polite" aria-atomic>
-        <Title text={capitalized(turnsLabel(range))} before={priced?.tokens} after={priced?.conclusionTokens} />
+        <Title text={capitalized(turnsLabel(range))} before={priced?.rangeTokens} after={priced?.conclusionTokens} />
         <div class="price">
           {problem && <Message level="warning">{problem}</Message>}
           {priced && <Price forecast={priced.forecast} />}

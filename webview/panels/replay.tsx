@@ -1,7 +1,7 @@
 import './replay.css';
 import type { VNode } from 'preact';
 import { formatDollars, formatTokens, plural } from '../../src/conversation/format';
-import type { PolicyResult, ReplayReport } from '../../src/strategy/types';
+import type { PolicyResult, ReplayReport } from '../../src/replay/report';
 import { Action } from '../controls/parts';
 import { useStore } from '../state/hooks';
 

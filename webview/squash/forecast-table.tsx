@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
-import type { Forecast, Reading, ReadingForecast } from '../../src/cache/types';
+import type { Forecast, Renewal, RequestForecast } from '../../src/cache/cache-figures';
 import { formatTokens } from '../../src/conversation/format';
 import { aboutDollars, paybackOf } from '../wording';
 
-const READINGS: Record<Reading, string> = { stayWarm: 'stay warm', expire: 'expire' };
+const RENEWALS: Record<Renewal, string> = { stayWarm: 'stay warm', expire: 'expire' };
 
 function Fact({ name, values }: { name: string; values: string[] }): VNode {
   return (
@@ -28,7 +28,7 @@ export function ForecastTable({ forecast }: { forecast: Forecast }): VNode {
           {!!summaryDollars && <Fact name="Summary" values={[aboutDollars(summaryDollars)]} />}
         </tbody>
       </table>
-      <NextRequest readings={forecast.readings} paysBack={!grows} />
+      <NextRequest renewals={forecast.renewals} paysBack={!grows} />
       <table class="facts">
         <tbody>
           <Fact name="Without this change" values={[aboutDollars(forecast.unchangedDollars)]} />
@@ -43,17 +43,17 @@ export function ForecastTable({ forecast }: { forecast: Forecast }): VNode {
   );
 }
 
-function NextRequest({ readings, paysBack }: { readings: Forecast['readings']; paysBack: boolean }): VNode {
-  const each = (value: (reading: ReadingForecast) => string): string[] => readings.map(value);
-  const isSettled = readings.length === 1;
+function NextRequest({ renewals, paysBack }: { renewals: Forecast['renewals']; paysBack: boolean }): VNode {
+  const each = (value: (renewal: RequestForecast) => string): string[] => renewals.map(value);
+  const isSettled = renewals.length === 1;
   return (
     <table class="facts">
       <tbody>
         {!isSettled && (
           <tr title="The API does not say whether reading a long prefix keeps the cache entries inside it alive.">
             <th scope="row">If old entries</th>
-            {readings.map(({ reading }) => (
-              <th scope="col">{READINGS[reading]}</th>
+            {renewals.map(({ renewal }) => (
+              <th scope="col">{RENEWALS[renewal]}</th>
             ))}
           </tr>
         )}
@@ -63,7 +63,7 @@ function NextRequest({ readings, paysBack }: { readings: Forecast['readings']; p
         {paysBack && !isSettled && (
           <Fact
             name="Requests to pay back"
-            values={each((reading) => String(reading.paybackRequests ?? paybackOf(reading)))}
+            values={each((renewal) => String(renewal.paybackRequests ?? paybackOf(renewal)))}
           />
         )}
         <Fact name="Next request" values={each(({ dollars }) => aboutDollars(dollars))} />

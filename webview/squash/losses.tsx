@@ -1,7 +1,7 @@
 import './losses.css';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Loss, LossReport } from '../../src/compaction/types';
+import type { Loss, LossReport } from '../../src/compaction/loss/loss-report';
 import { Action, Icon, Link, Message, Pending, Section } from '../controls/parts';
 import { useLoaded, useStore } from '../state/hooks';
 import { TurnDetails } from '../timeline/turn-details';

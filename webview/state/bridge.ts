@@ -1,5 +1,5 @@
 import type { ImageBlock } from '../../src/conversation/blocks';
-import type { Range } from '../../src/conversation/events';
+import type { Range } from '../../src/conversation/parts';
 import type { Queries, Query, ToHost, ToWebview } from '../../src/protocol';
 import type { Position } from './viewport';
 

@@ -1,4 +1,4 @@
-import type { Range } from '../../src/conversation/events';
+import type { Range } from '../../src/conversation/parts';
 import { PrefixSums } from './prefix-sums';
 
 export const ROW_HEIGHT = 22;

@@ -1,8 +1,11 @@
 import { computed } from '@preact/signals';
 import { createContext, type RefObject } from 'preact';
 import { useContext, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { Forecast } from '../../src/cache/cache-figures';
 import { messageOf } from '../../src/conversation/format';
+import { sameRange } from './ranges';
 import type { Store } from './store';
+import type { Range } from '../../src/conversation/parts';
 
 export const StoreContext = createContext<Store | undefined>(undefined);
 
@@ -61,4 +64,11 @@ export function useFocusTarget<T extends HTMLElement>(name: Store['wantsFocus'][
     wantsFocus.value = undefined;
   }, [wanted]);
   return ref;
+}
+
+/** The forecast that a preview of this range would show. It follows the context and the cache. */
+export function useQuote({ from, to }: Range): Forecast | undefined {
+  const { bridge, state } = useStore();
+  const { value } = useLoaded(() => bridge.ask('quote', { from, to }), [from, to, state.header.value]);
+  return value && 'forecast' in value && sameRange(value.range, { from, to }) ? value.forecast : undefined;
 }

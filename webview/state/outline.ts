@@ -1,8 +1,8 @@
 import { signal } from '@preact/signals';
-import type { Range } from '../../src/conversation/events';
 import { overlaps } from '../../src/conversation/history';
+import type { Range } from '../../src/conversation/parts';
 import type { ConclusionRow, TurnRow } from '../../src/protocol';
-import type { PhaseGroup } from '../../src/strategy/types';
+import type { PhaseGroup } from '../../src/strategy/advice';
 import { Heights, ROW_HEIGHT } from './heights';
 import { PrefixSums } from './prefix-sums';
 import { indexReaching, rangeAt, rangeOf } from './ranges';

@@ -1,4 +1,4 @@
-import type { Range } from '../../src/conversation/events';
+import type { Range } from '../../src/conversation/parts';
 
 export function holds(range: Range, turn: number): boolean {
   return range.from <= turn && turn <= range.to;

@@ -1,6 +1,6 @@
 import { batch, computed, signal } from '@preact/signals';
-import type { Range } from '../../src/conversation/events';
 import { messageOf } from '../../src/conversation/format';
+import type { Range } from '../../src/conversation/parts';
 import type { SelectionView } from '../../src/protocol';
 import type { Bridge } from './bridge';
 import type { Item, Outline } from './outline';

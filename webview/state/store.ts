@@ -37,6 +37,7 @@ export class Store {
     advice: signal(null),
     activity: signal<Activity>({ state: 'idle' }),
     queued: signal([]),
+    offScreen: signal([]),
     preview: signal(null),
     notice: signal(null),
     replay: signal(null),
@@ -44,6 +45,7 @@ export class Store {
   readonly streams: Record<StreamChannel, Signal<string>> = {
     reply: signal(''),
     thinking: signal(''),
+    call: signal(''),
     output: signal(''),
     summary: signal(''),
   };
@@ -61,10 +63,7 @@ export class Store {
 
   readonly isRunning = computed(() => this.state.activity.value.state !== 'idle');
   readonly isTranscript = computed(() => this.state.header.value?.source === 'transcript');
-  readonly isOpening = computed(() => this.conversation.value !== null && this.state.header.value === null);
-  readonly isEmpty = computed(
-    () => this.timeline.outline.turnCount.value === 0 && !this.isRunning.value && !this.isOpening.value,
-  );
+  readonly isEmpty = computed(() => this.timeline.outline.turnCount.value === 0 && !this.isRunning.value);
   readonly cacheIsWarm = computed(() => {
     const cache = this.state.header.value?.cache;
     return cache !== undefined && cache.cachedThrough >= 0 && (cache.expiresAt ?? 0) > this.now.value;
@@ -148,7 +147,11 @@ export class Store {
         return this.showPanel(message.panel);
       case 'insert':
         this.setDraft(this.draft.value + (/\S$/.test(this.draft.value) && message.text ? ' ' : '') + message.text);
-        if (message.images) this.setImages([...this.images.value, ...message.images]);
+        this.wantsFocus.value = 'composer';
+        return;
+      case 'handBack':
+        this.setDraft([message.text, this.draft.value].filter(Boolean).join('\n\n'));
+        this.setImages([...message.images, ...this.images.value]);
         this.wantsFocus.value = 'composer';
     }
   }

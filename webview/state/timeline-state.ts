@@ -1,8 +1,9 @@
 import { computed, type ReadonlySignal } from '@preact/signals';
-import type { Forecast } from '../../src/cache/types';
-import type { PinRow, ProposalRow, SuggestionView, TurnBody, TurnRow, ViewState } from '../../src/protocol';
+import type { Forecast } from '../../src/cache/cache-figures';
+import type { PinRow, ProposalRow, TurnBody, TurnRow, ViewState } from '../../src/protocol';
+import type { Suggestion } from '../../src/strategy/advice';
 import type { Bridge } from './bridge';
-import { Outline, turnItem, type Item } from './outline';
+import { type Item, Outline, turnItem } from './outline';
 import { Selection } from './selection';
 import { Viewport } from './viewport';
 
@@ -17,7 +18,7 @@ export class TimelineState {
   readonly selection: Selection;
   readonly pins: ReadonlySignal<Map<number, PinRow[]>>;
   readonly proposals: ReadonlySignal<Map<number, ProposalRow[]>>;
-  readonly quietMarks: ReadonlySignal<Map<number, SuggestionView[]>>;
+  readonly quietMarks: ReadonlySignal<Map<number, Suggestion[]>>;
   /** Of the preview, or else of the selection. */
   readonly forecast: ReadonlySignal<Forecast | undefined>;
   /** The mouse button went down on a row and has not come up. */

@@ -1,6 +1,6 @@
 import './conclusion.css';
 import type { VNode } from 'preact';
-import type { Receipt } from '../../src/cache/types';
+import type { Receipt } from '../../src/cache/cache-figures';
 import { formatDollars, formatTokens, plural } from '../../src/conversation/format';
 import type { ConclusionRow as Conclusion } from '../../src/protocol';
 import { Icon, Message, Pending, Section, Tokens, Unseen } from '../controls/parts';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { formatTokens, plural } from '../../src/conversation/format';
 import { formatRange } from '../../src/conversation/range';
-import type { PhaseGroup } from '../../src/strategy/types';
+import type { PhaseGroup } from '../../src/strategy/advice';
 import { useStore } from '../state/hooks';
 import type { Item } from '../state/outline';
 import { capitalized } from '../wording';

@@ -6,16 +6,18 @@ import { Aside } from './row';
 import { withoutColours } from './turn-details';
 
 const OUTPUT_LINES = 10;
+const LONGEST_TAIL = 2_000;
 
 /** The end of the timeline while the agent runs. */
 export function Live(): VNode {
   const { streams, state } = useStore();
   const [thinking, reply, output] = [streams.thinking.value, streams.reply.value, streams.output.value];
+  const call = streams.call.value;
   const activity = state.activity.value;
-  const doing = output ? 'Running…' : reply ? 'Writing…' : thinking ? 'Thinking…' : 'Working…';
+  const doing = output ? 'Running…' : reply || call ? 'Writing…' : thinking ? 'Thinking…' : 'Working…';
   return (
     <>
-      {(thinking || reply || output) && (
+      {(thinking || reply || call || output) && (
         <Aside class="live" rail="unwritten">
           {thinking && (
             <Section title="Thinking">
@@ -23,6 +25,7 @@ export function Live(): VNode {
             </Section>
           )}
           {reply && <Markdown text={reply} />}
+          {call && <pre class="verbatim output">{firstAndLastLines(call)}</pre>}
           {output && <pre class="verbatim output">{lastLines(output)}</pre>}
         </Aside>
       )}
@@ -41,6 +44,12 @@ export function Live(): VNode {
       )}
     </>
   );
+}
+
+/** The first line names the call. */
+function firstAndLastLines(call: string): string {
+  const end = call.indexOf('\n') + 1;
+  return call.slice(0, end) + lastLines(call.slice(Math.max(end, call.length - LONGEST_TAIL)));
 }
 
 /** As a terminal shows them: a carriage return starts its line again. */

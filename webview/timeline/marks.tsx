@@ -1,22 +1,23 @@
 import './marks.css';
 import type { VNode } from 'preact';
 import { formatRange } from '../../src/conversation/range';
-import type { PinRow, ProposalRow, SuggestionView } from '../../src/protocol';
-import { Action, classes, Link, Unseen } from '../controls/parts';
-import { useFields, useStore } from '../state/hooks';
+import type { PinRow, ProposalRow } from '../../src/protocol';
+import type { Suggestion } from '../../src/strategy/advice';
+import { Action, classes, Countdown, Link, Unseen } from '../controls/parts';
+import { useFields, useQuote, useStore } from '../state/hooks';
 import type { Store } from '../state/store';
 import { capitalized, frees, nextRequest, nextRequestDollars, turnsLabel } from '../wording';
-import { railState, slotAbove, type RailState } from './rail';
+import { railState, type RailState, slotAbove } from './rail';
 import { Aside } from './row';
 
 interface SlotMarks {
   rail: RailState;
   isFold: boolean;
   pins?: PinRow[];
-  quiet?: SuggestionView[];
+  quiet?: Suggestion[];
   proposals?: ProposalRow[];
   endsCache: boolean;
-  /** Which of the forecast's readings breaks the cache here, or -1. */
+  /** Which of the forecast's renewals breaks the cache here, or -1. */
   breakIndex: number;
 }
 
@@ -25,8 +26,8 @@ function marksOf(store: Store, slot: number): SlotMarks {
   const cover = outline.coverAt(slot);
   const last = outline.itemsAt(slot).at(-1)?.to ?? 0;
   const cachedThrough = store.state.header.value?.cache.cachedThrough ?? -1;
-  const readings = forecast.value?.cold === false ? forecast.value.readings : [];
-  const breaks = readings.filter((reading) => reading.cachedThrough < cachedThrough);
+  const renewals = forecast.value?.cold === false ? forecast.value.renewals : [];
+  const breaks = renewals.filter((renewal) => renewal.cachedThrough < cachedThrough);
   // Under a preview the cache's end has no row to stand by, and the break says more.
   const showsEnd = cachedThrough >= 0 && !(breaks.length > 0 && outline.coverAt(cachedThrough)?.kind === 'preview');
   return {
@@ -36,8 +37,8 @@ function marksOf(store: Store, slot: number): SlotMarks {
     quiet: cover ? undefined : quietMarks.value.get(slot),
     proposals: cover?.kind === 'preview' ? undefined : proposals.value.get(slot),
     endsCache: showsEnd && slotAbove(store, cachedThrough) === slot,
-    breakIndex: readings.findIndex(
-      (reading) => breaks.includes(reading) && slotAbove(store, reading.cachedThrough) === slot,
+    breakIndex: renewals.findIndex(
+      (renewal) => breaks.includes(renewal) && slotAbove(store, renewal.cachedThrough) === slot,
     ),
   };
 }
@@ -86,9 +87,11 @@ function PinMark({ pin, rail }: { pin: PinRow; rail: RailState }): VNode {
   );
 }
 
-function QuietMark({ mark, rail }: { mark: SuggestionView; rail: RailState }): VNode {
+function QuietMark({ mark, rail }: { mark: Suggestion; rail: RailState }): VNode {
   const { selection, viewport } = useStore().timeline;
-  const label = `${capitalized(turnsLabel(mark))}: ${mark.reason}. ${frees(mark)}. ${nextRequest(mark.forecast)}.`;
+  const forecast = useQuote(mark);
+  const price = forecast ? ` ${frees(forecast)}. ${nextRequest(forecast)}.` : '';
+  const label = `${capitalized(turnsLabel(mark))}: ${mark.reason}.${price}`;
   const select = (): void => {
     viewport.hold();
     selection.set(mark);
@@ -98,20 +101,27 @@ function QuietMark({ mark, rail }: { mark: SuggestionView; rail: RailState }): V
       <Link title={label} onClick={select}>
         {formatRange(mark)} · {mark.reason}
       </Link>
-      <span class="figures estimate">{nextRequestDollars(mark.forecast)}</span>
+      <span class="figures estimate">{forecast && nextRequestDollars(forecast)}</span>
     </Aside>
   );
 }
 
 function ProposalMark({ proposal, rail }: { proposal: ProposalRow; rail: RailState }): VNode {
   const store = useStore();
-  const { id, until, title } = proposal;
+  const { id, until, title, freeAt } = proposal;
   const heading = `${until === 'cold' ? 'Queued' : 'Proposed'} squash of ${turnsLabel(proposal)}`;
   return (
     <Aside class="proposal" rail={rail} icon={until === 'cold' ? 'watch' : 'git-pull-request'}>
       <div class="heading">{heading}</div>
       <div class="conclusion-title">{title}</div>
-      {until === 'cold' && <div class="muted small">Applies once the cache is cold.</div>}
+      {freeAt !== undefined && (
+        <div
+          class="muted small"
+          title="Each request renews the cache, and starts this again. Nothing is spent on keeping it warm."
+        >
+          Applies in <Countdown until={freeAt} />, when that is free.
+        </div>
+      )}
       <div class="links">
         <Link onClick={() => store.post({ type: 'reviewProposal', id })}>Review</Link>
         <Link onClick={() => store.post({ type: 'withdrawProposal', id })}>

@@ -14,7 +14,7 @@ export const RAIL_LABELS: Record<RailState, string> = {
 export function railState({ state, timeline, cacheIsWarm }: Store, turn: number): RailState {
   if (turn > (state.header.value?.cache.cachedThrough ?? -1)) return 'unwritten';
   if (!cacheIsWarm.value) return 'expired';
-  return turn > (timeline.forecast.value?.readings[0]?.cachedThrough ?? turn) ? 'unwritten' : 'cached';
+  return turn > (timeline.forecast.value?.renewals[0]?.cachedThrough ?? turn) ? 'unwritten' : 'cached';
 }
 
 /** The slot under which a line "after this turn" is drawn. A fold that the line would cut lies below it. */

@@ -1,7 +1,7 @@
 import './row.css';
 import type { ComponentChildren, VNode } from 'preact';
-import type { Range } from '../../src/conversation/events';
 import { covers } from '../../src/conversation/history';
+import type { Range } from '../../src/conversation/parts';
 import type { RowMenuContext } from '../../src/protocol';
 import { classes, Icon, TurnNumber } from '../controls/parts';
 import { useFields, useStore } from '../state/hooks';

@@ -1,8 +1,8 @@
 import './turn.css';
 import type { VNode } from 'preact';
-import type { Miss } from '../../src/cache/types';
-import type { CallKind } from '../../src/conversation/events';
+import type { Miss } from '../../src/cache/cache-figures';
 import { formatDollars, formatTokens, oneLine, plural } from '../../src/conversation/format';
+import type { CallKind } from '../../src/conversation/parts';
 import type { CallRow, TurnRow as TurnData } from '../../src/protocol';
 import { classes, Icon, Pending, Tokens, Unseen } from '../controls/parts';
 import { useFields, useLoaded, useStore } from '../state/hooks';
@@ -100,6 +100,11 @@ export function TurnRow({ n }: { n: number }): VNode {
           </div>
         )}
       </Row>
+      {row.stopped && (
+        <Aside class="stopped" rail={rail} icon="debug-stop">
+          Stopped by you
+        </Aside>
+      )}
     </>
   );
 }

@@ -1,14 +1,14 @@
 // What a command line needs before it runs: nothing, some rules, or the user's word each time.
 
 import { delimiter, join, resolve } from 'node:path';
-import { parseShell, type ShellCommand } from '../../activity/shell';
+import { parseShell, type ShellCommand } from '../../activity/shell-line';
 import { locate } from '../tools/places';
-import { statOf } from '../tools/text-files';
-import type { PreparedCall, Workspace } from '../tools/types';
+import type { PreparedCall, Workspace } from '../tools/workspace';
+import { statOf } from '../tools/files/whole-write';
 import { concernOfListing, repositoryAt } from './git-repository';
 import { concernOfLine } from './path-concerns';
 import { exactNeed, isHarmless, type Need, openNeed } from './rules';
-import { type Step, stepsOf } from './steps';
+import { type CommandStep, stepsOf } from './command-steps';
 import { expandWildcards, expandWord } from './wildcards';
 
 /** These change what the commands after them mean. */
@@ -40,7 +40,7 @@ export async function assessLine(workspace: Workspace, text: string): Promise<Pi
   return { concern, needs };
 }
 
-async function findingIfKnown(workspace: Workspace, step: Step): Promise<Finding | undefined> {
+async function findingIfKnown(workspace: Workspace, step: CommandStep): Promise<Finding | undefined> {
   const { command, words, reading, task } = step;
   const variablesAreKnown = step.variables.every((variable) => HARMLESS_VARIABLE.test(variable));
   const takesInput = reading !== undefined || task?.stem === 'git commit';
@@ -54,7 +54,7 @@ async function findingIfKnown(workspace: Workspace, step: Step): Promise<Finding
   return words[0] === 'git' ? findingOfGit(workspace, step, need) : { need };
 }
 
-async function findingOfGit(workspace: Workspace, step: Step, taskNeed?: Need): Promise<Finding | undefined> {
+async function findingOfGit(workspace: Workspace, step: CommandStep, taskNeed?: Need): Promise<Finding | undefined> {
   const { words, folders, reading } = step;
   const finding: Finding = { need: taskNeed };
   for (const folder of folders) {
@@ -74,7 +74,7 @@ async function findingOfGit(workspace: Workspace, step: Step, taskNeed?: Need): 
   return finding;
 }
 
-async function needOfUnknown({ cwd }: Workspace, step: Step, pipeline: ShellCommand[]): Promise<Need> {
+async function needOfUnknown({ cwd }: Workspace, step: CommandStep, pipeline: ShellCommand[]): Promise<Need> {
   const { words, shellFolders } = step;
   if (CHANGES_SHELL.test(words[0] ?? '') && !ACTIVATES_PYTHON.test(words.join(' '))) return {};
   const place = shellFolders.length === 1 ? await locate(cwd, shellFolders[0]!).catch(() => undefined) : undefined;
@@ -82,7 +82,14 @@ async function needOfUnknown({ cwd }: Workspace, step: Step, pipeline: ShellComm
 }
 
 /** A file's name must not become an option, a script or a file to write. */
-async function wildcardsArePaths({ command, words, shellFolders, folders, reading, task }: Step): Promise<boolean> {
+async function wildcardsArePaths({
+  command,
+  words,
+  shellFolders,
+  folders,
+  reading,
+  task,
+}: CommandStep): Promise<boolean> {
   const { paths } = (reading ?? task)!;
   const count = (list: string[], word: string): number => list.filter((each) => each === word).length;
   for (const [index, wildcard] of command.wildcards.entries()) {
@@ -99,7 +106,7 @@ async function wildcardsArePaths({ command, words, shellFolders, folders, readin
 }
 
 /** The workspace has a program of this name, in a folder that is on the PATH. */
-async function isShadowed(workspace: Workspace, { command, words, shellFolders }: Step): Promise<boolean> {
+async function isShadowed(workspace: Workspace, { command, words, shellFolders }: CommandStep): Promise<boolean> {
   const env = workspace.env();
   const entries = (env.PATH ?? env.Path ?? '').split(delimiter);
   for (const folder of new Set(shellFolders.flatMap((from) => entries.map((entry) => resolve(from, entry))))) {

@@ -1,6 +1,6 @@
 // The git commands that only read. An alias cannot take the name of any of them.
 
-import { type Arguments, hasOption, optionTable, type OptionTable, readArguments } from './options';
+import { type Arguments, hasOption, optionTable, type OptionTable, readArguments } from './program-options';
 import type { Reading } from './readers';
 
 export interface GitReading extends Reading {

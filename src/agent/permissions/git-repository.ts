@@ -3,9 +3,9 @@
 import { execFile } from 'node:child_process';
 import { resolve } from 'node:path';
 import { locate } from '../tools/places';
-import { findProgram } from '../tools/shell';
-import { statOf } from '../tools/text-files';
-import type { Workspace } from '../tools/types';
+import { findProgram } from '../tools/shell/shell-choice';
+import type { Workspace } from '../tools/workspace';
+import { statOf } from '../tools/files/whole-write';
 import { holdsSecrets } from './file-kinds';
 
 export interface Repository {

@@ -1,10 +1,10 @@
 // The words of a command line that may be paths, and what the command may do to them.
 
 import { actionOf } from '../../activity/programs';
-import type { ShellLine, ShellRedirect } from '../../activity/shell';
+import type { ShellLine, ShellRedirect } from '../../activity/shell-line';
 import { holdsSecrets } from './file-kinds';
 import { programName } from './program-name';
-import type { Step } from './steps';
+import type { CommandStep } from './command-steps';
 
 export interface Name {
   text: string;
@@ -30,7 +30,7 @@ const INTERPRETER = /^((ba|da|z)?sh|python|node|ruby|perl|php)$/;
 const LIKE_CODE = /^([\w.]*(\w\.env|\.key)|credentials|kubeconfig)$/;
 
 /** With `feedsOthers`, what the command prints may become another's arguments. */
-export function* namesIn(step: Step, feedsOthers: boolean): Generator<Name> {
+export function* namesIn(step: CommandStep, feedsOthers: boolean): Generator<Name> {
   const { command, words, reading, task } = step;
   const known = reading ?? task;
   const listsOnly = reading?.listsOnly === true || words[0] === 'echo';

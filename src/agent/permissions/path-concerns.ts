@@ -2,16 +2,16 @@
 
 import { dirname } from 'node:path';
 import { actionOf } from '../../activity/programs';
-import { parseShell, type ShellLine } from '../../activity/shell';
+import { parseShell, type ShellLine } from '../../activity/shell-line';
 import { concernOf, followLinks, joinUnresolved, locate, type Place } from '../tools/places';
-import { programFolders } from '../tools/shell';
-import { statOf } from '../tools/text-files';
-import type { Workspace } from '../tools/types';
+import { programFolders } from '../tools/shell/shell-choice';
+import type { Workspace } from '../tools/workspace';
+import { statOf } from '../tools/files/whole-write';
 import { type Name, namesAround, namesIn, namesInRedirects, shellScript } from './named-paths';
 import { programName } from './program-name';
 import { type Reading, readingOf, WHOLE_DESCENT } from './readers';
 import { concernOfDescent } from './search-reach';
-import { type Step, stepsOf } from './steps';
+import { type CommandStep, stepsOf } from './command-steps';
 import { expandWildcards, expandWord } from './wildcards';
 
 const DEVICE = /^\/dev\/(null|zero|u?random|stdin|stdout|stderr|fd\/\d)$/;
@@ -25,7 +25,7 @@ const TOO_INVOLVED = 'The command is too long or too deeply nested to check for 
 export async function concernOfLine(
   workspace: Workspace,
   line: ShellLine,
-  steps: Step[] | undefined,
+  steps: CommandStep[] | undefined,
   isScript = false,
 ): Promise<string | undefined> {
   if (!steps || !line.whole) return TOO_INVOLVED;
@@ -115,7 +115,7 @@ async function placeOf(cwd: string, folder: string, path: string): Promise<Place
   }
 }
 
-async function concernOfSearch(workspace: Workspace, step: Step): Promise<string | undefined> {
+async function concernOfSearch(workspace: Workspace, step: CommandStep): Promise<string | undefined> {
   const { cwd } = workspace;
   const { paths = [], descent } = step.reading ?? guessedSearch(step.words) ?? {};
   if (!descent) return undefined;

@@ -1,7 +1,7 @@
 // The commands that are known to change nothing and to run no other program, and the files that each reads.
 
 import { awkOnlyPrints, findOnlyLists, jqOnlyFilters, sedOnlyPrints } from './inline-scripts';
-import { type Arguments, hasOption, optionTable, type OptionTable, readArguments, valuesOf } from './options';
+import { type Arguments, hasOption, optionTable, type OptionTable, readArguments, valuesOf } from './program-options';
 
 export interface Reading {
   paths: string[];

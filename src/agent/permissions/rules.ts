@@ -1,7 +1,7 @@
 // The rules that Always adds. A rule is stored as it is shown, so its text says how far it reaches.
 
 import { actionOf } from '../../activity/programs';
-import type { ShellCommand, ShellRedirect } from '../../activity/shell';
+import type { ShellCommand, ShellRedirect } from '../../activity/shell-line';
 import { programName } from './program-name';
 
 /** One command of a line that must be allowed before the line runs unasked. */

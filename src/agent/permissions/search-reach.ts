@@ -4,7 +4,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { minimatch } from 'minimatch';
 import { concernOf, locate, type Place } from '../tools/places';
-import { statOf } from '../tools/text-files';
+import { statOf } from '../tools/files/whole-write';
 import { holdsSecrets } from './file-kinds';
 import { LOGIN } from './git-repository';
 import type { Descent } from './readers';

@@ -1,7 +1,7 @@
 // The commands whose arguments are known only to choose what they work on, so that one rule can cover them all.
 
 import { jqOnlyFilters } from './inline-scripts';
-import { type Arguments, optionTable, type OptionTable, readArguments, valuesOf } from './options';
+import { type Arguments, optionTable, type OptionTable, readArguments, valuesOf } from './program-options';
 
 export interface Task {
   /** The words that say what is done, such as `npm run lint`. */

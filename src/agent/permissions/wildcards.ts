@@ -2,7 +2,7 @@
 
 import { readdir } from 'node:fs/promises';
 import { braceExpand, Minimatch } from 'minimatch';
-import type { ShellCommand } from '../../activity/shell';
+import type { ShellCommand } from '../../activity/shell-line';
 import { joinUnresolved } from '../tools/places';
 
 const MOST_BRANCHES = 100;

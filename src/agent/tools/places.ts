@@ -4,8 +4,6 @@ import { readlink, realpath } from 'node:fs/promises';
 import nodePath, { type PlatformPath } from 'node:path';
 import { holdsSecrets, runsCode } from '../permissions/file-kinds';
 
-export { holdsSecrets };
-
 export interface Place {
   /** As it was named, which is how the editor knows it. */
   absolute: string;

@@ -6,23 +6,20 @@ import { textBlock, type ToolUseBlock } from '../../conversation/blocks';
 import type { Conversation } from '../../conversation/conversation';
 import { messageOf } from '../../conversation/format';
 import type { ToolOutput } from '../../recording';
-import { prepareBash } from './bash';
-import { ChangeTracker } from './change-tracker';
+import { prepareBash } from './shell/bash';
+import { ChangeTracker } from './shell/change-tracker';
 import { parseInput } from './definitions';
-import { prepareEdit } from './edit';
-import { countPlaceholders, Hider } from './hiding';
-import { isImage, requireRoomForImage } from './images';
-import { cutOutput, textOutput } from './output';
+import { prepareEdit } from './files/edit';
+import { countPlaceholders, Hider } from './secrets/hiding';
+import { isImage, requireRoomForImage } from './files/image-files';
+import { cutOutput, textOutput } from './tool-output';
 import { concernOf, locate, type Place } from './places';
-import { read } from './read';
-import { glob, grep } from './search';
-import { childEnvironment, redact, secretsOf } from './secrets';
-import { chooseShell } from './shell';
-import { diskFiles, type TextFiles } from './text-files';
-import type { PreparedCall, Workspace } from './types';
-
-export { WORKSPACE_TOOLS } from './definitions';
-export type { PreparedCall } from './types';
+import { read } from './files/read';
+import { glob, grep } from './search/search';
+import { childEnvironment, redact, secretsOf } from './secrets/api-key-redaction';
+import { chooseShell } from './shell/shell-choice';
+import { diskFiles, type TextFiles } from './files/text-files';
+import type { PreparedCall, Workspace } from './workspace';
 
 const READ_TIMEOUT_MS = 60_000;
 const PLACEHOLDER_IN_COMMAND =

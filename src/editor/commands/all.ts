@@ -1,7 +1,7 @@
-import { agentCommands } from './agent';
-import type { Commands } from './context';
+import { agentCommands } from './agent-control';
+import type { Commands } from './command-context';
 import { conversationCommands } from './conversations';
-import { revertCommands } from './revert';
+import { revertCommands } from './revert-files';
 import { settingCommands } from './settings';
 import { squashCommands } from './squash';
 import { transcriptCommands } from './transcripts';

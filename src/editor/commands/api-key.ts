@@ -1,10 +1,10 @@
 // Asks for a key, checks it with a free request, and asks for a workspace ID if the API wants one.
 
 import * as vscode from 'vscode';
-import { type Credentials, headerProblem } from '../../agent/address';
-import { type ApiFailure, RejectedKey, WorkspaceNeeded } from '../../agent/api-failure';
-import type { EditorServices } from '../services';
-import { type Choice, pick, plain } from './context';
+import { type Credentials, headerProblem } from '../../agent/api/address';
+import { type ApiFailure, RejectedKey, WorkspaceNeeded } from '../../agent/api/api-failure';
+import type { EditorServices } from '../editor-services';
+import { type Choice, pick, plain } from './command-context';
 
 const TITLE = 'Set API Key';
 

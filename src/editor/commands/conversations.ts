@@ -4,12 +4,12 @@ import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
 import { fork } from '../../host/actions';
 import { exportMarkdown } from '../../host/export';
-import { age, type CommandContext, type Commands, pick, plain } from './context';
+import { age, type CommandContext, type Commands, pick, plain } from './command-context';
 import { pickTurn } from './pickers';
 
 export const conversationCommands: Commands = {
   async newConversation({ host, view }) {
-    await host.close();
+    await host.showNone();
     await view.reveal({ type: 'insert', text: '' });
   },
 
@@ -23,7 +23,7 @@ export const conversationCommands: Commands = {
   },
 
   async renameConversation({ host }) {
-    const { open } = host.current;
+    const open = host.current;
     if (!open.isLive) throw new Error('Only a conversation with the agent can be renamed.');
     const title = await vscode.window.showInputBox({ title: 'Rename Conversation', value: open.conversation.title });
     if (title?.trim()) open.append({ type: 'settings', at: open.now(), title: title.trim() });
@@ -38,7 +38,7 @@ export const conversationCommands: Commands = {
   },
 
   async exportConversation({ host, services }) {
-    const { conversation } = host.current.open;
+    const { conversation } = host.current;
     const defaultUri = vscode.Uri.file(join(services.workspace ?? homedir(), 'conversation.md'));
     const uri = await vscode.window.showSaveDialog({ defaultUri, filters: { Markdown: ['md'] } });
     if (!uri) return;

@@ -6,7 +6,7 @@ import type { Conclusion } from '../../conversation/history';
 import { formatRange } from '../../conversation/range';
 import { isAnswer, type Turn, turnSummary } from '../../conversation/turn';
 import type { Host } from '../../host/host';
-import { type Choice, pick, plain, rowOf } from './context';
+import { type Choice, pick, plain, rowOf } from './command-context';
 
 export function turnChoice(turn: Turn): Choice<number> {
   const icon = turn.kind === 'prompt' ? 'account' : isAnswer(turn) ? 'comment' : 'tools';
@@ -19,7 +19,7 @@ export function turnChoice(turn: Turn): Choice<number> {
 
 function conclusionChoice<Value>(conclusion: Conclusion, value: Value, detail?: string): Choice<Value> {
   return {
-    label: `$(fold) ${formatRange(conclusion)}  ${plain(conclusion.event.title)}`,
+    label: `$(fold) ${formatRange(conclusion)}  ${plain(conclusion.squash.title)}`,
     description: formatTokens(conclusion.tokens),
     detail,
     value,
@@ -39,7 +39,7 @@ export function pickBound(
 }
 
 export async function pickTurn(host: Host, argument: unknown, title: string): Promise<number | undefined> {
-  const { turns } = host.current.open.conversation;
+  const { turns } = host.current.conversation;
   return (
     rowOf(argument).turn ?? pick(title, turns.map(turnChoice).toReversed(), 'Type a turn number or some of its text')
   );
@@ -51,7 +51,7 @@ export async function pickConclusion(
   title: string,
   detail?: (conclusion: Conclusion) => string,
 ): Promise<Conclusion | undefined> {
-  const { conclusions } = host.current.open.conversation;
+  const { conclusions } = host.current.conversation;
   if (conclusions.length === 0) throw new Error('There is no conclusion yet. Squash some turns first.');
   const named = conclusions.filter(({ id }) => id === rowOf(argument).conclusion);
   // With a detail to read, such as a price, even a named one is shown first.

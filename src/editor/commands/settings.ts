@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
 import { coldSendDollars } from '../../cache/forecast';
-import type { Effort } from '../../conversation/events';
 import { formatDollars, formatTokens } from '../../conversation/format';
+import type { Effort } from '../../conversation/parts';
 import { offerRetry } from '../../host/send';
-import type { OpenConversation } from '../../host/open-conversation';
+import type { OpenConversation } from '../../open/open-conversation';
 import type { ApprovalMode } from '../../protocol';
 import { FULL_SHARE } from '../../strategy/overflow';
-import type { AdvisorMode } from '../../strategy/types';
+import type { AdvisorMode } from '../../strategy/advice';
 import { askForKey } from './api-key';
-import { type Choice, type CommandContext, type Commands, pick, plain } from './context';
+import { type Choice, type CommandContext, type Commands, pick, plain } from './command-context';
 
 const APPROVAL_MODES: Choice<ApprovalMode>[] = [
   { value: 'ask', label: 'Ask', detail: 'Asks before each edit and command.' },
@@ -25,7 +25,7 @@ const ADVISOR_MODES: Choice<AdvisorMode>[] = [
   {
     value: 'automatic',
     label: 'Automatic',
-    detail: 'Suggestions are applied, and concluded work is squashed before the cache dies.',
+    detail: 'Suggestions are applied. If you keep the cache warm, concluded work is also squashed in a pause.',
   },
   { value: 'manual', label: 'Manual', detail: 'No suggestions, and every squash by the agent waits for your review.' },
 ];
@@ -51,7 +51,7 @@ export const settingCommands: Commands = {
     const { doubt } = entered;
     const outcome = doubt ? `The key is set, but could not be checked. ${doubt.what}.` : 'The key is set.';
     if (doubt) host.tell(outcome);
-    else host.update({ notice: null });
+    else host.notify(null);
     offerRetry(host, outcome);
     if (services.isConfigured('keepCacheWarm')) return;
     await services.configure(
@@ -115,7 +115,7 @@ export const settingCommands: Commands = {
 };
 
 function liveConversation({ host }: CommandContext): OpenConversation | undefined {
-  return host.active?.open.isLive ? host.active.open : undefined;
+  return host.shown?.isLive ? host.shown : undefined;
 }
 
 function rewriteCost(open: OpenConversation, model: string): string {

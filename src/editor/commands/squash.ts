@@ -1,14 +1,16 @@
 import * as vscode from 'vscode';
 import { forecastRewrite } from '../../cache/forecast';
+import type { Forecast } from '../../cache/cache-figures';
 import { pastePrompt } from '../../compaction/instructions';
 import { type Context, withoutKeptPrompts } from '../../conversation/context';
-import type { Range, Rewrite } from '../../conversation/events';
 import { formatDollars, formatTokens } from '../../conversation/format';
+import type { Range } from '../../conversation/parts';
 import { requireSquashable, snapRange } from '../../conversation/range';
 import { previewAll } from '../../host/actions';
-import type { OpenConversation } from '../../host/open-conversation';
-import { clear, describeRewrite, restore, step } from '../../host/rewrites';
-import { type CommandContext, type Commands, pick, plain, rowOf } from './context';
+import { clear, pinNote, pinTurn, restore, restoreForecast, undoOrRedo } from '../../open/changes';
+import type { OpenConversation } from '../../open/open-conversation';
+import { describeRewrite } from '../../rewrite/commit';
+import { type CommandContext, type Commands, pick, plain, rowOf } from './command-context';
 import { pickBound, pickConclusion, pickTurn, turnChoice } from './pickers';
 
 const STEPS = {
@@ -18,8 +20,8 @@ const STEPS = {
 
 export const squashCommands: Commands = {
   async squashTurns(context) {
-    const { open, selection } = context.host.current;
-    if (selection) return preview(context, selection);
+    const open = context.host.current;
+    if (open.selection) return preview(context, open.selection);
     const segments = squashable(open);
     const from = await pickBound('Squash Turns: the first', segments, 'from');
     const to =
@@ -33,7 +35,7 @@ export const squashCommands: Commands = {
   },
 
   async squashFromTurn(context, argument) {
-    const { open } = context.host.current;
+    const open = context.host.current;
     const from =
       rowOf(argument).turn ?? (await pickBound('Squash from Turn to Now', squashable(open).toReversed(), 'from'));
     if (from) await preview(context, { from, to: open.conversation.turns.length });
@@ -45,9 +47,8 @@ export const squashCommands: Commands = {
   },
 
   async restoreConclusion({ host }, argument) {
-    const { open } = host.current;
-    const price = ({ id }: { id: number }): string =>
-      priceOf(open, { type: 'restore', at: open.now(), conclusion: id });
+    const open = host.current;
+    const price = ({ id }: { id: number }): string => priceOf(restoreForecast(open, id));
     const conclusion = await pickConclusion(host, argument, 'Restore Conclusion to Its Turns', price);
     if (conclusion) restore(open, conclusion.id);
   },
@@ -65,24 +66,24 @@ export const squashCommands: Commands = {
     await view.reveal();
   },
 
-  clear: ({ host }) => clear(host.current.open),
+  clear: ({ host }) => clear(host.current),
 
   async pinTurn({ host }, argument) {
     const turn = await pickTurn(host, argument, 'Pin Turn');
-    if (turn) await host.current.pinTurn(turn);
+    if (turn) await pinTurn(host.current, turn);
   },
 
   async pinNote({ host }) {
-    const active = host.current;
+    const open = host.current;
     const text = await vscode.window.showInputBox({
       title: 'Pin Note',
       prompt: 'It survives every squash and handoff word for word.',
     });
-    if (text?.trim()) active.pinNote(text);
+    if (text?.trim()) pinNote(open, text);
   },
 
   async unpin({ host }, argument) {
-    const { open } = host.current;
+    const open = host.current;
     const pins = [...open.conversation.pins.values()];
     if (pins.length === 0) throw new Error('Nothing is pinned.');
     const choices = pins.map(({ id, turn, text }) => ({
@@ -95,10 +96,10 @@ export const squashCommands: Commands = {
   },
 
   async copySummaryPrompt({ host }) {
-    const { open, previewer, selection } = host.current;
+    const { conversation, previewer, selection } = host.current;
     const range = previewer.subject ?? selection;
     if (!range) throw new Error('Select the turns to summarize first.');
-    await vscode.env.clipboard.writeText(pastePrompt(open.conversation, range));
+    await vscode.env.clipboard.writeText(pastePrompt(conversation, range));
     host.tell('Copied. Give it to Claude Code in that conversation, then paste the answer over the summary.');
   },
 
@@ -112,27 +113,26 @@ function squashable({ conversation }: OpenConversation): Context {
 }
 
 async function preview({ host, view }: CommandContext, range: Range): Promise<void> {
-  const { open, previewer } = host.current;
-  await previewer.show(snapRange(open.conversation, range) ?? range);
+  const { conversation, previewer } = host.current;
+  await previewer.show(snapRange(conversation, range) ?? range);
   await view.reveal();
 }
 
 /** At rest, nothing is billed until the next prompt. A running agent would pay at once, so then the price comes first. */
 async function takeStep({ host }: CommandContext, type: 'undo' | 'redo'): Promise<void> {
-  const { open } = host.current;
+  const open = host.current;
   const cause = open.conversation.history[type]?.cause;
   if (!cause) throw new Error(`There is nothing to ${type}.`);
   const what = `the ${describeRewrite(cause)}`;
-  const detail = priceOf(open, { type, at: open.now() });
+  const detail = priceOf(forecastRewrite(open.cache, { type, at: open.now() }, open.now()));
   const { label, done, back } = STEPS[type];
   if (open.isRunning && !(await pick('When This Turn Ends', [{ label: `${label} ${what}`, detail, value: true }])))
     return;
-  step(open, type, cause);
+  undoOrRedo(open, type, cause);
   if (!open.isRunning) host.tell(`${done} ${what}. ${detail}`, { label: STEPS[back].label, command: back });
 }
 
-function priceOf(open: OpenConversation, event: Rewrite): string {
-  const { tokensBefore, tokensAfter, readings, unchangedDollars } = forecastRewrite(open.cache, [event], open.now());
-  const dollars = [...new Set(readings.map((reading) => formatDollars(reading.dollars)))].join(' to ');
+function priceOf({ tokensBefore, tokensAfter, renewals, unchangedDollars }: Forecast): string {
+  const dollars = [...new Set(renewals.map((renewal) => formatDollars(renewal.dollars)))].join(' to ');
   return `${formatTokens(tokensBefore)} → ${formatTokens(tokensAfter)} tokens; the next request costs ${dollars} instead of ${formatDollars(unchangedDollars)}.`;
 }

@@ -5,13 +5,13 @@ import * as vscode from 'vscode';
 import type { Conversation } from '../../conversation/conversation';
 import { formatTokens, plural } from '../../conversation/format';
 import { continueHere, currentTranscript } from '../../host/actions';
-import type { Services } from '../../host/services';
+import type { Services } from '../../open/services';
+import { replay } from '../../replay/replay';
 import { Pace } from '../../storage/pace';
-import { replay } from '../../strategy/replay/replay';
-import { claudeFolder, listTranscripts } from '../../transcripts/listing';
+import { claudeFolder, listTranscripts } from '../../transcripts/finding/transcript-listing';
 import { Transcript } from '../../transcripts/transcript';
-import { writeSquashed } from '../../transcripts/writer';
-import { age, type Choice, type Commands, pick, plain } from './context';
+import { writeSquashed } from '../../transcripts/copy/writer';
+import { age, type Choice, type Commands, pick, plain } from './command-context';
 
 type Listed = Awaited<ReturnType<typeof listTranscripts>>;
 const OUR_POLICIES = ['as-recorded', 'squashline-untouched', 'squashline-suggest', 'squashline'];
@@ -52,7 +52,7 @@ export const transcriptCommands: Commands = {
       workspaceTranscripts(services),
       workspaceTranscripts(services, 'others'),
     ]);
-    const open = host.active?.open.journal instanceof Transcript ? [host.active.open.journal] : [];
+    const open = host.shown?.conversation.start.source === 'transcript' ? [host.shown] : [];
     const scopes = Object.entries({
       'The open transcript': open,
       'This workspace': here,

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import type { Rules } from '../../../src/agent/tools/permissions';
+import type { Rules } from '../../../src/agent/permissions/judge';
 import { Project } from '../tools/project';
 
 /** A project whose files are committed. */

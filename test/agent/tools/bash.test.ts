@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, utimesSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import { findProgram } from '../../../src/agent/tools/shell';
+import { findProgram } from '../../../src/agent/tools/shell/shell-choice';
 import { KEY, Project } from './project';
 
 function isRunning(pid: string) {

@@ -1,8 +1,8 @@
 import { chmodSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { diskFiles } from '../../../src/agent/tools/text-files';
-import { Draft } from '../../../src/compaction/draft';
+import { diskFiles } from '../../../src/agent/tools/files/text-files';
+import { draftOfRange } from '../../support/rewrites';
 import { KEY, Project } from './project';
 
 const change = { path: 'a', old_string: 'one', new_string: '1' };
@@ -36,12 +36,8 @@ test('read, squash, edit works while the file is unchanged', async () => {
   const project = new Project({ a: 'one', b: 'one' });
   await project.call('read', { path: 'a' });
   await project.call('read', { path: 'b' });
-  const draft = new Draft(
-    project.conversation,
-    { from: 1, to: 3 },
-    { window: 200_000, estimator: project.builder.recorder.estimator },
-  );
-  project.builder.apply(draft.squash({ summary: 'Read both.', author: 'user', at: 0 }));
+  const draft = draftOfRange(project.conversation, { from: 1, to: 3 }, 200_000);
+  project.builder.apply(draft.squash({ summary: 'Read both.', author: 'user' }));
   expect(project.conversation.conclusionAt(2)).toBeDefined();
   project.write('b', 'one more');
   expect((await project.call('edit', change)).isError).toBe(false);

@@ -3,12 +3,12 @@ import { lintSource } from '@secretlint/core';
 import { creator } from '@secretlint/secretlint-rule-preset-recommend';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Hider } from '../../../src/agent/tools/hiding';
-import { BoundedText } from '../../../src/agent/tools/output';
-import { readProjectRules } from '../../../src/agent/tools/project-rules';
-import { applyRevert, planRevert } from '../../../src/agent/tools/revert';
-import { findRipgrep } from '../../../src/agent/tools/ripgrep';
-import { diskFiles } from '../../../src/agent/tools/text-files';
+import { Hider } from '../../../src/agent/tools/secrets/hiding';
+import { BoundedText } from '../../../src/agent/tools/tool-output';
+import { readProjectRules } from '../../../src/agent/tools/files/project-rules';
+import { applyRevert, planRevert } from '../../../src/agent/tools/revert/revert';
+import { findRipgrep } from '../../../src/agent/tools/search/ripgrep';
+import { diskFiles } from '../../../src/agent/tools/files/text-files';
 import { answer, call, Harness } from '../../support/harness';
 import { KEY, Project } from './project';
 

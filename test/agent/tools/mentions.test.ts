@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { attachMention, listFiles } from '../../../src/agent/tools/mentions';
+import { attachMention, listFiles } from '../../../src/agent/tools/files/mentions';
 import { KEY, Project } from './project';
 
 const FILES = {

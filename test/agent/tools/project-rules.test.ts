@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readProjectRules } from '../../../src/agent/tools/project-rules';
+import { readProjectRules } from '../../../src/agent/tools/files/project-rules';
 import { Project } from './project';
 
 test.each([

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { judge, type Rules } from '../../../src/agent/tools/permissions';
+import { judge, type Rules } from '../../../src/agent/permissions/judge';
 import { Toolbox, type ToolboxOptions } from '../../../src/agent/tools/toolbox';
 import { textOf } from '../../../src/conversation/blocks';
 import { Builder } from '../../support/builder';

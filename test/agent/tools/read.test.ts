@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { hashText } from '../../../src/agent/tools/text-files';
-import { Draft } from '../../../src/compaction/draft';
+import { hashText } from '../../../src/agent/tools/files/text-files';
 import type { ReplyTurn } from '../../../src/conversation/turn';
 import { Recorder } from '../../../src/recording';
+import { draftOfRange, eventOf } from '../../support/rewrites';
 import { KEY, Project } from './project';
 
 function pngHeader(width: number, height: number) {
@@ -60,8 +60,8 @@ test('refuses a 21st image, counting the reads that are still running, until som
     if (Number(call.id) < 10) conversation.apply(recorder.result(turn, call, output, 0));
   }
   await expect(project.prepare('read', input)).rejects.toThrow('20 images');
-  const draft = new Draft(conversation, { from: 2, to: 2 }, { window: 200_000, estimator: recorder.estimator });
-  conversation.apply(draft.squash({ summary: 'Seen.', author: 'agent', at: 0 }));
+  const draft = draftOfRange(conversation, { from: 2, to: 2 }, 200_000);
+  conversation.apply(eventOf(draft.squash({ summary: 'Seen.', author: 'agent' })));
   expect((await project.call('read', input)).isError).toBe(false);
 });
 

@@ -1,9 +1,9 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { SURROUNDINGS } from '../../../src/agent/tools/edit-folders';
-import { applyRevert, planRevert } from '../../../src/agent/tools/revert';
-import { describePlan, describeResult } from '../../../src/agent/tools/revert-wording';
-import { diskFiles } from '../../../src/agent/tools/text-files';
+import { SURROUNDINGS } from '../../../src/agent/tools/revert/edit-folders';
+import { applyRevert, planRevert } from '../../../src/agent/tools/revert/revert';
+import { describePlan, describeResult } from '../../../src/agent/tools/revert/revert-wording';
+import { diskFiles } from '../../../src/agent/tools/files/text-files';
 import { Project } from './project';
 
 async function revert(project: Project, workspace = project.cwd, overwrite = true) {
@@ -78,7 +78,7 @@ describe('an edit that was stored without its folder', () => {
   test('or back in the first, when that note had left the context and was not repeated', async () => {
     const [first, second] = [new Project({ a: 'after' }), new Project({ a: 'untouched' })];
     moved(first, second.cwd);
-    first.builder.answer('Ready.').apply({ type: 'clear', at: first.builder.now }).prompt('Edit it.');
+    first.builder.answer('Ready.').apply({ type: 'clear' }).prompt('Edit it.');
     edited(first);
     await revert(first, second.cwd);
     await revert(first);

@@ -1,9 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { merge } from '../../../src/agent/tools/line-changes';
-import { applyRevert, planRevert } from '../../../src/agent/tools/revert';
-import { diskFiles } from '../../../src/agent/tools/text-files';
+import { merge } from '../../../src/agent/tools/files/line-changes';
+import { applyRevert, planRevert } from '../../../src/agent/tools/revert/revert';
+import { diskFiles } from '../../../src/agent/tools/files/text-files';
 import { KEY, Project } from './project';
 
 const TEXT = 'one\ntwo\nthree\nfour\n';

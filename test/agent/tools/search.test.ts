@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { findRipgrep } from '../../../src/agent/tools/ripgrep';
+import { findRipgrep } from '../../../src/agent/tools/search/ripgrep';
 import { KEY, Project } from './project';
 
 const FILES = {

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { WORKSPACE_TOOLS } from '../../../src/agent/tools/toolbox';
+import { WORKSPACE_TOOLS } from '../../../src/agent/tools/definitions';
 import { Project } from './project';
 
 test('the six definitions are plain JSON Schema, under 4,500 characters', () => {

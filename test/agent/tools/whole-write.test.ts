@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { describe, expect, test } from 'vitest';
 import { ROOT } from '../../../scripts/project';
-import { diskFiles } from '../../../src/agent/tools/text-files';
+import { diskFiles } from '../../../src/agent/tools/files/text-files';
 import { Project } from './project';
 
 const LARGE = 'A line of the old text.\n'.repeat(12_000);
@@ -14,8 +14,8 @@ const listing = ({ cwd }: Project) => readdirSync(cwd, { recursive: true, encodi
 /** Runs a call in a process that can write no file past 100 blocks, and gives its error. */
 function underLimit(project: Project, call: string) {
   const contents = `
-    import { diskFiles } from './src/agent/tools/text-files';
-    import { writeHandoff } from './src/host/handoff-file';
+    import { diskFiles } from './src/agent/tools/files/text-files';
+    import { writeHandoff } from './src/open/preview/handoff-file';
     const text = 'new\\n'.repeat(70_000);
     ${call}.catch((error) => console.log(error.message));`;
   const outfile = join(project.base, 'child.cjs');

@@ -3,7 +3,7 @@
 import { win32 } from 'node:path';
 import { expect, test } from 'vitest';
 import { classify } from '../../../src/agent/tools/places';
-import { chooseShell } from '../../../src/agent/tools/shell';
+import { chooseShell } from '../../../src/agent/tools/shell/shell-choice';
 
 test.each([
   ['c:\\Work\\src\\a.ts', { path: 'src/a.ts', outside: false, secret: false, guarded: false }],

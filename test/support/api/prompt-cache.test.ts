@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Reading } from './prompt-cache';
+import type { Renewal } from './prompt-cache';
 import { assistant, call, request, result, text, user } from './requests';
 import { StandIn } from './stand-in';
 import type { Json } from './wire';
@@ -12,8 +12,8 @@ const blocks = (length: number) => [
 ];
 
 /** Every block takes 1,000 tokens, and a bill is [read, written, plain] in blocks. */
-function setUp(reading?: Reading) {
-  const api = new StandIn({ reading, countTokens: () => 1000 });
+function setUp(renewal?: Renewal) {
+  const api = new StandIn({ renewal, countTokens: () => 1000 });
   const send = (messages: Json[], extra?: Json) => {
     const { usage } = api.answer(request(messages, extra));
     return [usage.cache_read_input_tokens, usage.cache_creation_input_tokens, usage.input_tokens].map((n) => n / 1000);
@@ -67,8 +67,8 @@ test('an entry lives five minutes from its last use, and judging is no use', () 
 test.each([
   ['expire', 0],
   ['stayWarm', 1],
-] as const)('under %s, an entry inside a busy prefix gives %i', (reading, read) => {
-  const { api, send } = setUp(reading);
+] as const)('under %s, an entry inside a busy prefix gives %i', (renewal, read) => {
+  const { api, send } = setUp(renewal);
   for (const length of [1, 2, 3, 4]) {
     send(blocks(length));
     api.advance(4 * MINUTE);

@@ -5,12 +5,12 @@ const LIFETIMES = { '5m': 5 * 60_000, '1h': 60 * 60_000 };
 const LOOKBACK = 20;
 
 /** The documentation leaves open whether a hit renews only the longest entry, or also the shorter ones inside it. */
-export type Reading = 'expire' | 'stayWarm';
+export type Renewal = 'expire' | 'stayWarm';
 
 export class PromptCache {
   private readonly entries = new Map<string, { lifetime: number; usedAt: number }>();
 
-  constructor(private readonly reading: Reading) {}
+  constructor(private readonly renewal: Renewal) {}
 
   /** What the prompt would be billed. Changes nothing. */
   quote(prompt: Prompt, now: number): Usage {
@@ -29,7 +29,7 @@ export class PromptCache {
   /** Renews what the prompt reads and stores what it writes. */
   use(prompt: Prompt, now: number): void {
     const { hit, writes } = this.plan(prompt, now);
-    for (const part of prompt.parts.slice(this.reading === 'stayWarm' ? 0 : hit, hit + 1)) {
+    for (const part of prompt.parts.slice(this.renewal === 'stayWarm' ? 0 : hit, hit + 1)) {
       if (this.isLive(part, now)) this.entries.get(part.key)!.usedAt = now;
     }
     for (const part of writes) this.entries.set(part.key, { lifetime: LIFETIMES[part.ttl!], usedAt: now });

@@ -8,7 +8,7 @@ import { Diagnostics } from './diagnostics';
 import { Failure, reject } from './failure';
 import { describeModel, findModel, MODELS } from './models';
 import { Prompt, type PromptOptions } from './prompt';
-import { PromptCache, type Reading } from './prompt-cache';
+import { PromptCache, type Renewal } from './prompt-cache';
 import { composeMessage, newId, statusFailure, type Reply } from './reply';
 import { parseBody } from './shape-rules';
 import type { Json, Usage } from './wire';
@@ -19,7 +19,7 @@ const MAX_REQUEST_BYTES = 32 * 2 ** 20;
 
 interface Options extends PromptOptions {
   /** By default `expire`, the dearer one. */
-  reading?: Reading;
+  renewal?: Renewal;
   key?: string;
   /** The workspaces of a key that is not tied to one. Each request must then name one of them. */
   workspaces?: string[];
@@ -69,7 +69,7 @@ export class StandIn {
     const startedAt = Date.now();
     this.clock = options.clock ?? (() => startedAt);
     this.key = options.key ?? 'made-up-key-for-the-stand-in';
-    this.cache = new PromptCache(options.reading ?? 'expire');
+    this.cache = new PromptCache(options.renewal ?? 'expire');
   }
 
   static async start(options?: Options): Promise<StandIn> {

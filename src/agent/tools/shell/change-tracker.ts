@@ -1,0 +1,121 @@
+// Finds what a command changed by looking at the files before and after it.
+// It never runs git, which would run hooks, filters and monitors that the repository configures.
+
+import { lstatSync, readFileSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import type { FileChange } from '../../../conversation/parts';
+import { eachInSlices } from '../../../storage/pace';
+import { holdsSecrets } from '../../permissions/file-kinds';
+import { changeOf } from '../files/line-changes';
+import { collectFiles } from '../search/file-listing';
+import type { Workspace } from '../workspace';
+
+const MAX_FILES = 50_000;
+const LISTING_TIMEOUT_MS = 5_000;
+/** Line counts need the earlier content, which is held for the files that a command names, then the newest. */
+const MAX_HELD_BYTES = 32_000_000;
+const MAX_FILE_BYTES = 1_000_000;
+const COUNTING_MS = 2_000;
+/** File systems stamp times more coarsely than the clock runs. */
+const CLOCK_SLACK_MS = 2_000;
+
+interface FileState {
+  size: number;
+  modified: number;
+  /** The change time, which no command can set back. */
+  touched: number;
+  content?: Buffer;
+}
+
+type Scan = Map<string, FileState>;
+
+export class ChangeTracker {
+  private latest: Scan = new Map();
+  private gaveUp = false;
+
+  constructor(private readonly workspace: Workspace) {}
+
+  /** Call it before a command, and its result after. That gives undefined when the workspace is too large to tell. */
+  async watch(command: string): Promise<() => Promise<FileChange[] | undefined>> {
+    const named = new Set(command.split(/[^\w./@-]+/).map((word) => word.replace(/^\.\//, '')));
+    const before = await this.scan(named);
+    const startedAt = Date.now();
+    return async () => {
+      const after = before && (await this.scan(named));
+      return after && this.compare(before, after, startedAt);
+    };
+  }
+
+  private async scan(named: Set<string>): Promise<Scan | undefined> {
+    if (this.gaveUp) return undefined;
+    const { workspace } = this;
+    const signal = AbortSignal.timeout(LISTING_TIMEOUT_MS);
+    const paths = await collectFiles(workspace, workspace.cwd, { limit: MAX_FILES, signal }).catch(() => undefined);
+    this.gaveUp = paths !== undefined && paths.length > MAX_FILES;
+    if (!paths || this.gaveUp) return undefined;
+
+    const scan: Scan = new Map();
+    // Synchronous file calls are much cheaper than a promise each.
+    await eachInSlices(paths, (path) => {
+      const stats = this.statsOf(path);
+      if (!stats?.isFile()) return;
+      const state = { size: stats.size, modified: stats.mtimeMs, touched: stats.ctimeMs };
+      const known = this.latest.get(path);
+      scan.set(path, known && isSame(known, state) ? { ...known } : state);
+    });
+    let room = MAX_HELD_BYTES;
+    await eachInSlices(
+      [...scan].sort(
+        ([pathA, a], [pathB, b]) => Number(named.has(pathB)) - Number(named.has(pathA)) || b.modified - a.modified,
+      ),
+      ([path, state]) => {
+        const fits = state.size <= Math.min(room, MAX_FILE_BYTES);
+        state.content = fits ? (state.content ?? this.contentOf(path)) : undefined;
+        if (state.content) room -= state.size;
+      },
+    );
+    this.latest = scan;
+    return scan;
+  }
+
+  private async compare(before: Scan, after: Scan, startedAt: number): Promise<FileChange[]> {
+    const changes: FileChange[] = [];
+    const countUntil = Date.now() + COUNTING_MS;
+    await eachInSlices([...new Set([...before.keys(), ...after.keys()])].sort(), (path) => {
+      const [old, now] = [before.get(path), after.get(path)];
+      if (old && now && (isSame(old, now) || (old.content && now.content?.equals(old.content)))) return;
+      // A change to an ignore file moves files into and out of the listing without touching them.
+      if (!now && this.statsOf(path)?.isFile()) return;
+      if (!old && now!.touched < startedAt - CLOCK_SLACK_MS) return;
+      const [from, to] = Date.now() < countUntil ? [textOf(old), textOf(now)] : [];
+      changes.push(from === undefined || to === undefined ? { path } : changeOf(path, from, to));
+    });
+    return changes;
+  }
+
+  private statsOf(path: string): Stats | undefined {
+    return attempt(() => lstatSync(join(this.workspace.cwd, path)));
+  }
+
+  private contentOf(path: string): Buffer | undefined {
+    return holdsSecrets(path) ? undefined : attempt(() => readFileSync(join(this.workspace.cwd, path)));
+  }
+}
+
+function isSame(a: FileState, b: FileState): boolean {
+  return a.size === b.size && a.modified === b.modified && a.touched === b.touched;
+}
+
+function textOf(state: FileState | undefined): string | undefined {
+  if (!state) return '';
+  return state.content?.includes(0) ? undefined : state.content?.toString();
+}
+
+/** A file can vanish, or be unreadable, at any moment. */
+function attempt<Result>(action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}

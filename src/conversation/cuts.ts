@@ -1,0 +1,36 @@
+// The changes that a rewrite can make to the context.
+
+import * as z from 'zod';
+import { TextBlock } from './blocks';
+import { Author, count, Range, text, texts, tokens } from './parts';
+
+/** A conclusion takes the place of a range. */
+const Squash = z.object({
+  type: z.literal('squash'),
+  id: count,
+  ...Range.shape,
+  author: Author,
+  title: text,
+  /** Why it was made, when the advisor or a limit made it. */
+  reason: text.optional(),
+  /** Of the body on the wire, without a kept prompt. */
+  tokens,
+  promptBlocks: count,
+  /** The range's first turn is a prompt that is still sent byte for byte, so that its cache entry holds. */
+  keepsPrompt: z.boolean(),
+  /** The agent's `compact_scope` call, which leaves the turn after the range. */
+  absorbs: text.optional(),
+  /** The files that the conclusion rests on. */
+  files: texts,
+  body: z.object({ prompts: z.array(TextBlock), callId: text, summary: text, ledger: text, kept: texts.optional() }),
+});
+export type Squash = z.infer<typeof Squash>;
+
+/** The turns of one conclusion come back. */
+const Restore = z.object({ type: z.literal('restore'), conclusion: count });
+
+/** The turns up to `through` leave the context, or all of them. */
+const Clear = z.object({ type: z.literal('clear'), through: count.optional() });
+
+export const Cut = z.discriminatedUnion('type', [Squash, Restore, Clear]);
+export type Cut = z.infer<typeof Cut>;

@@ -1,0 +1,91 @@
+// Joins the host to VS Code.
+
+import * as vscode from 'vscode';
+import { offerRetry } from '../host/send';
+import { Host } from '../host/host';
+import { COMMANDS } from './commands/all';
+import type { CommandContext } from './commands/command-context';
+import { workspaceTranscripts } from './commands/transcripts';
+import { DiffReview } from './diff-review';
+import { EditorServices } from './editor-services';
+import { StatusBar } from './status-bar';
+import { TimelineView } from './timeline-view';
+
+const ACTIVE = 'active';
+
+export class App {
+  private readonly context: CommandContext;
+  /** The sidebar waits for this, so that the welcome page does not flash before the last conversation. */
+  private readonly restored: Promise<void>;
+
+  constructor(private readonly extension: vscode.ExtensionContext) {
+    const services = new EditorServices(extension);
+    const host = new Host(services, extension.globalStorageUri.fsPath);
+    const diffs = new DiffReview(host);
+    const view = new TimelineView(extension.extensionUri, host, services, diffs);
+    this.context = { host, services, view };
+
+    const refresh = async (): Promise<void> => host.update({ hasKey: await services.hasKey() });
+    const watcher = vscode.workspace.createFileSystemWatcher('**/*');
+    const fileChanged = (uri: vscode.Uri): void => {
+      for (const { staleness } of host.all) void staleness.fileChanged(uri.fsPath);
+    };
+    extension.subscriptions.push(
+      services,
+      diffs,
+      new StatusBar(host),
+      services.onDidChange(() => {
+        void refresh();
+        // Upkeep and advice follow the settings.
+        for (const open of host.all) open.changed();
+      }),
+      watcher,
+      watcher.onDidChange(fileChanged),
+      watcher.onDidCreate(fileChanged),
+      watcher.onDidDelete(fileChanged),
+    );
+    void refresh();
+    void workspaceTranscripts(services).then(
+      ({ length }) => host.update({ transcriptsFound: length }),
+      (error) => host.fail(error),
+    );
+    this.restored = this.restore();
+  }
+
+  attach(view: vscode.WebviewView): void {
+    this.context.view.attach(view, this.restored);
+  }
+
+  /** A failure is shown in the sidebar, where the work is. */
+  async run(id: string, argument: unknown): Promise<void> {
+    await this.restored;
+    await this.context.host.switching;
+    try {
+      await COMMANDS[id.replace('squashline.', '')]!(this.context, argument);
+    } catch (error) {
+      this.context.host.fail(error);
+      await this.context.view.reveal();
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.context.host.close();
+  }
+
+  private async restore(): Promise<void> {
+    const { host } = this.context;
+    const { workspaceState } = this.extension;
+    const path = workspaceState.get<string>(ACTIVE);
+    host.on('switched', () => {
+      void workspaceState.update(ACTIVE, host.shown?.path);
+      if (!host.noticeOf(host.shown)) offerRetry(host, 'The last prompt has no answer yet.');
+    });
+    if (path) {
+      await host.openFile(path).catch((error) => {
+        void workspaceState.update(ACTIVE, undefined);
+        host.fail(error);
+      });
+    }
+    for (const problem of host.services.catalog.problems) host.fail(problem);
+  }
+}

@@ -1,0 +1,30 @@
+import * as vscode from 'vscode';
+import { editPrompt, retry } from '../../host/send';
+import { mentionText } from '../mention-completion';
+import type { CommandContext, Commands } from './command-context';
+
+export const agentCommands: Commands = {
+  stop: ({ host }) => host.stop(),
+  editPrompt: ({ host }) => editPrompt(host),
+  retry: ({ host }) => retry(host),
+  acceptEdit: (context) => decideEdit(context, true),
+  rejectEdit: (context) => decideEdit(context, false),
+
+  async addSelection({ view }) {
+    const editor = vscode.window.activeTextEditor;
+    if (!editor) throw new Error('Select some text in an editor first.');
+    const { document, selection } = editor;
+    const { start, end, isEmpty } = selection;
+    const lines = isEmpty ? '' : `:${start.line + 1}-${end.character === 0 ? end.line : end.line + 1}`;
+    const isInWorkspace =
+      document.uri.scheme === 'file' && vscode.workspace.getWorkspaceFolder(document.uri)?.index === 0;
+    const mention = `@${mentionText(vscode.workspace.asRelativePath(document.uri, false) + lines)} `;
+    await view.reveal({ type: 'insert', text: isInWorkspace ? mention : `${document.getText(selection)}\n` });
+  },
+};
+
+function decideEdit({ host }: CommandContext, allow: boolean): void {
+  const question = host.shown?.question;
+  if (!question?.edit) throw new Error('No edit is waiting for approval.');
+  question.answer(allow ? { allow } : { allow, reason: question.reason });
+}

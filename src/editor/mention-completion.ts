@@ -1,0 +1,38 @@
+import { listFiles } from '../agent/tools/files/mentions';
+import type { Services } from '../open/services';
+import type { Mention } from '../protocol';
+
+const MOST_SHOWN = 20;
+/** Long enough to serve the keystrokes of one mention from one listing. */
+const LISTING_LIFETIME = 10_000;
+
+let listing: { at: number; mentions: Promise<Mention[]> } | undefined;
+
+/** Matches in the name come before matches in the folder, and short paths before long ones. */
+export async function mentionsOf(services: Services, query: string): Promise<Mention[]> {
+  if (!services.workspace) return [];
+  if (!listing || Date.now() - listing.at > LISTING_LIFETIME)
+    listing = { at: Date.now(), mentions: allMentions(services) };
+  const wanted = query.toLowerCase();
+  const isInName = ({ text }: Mention): number => Number(/[^/]*\/?$/.exec(text)![0].toLowerCase().includes(wanted));
+  const matches = (await listing.mentions)
+    .filter(({ text }) => text.toLowerCase().includes(wanted))
+    .slice(0, 50 * MOST_SHOWN);
+  return matches.toSorted((a, b) => isInName(b) - isInName(a)).slice(0, MOST_SHOWN);
+}
+
+export function mentionText(path: string): string {
+  return /\s/.test(path) ? `"${path}"` : path;
+}
+
+async function allMentions(services: Services): Promise<Mention[]> {
+  const files = await listFiles(services.toolbox());
+  const folders = new Set(
+    files.flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1))),
+  );
+  const paths = [
+    ...files.map((path): Mention => ({ kind: 'file', text: mentionText(path) })),
+    ...[...folders].map((path): Mention => ({ kind: 'folder', text: mentionText(path) })),
+  ];
+  return [{ kind: 'problems', text: 'problems' }, ...paths.toSorted((a, b) => a.text.length - b.text.length)];
+}

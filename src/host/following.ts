@@ -1,0 +1,39 @@
+// Keeps the conversation on screen in step with what others write to its file.
+
+import { plural } from '../conversation/format';
+import type { OpenConversation } from '../open/open-conversation';
+import type { Host } from './host';
+
+const LINES_NAMED = 5;
+
+/** `before` is the same file as it was last read, whose damaged lines the user has been told of. */
+export function followShown(
+  host: Host,
+  open: OpenConversation,
+  before: OpenConversation | undefined,
+): (() => void) | undefined {
+  const { log } = open;
+  let reported = before?.log.skipped?.length ?? 0;
+  const reportSkipped = (): void => {
+    const { skipped = [] } = log;
+    if (skipped.length === reported) return;
+    reported = skipped.length;
+    const named = skipped.slice(0, LINES_NAMED).map(({ line, reason }) => `line ${line}: ${reason}`);
+    open.tell(
+      `Skipped ${plural(reported, 'damaged line')} (${named.join('; ')}${reported > LINES_NAMED ? '; …' : ''}).`,
+    );
+  };
+  reportSkipped();
+  if (log.isHeldElsewhere)
+    open.tell('The agent is working on this conversation in another window. It is shown here again once that is done.');
+  return log.follow?.({
+    grew() {
+      reportSkipped();
+      open.changed();
+    },
+    // The user may have gone on to another conversation by the time that its turn comes.
+    replaced: (next) =>
+      void host.show(async () => (host.shown === open ? next : host.shown?.log)).catch((error) => host.fail(error)),
+    failed: (error) => open.fail(error),
+  });
+}

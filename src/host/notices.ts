@@ -1,0 +1,38 @@
+// The one notice that each open conversation has, and the window's own while none is on screen.
+
+import { ApiFailure } from '../agent/api/api-failure';
+import { messageOf } from '../conversation/format';
+import type { OpenConversation } from '../open/open-conversation';
+import { MissingKey } from '../open/services';
+import type { Command, Notice } from '../protocol';
+
+const SET_KEY = { label: 'Set API Key', command: 'setApiKey' } as const;
+
+interface Posted {
+  notice: Notice;
+  /** How often the context had been rewritten when it was posted. */
+  rewrites: number | undefined;
+}
+
+export class Notices {
+  private readonly posted = new WeakMap<object, Posted>();
+
+  set(about: OpenConversation | undefined, notice: Notice | null): void {
+    if (notice) this.posted.set(about ?? this, { notice, rewrites: about?.conversation.rewrites });
+    else this.posted.delete(about ?? this);
+  }
+
+  /** A notice speaks of the context as it was, so it ends when that is rewritten. The way back from a subagent stays. */
+  of(about: OpenConversation | undefined): Notice | null {
+    const { notice, rewrites } = this.posted.get(about ?? this) ?? {};
+    if (!notice) return null;
+    const offers = (wanted: Command): boolean => notice.actions.some(({ command }) => command === wanted);
+    if (offers('retry') && about?.isRunning) return null;
+    return rewrites === about?.conversation.rewrites || offers('leaveSubagent') ? notice : null;
+  }
+}
+
+export function noticeOfError(error: unknown, actions: Notice['actions']): Notice {
+  const needsKey = error instanceof MissingKey || (error instanceof ApiFailure && error.kind === 'key');
+  return { level: 'error', text: messageOf(error), actions: needsKey ? [SET_KEY] : actions };
+}

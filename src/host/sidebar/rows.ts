@@ -1,0 +1,75 @@
+// Rows are drawn from heads alone.
+
+import { usageOf } from '../../cache/bills';
+import type { CacheModel } from '../../cache/cache-model';
+import { RereadTally } from '../../compaction/loss/rereads';
+import { sizeWithPrompt } from '../../conversation/kept-prompt';
+import type { Conversation } from '../../conversation/conversation';
+import { oneLine } from '../../conversation/format';
+import { resultOf, type Turn } from '../../conversation/turn';
+import type { OpenConversation } from '../../open/open-conversation';
+import type { ConclusionRow, PinRow, ProposalRow, TurnRow } from '../../protocol';
+import { TITLE_LENGTH } from '../../recording';
+import { whenFree } from '../../strategy/queued';
+
+export function turnRow(turn: Turn, cache: CacheModel): TurnRow {
+  const { title } = turn.event;
+  const row: TurnRow = { n: turn.n, kind: turn.kind, title, tokens: turn.tokens };
+  if (title.length >= TITLE_LENGTH - 1) row.more = true;
+  if (!turn.measured) row.estimated = true;
+  if (turn.abandoned) row.abandoned = true;
+  if (turn.stopped) row.stopped = true;
+  if (turn.kind === 'prompt') return { ...row, images: turn.event.images };
+
+  if (turn.event.thinkingBlocks > 0) row.thinking = true;
+  row.miss = cache.missAt(turn.n);
+  if (turn.event.calls.length === 0) return row;
+  row.calls = turn.event.calls.map(({ id, tool, kind, target }) => {
+    const result = resultOf(turn, id);
+    return { tool, kind, target, outcome: result?.outcome, detail: result?.detail };
+  });
+  return row;
+}
+
+export function conclusionRows(open: OpenConversation): ConclusionRow[] {
+  const { conversation, cache, catalog, staleness } = open;
+  const rereads = conversation.reader(RereadTally);
+  return conversation.conclusions.map((conclusion) => {
+    const { id, from, to, squash } = conclusion;
+    const reread = rereads.of(id);
+    const written = reread && usageOf({ cacheRead: 0, cacheWrite: reread.tokens }, '5m');
+    return {
+      id,
+      from,
+      to,
+      title: squash.title,
+      author: squash.author,
+      reason: squash.reason,
+      tokens: sizeWithPrompt(conversation, { from, keepsPrompt: squash.keepsPrompt, tokens: conclusion.tokens }),
+      estimated: conclusion.measured ? undefined : true,
+      replacedTokens: conversation.turnsIn(conclusion).reduce((sum, { tokens }) => sum + tokens, 0),
+      receipt: cache.receiptFor(id),
+      stale: staleness.filesOf(conclusion),
+      rereads: written && { ...reread, dollars: catalog.dollars(conversation.model, written) },
+    };
+  });
+}
+
+export function pinRows({ pins }: Conversation): PinRow[] {
+  return [...pins.values()].map(({ id, turn, text }) => ({ id, turn, text }));
+}
+
+export function proposalRows({ conversation, cache }: OpenConversation): ProposalRow[] {
+  const freeAt = whenFree(cache);
+  return [...conversation.proposals.values()].map(({ id, from, to, author, until, body }) => {
+    return {
+      id,
+      from,
+      to,
+      author,
+      until,
+      title: oneLine(body.summary, TITLE_LENGTH),
+      ...(until === 'cold' && { freeAt }),
+    };
+  });
+}

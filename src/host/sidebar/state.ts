@@ -1,0 +1,37 @@
+import { oneLine } from '../../conversation/format';
+import type { OpenConversation } from '../../open/open-conversation';
+import type { OffScreenRow, ViewState } from '../../protocol';
+import { TITLE_LENGTH } from '../../recording';
+import type { Host } from '../host';
+import { adviceOf, headerOf } from './header';
+import { conclusionRows, pinRows, proposalRows } from './rows';
+
+export function stateOf(host: Host): ViewState {
+  const { shown: open } = host;
+  const { approvalMode, trusted } = host.services.settings();
+  const offScreen = [...host.offScreen].map((each) => offScreenRow(host, each));
+  const shared = { ...host.status, approvalMode, trusted, notice: host.noticeOf(open), offScreen };
+  if (!open) {
+    const empty = { conclusions: [], clearedThrough: 0, pins: [], proposals: [], queued: [] };
+    return { ...shared, ...empty, header: null, advice: null, activity: { state: 'idle' }, preview: null };
+  }
+  const { conversation, queue, previewer } = open;
+  return {
+    ...shared,
+    header: headerOf(open),
+    conclusions: conclusionRows(open),
+    clearedThrough: conversation.clearedThrough,
+    pins: pinRows(conversation),
+    proposals: proposalRows(open),
+    advice: adviceOf(open),
+    activity: open.activity,
+    queued: queue.labels.map((label) => oneLine(label, TITLE_LENGTH)),
+    preview: previewer.view,
+  };
+}
+
+function offScreenRow(host: Host, open: OpenConversation): OffScreenRow {
+  const ended = host.noticeOf(open)?.level === 'error' ? 'failed' : 'done';
+  const state = open.question ? 'asking' : open.isBusy ? 'working' : ended;
+  return { path: open.path, title: oneLine(open.conversation.title, TITLE_LENGTH), state };
+}

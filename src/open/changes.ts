@@ -1,0 +1,60 @@
+// The changes to the context that the user makes without a preview.
+
+import type { RevertResult } from '../agent/tools/revert/revert';
+import type { Forecast } from '../cache/cache-figures';
+import { inOneGo } from '../conversation/long-work';
+import { commit, commitStep, describeRewrite } from '../rewrite/commit';
+import { prepare, unlessRefused, type Wish } from '../rewrite/prepare';
+import type { OpenConversation } from './open-conversation';
+
+export function undoOrRedo(
+  open: OpenConversation,
+  type: 'undo' | 'redo',
+  cause = open.conversation.history[type]?.cause,
+): void {
+  if (!cause) throw new Error(`There is nothing to ${type}.`);
+  open.betweenTurns(() => commitStep(open, type, cause), `${type} the ${describeRewrite(cause)}`);
+}
+
+export function restore(open: OpenConversation, conclusion: number): void {
+  rewriteBetweenTurns(open, { type: 'restore', conclusion }, 'restore a conclusion');
+}
+
+/** Up to a turn, or all. */
+export function clear(open: OpenConversation, through?: number): void {
+  rewriteBetweenTurns(open, { type: 'clear', through }, through ? `clear through turn ${through}` : '/clear');
+}
+
+export function restoreForecast(open: OpenConversation, conclusion: number): Forecast {
+  return unlessRefused(inOneGo(prepare(open, [{ type: 'restore', conclusion }]))).forecast();
+}
+
+export async function pinTurn(open: OpenConversation, turn: number): Promise<void> {
+  open.append({ type: 'pin', at: open.now(), id: open.conversation.nextId, turn });
+  // Its conclusion was written without it, and writing that again has a price to be shown.
+  const conclusion = open.conversation.conclusionAt(turn);
+  if (conclusion) await open.previewer.show(conclusion);
+}
+
+/** The pin and the note that shows it to the model go on one turn, so that no squash takes one without the other. */
+export function pinNote(open: OpenConversation, typed: string): void {
+  const { conversation, services } = open;
+  const text = services.workspace ? services.toolbox().redact(typed) : typed;
+  if (!text.trim()) throw new Error('Type the note after /pin.');
+  if (conversation.context.length === 0) throw new Error('There is no turn to pin the note to. Send a prompt first.');
+  open.betweenTurns(() => {
+    const id = conversation.nextId;
+    const note = open.note(`The user pinned this note:\n${text}`, { pin: id });
+    open.append({ type: 'pin', at: note.at, id, turn: note.turn, text }, ...(open.isLive ? [note] : []));
+  }, `/pin ${text}`);
+}
+
+/** Tells the agent, and every later ledger, that its edits after this turn were taken back. */
+export function recordRevert(open: OpenConversation, after: number, { text, restored, deleted }: RevertResult): void {
+  if (restored.length + deleted.length > 0)
+    open.betweenTurns(() => open.append(open.note(text, { revert: { after, restored, deleted } })));
+}
+
+function rewriteBetweenTurns(open: OpenConversation, wish: Wish, label: string): void {
+  open.betweenTurns(() => commit(open, inOneGo(prepare(open, [wish]))), label);
+}

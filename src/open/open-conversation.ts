@@ -1,0 +1,163 @@
+// One conversation that is open, on screen or off: its engine, with the agent, the preview and the pauses at work on it.
+
+import { EventEmitter } from 'node:events';
+import { RereadTally } from '../compaction/loss/rereads';
+import { expectConclusion } from '../compaction/expected-size';
+import type { LogEvent } from '../conversation/events';
+import type { Log } from '../conversation/log';
+import type { Range } from '../conversation/parts';
+import { Engine } from '../engine';
+import type { Activity, StreamChannel } from '../protocol';
+import { inSlices } from '../storage/pace';
+import { Previewer } from './preview/previewer';
+import { SummaryStore } from './preview/summary-store';
+import { Approvals, type Question } from './running/approvals';
+import type { Prompt } from './running/prompts';
+import { Queue } from './running/queue';
+import { Runner } from './running/runner';
+import type { Services, Settings } from './services';
+import { Staleness } from './staleness';
+import { PauseTimer } from './unasked/pause-timer';
+
+/** What a sidebar that appears mid-stream is given of each channel. */
+const STREAM_KEPT = 200_000;
+
+interface Signals {
+  changed: [];
+  stream: [channel: StreamChannel, text: string];
+  streamEnd: [channel: StreamChannel];
+  /** Work that nobody awaits has failed. */
+  failed: [error: unknown];
+  told: [text: string];
+}
+
+export class OpenConversation extends Engine {
+  readonly signals = new EventEmitter<Signals>();
+  readonly previewer: Previewer;
+  readonly staleness = new Staleness(this);
+  readonly streams = new Map<StreamChannel, string>();
+  readonly queue = new Queue(this);
+  selection: Range | undefined;
+  private isClosed = false;
+  private readonly approvals = new Approvals(this);
+  private readonly runner = new Runner(this, this.approvals);
+  private readonly pauses = new PauseTimer(this);
+
+  /** Without `summariesPath`, a summary that is being edited lasts until this closes. */
+  constructor(
+    log: Log,
+    readonly services: Services,
+    summariesPath?: string,
+  ) {
+    super(log, { catalog: services.catalog, now: () => services.clock.now() });
+    this.previewer = new Previewer(this, new SummaryStore(summariesPath));
+  }
+
+  get path(): string {
+    return this.log.path;
+  }
+
+  get settings(): Settings {
+    return this.services.settings();
+  }
+
+  /** A transcript or the sample is only looked at and squashed. */
+  get isLive(): boolean {
+    return this.conversation.start.source === 'agent';
+  }
+
+  get isRunning(): boolean {
+    return this.runner.isRunning;
+  }
+
+  /** Closing it now would cut short work that is being paid for. */
+  get isBusy(): boolean {
+    return this.isRunning || this.previewer.isWriting;
+  }
+
+  get activity(): Activity {
+    return this.question ? { state: 'asking', approval: this.question.approval } : this.runner.activity;
+  }
+
+  get question(): Question | undefined {
+    return this.approvals.question;
+  }
+
+  /** The readers catch up by themselves when asked. On opening that is long work, so it is done first, in slices. */
+  async catchUp(): Promise<void> {
+    const { conversation, cache, advisor } = this;
+    await inSlices(
+      (shouldPause) => cache.catchUp(shouldPause),
+      (shouldPause) => advisor.work.catchUp(shouldPause),
+      (shouldPause) => conversation.reader(RereadTally).cursor.catchUp(shouldPause),
+      () => Boolean(expectConclusion(conversation, { from: 1, to: 1 })),
+    );
+    await this.previewer.reopen();
+    this.changed();
+  }
+
+  override append(...events: LogEvent[]): void {
+    if (this.isClosed) throw new Error(`${this.path} is closed. Open it again to carry on.`);
+    super.append(...events);
+    this.changed();
+  }
+
+  /** Brings all that depends on the log, the settings or the time up to date, and then tells whoever listens. */
+  changed(): void {
+    try {
+      this.previewer.refresh();
+    } catch (error) {
+      this.previewer.cancel();
+      this.fail(error);
+    }
+    this.staleness.refresh();
+    this.pauses.schedule(this.runner.moment);
+    this.signals.emit('changed');
+  }
+
+  tell(text: string): void {
+    this.signals.emit('told', text);
+  }
+
+  fail(error: unknown): void {
+    this.signals.emit('failed', error);
+  }
+
+  stream(channel: StreamChannel, text: string): void {
+    const all = (this.streams.get(channel) ?? '') + text;
+    this.streams.set(channel, all.length > 2 * STREAM_KEPT ? all.slice(-STREAM_KEPT) : all);
+    this.signals.emit('stream', channel, text);
+  }
+
+  endStream(channel: StreamChannel): void {
+    this.streams.delete(channel);
+    this.signals.emit('streamEnd', channel);
+  }
+
+  /** Resolves when the agent has finished. With no prompt it goes on from where it stands; while it runs, a prompt is queued. */
+  run(prompt?: Prompt): Promise<void> {
+    if (prompt) this.queue.addPrompt(prompt);
+    return this.runner.run();
+  }
+
+  /** Resolves once the agent and the summarizer have come to rest. */
+  stop(): Promise<void> {
+    this.previewer.stopWriting();
+    return this.runner.stop();
+  }
+
+  /** Makes a change now, or once the agent's turn has ended. While it waits, the user sees its label and can cancel it. */
+  betweenTurns(change: () => void, label?: string): void {
+    if (this.isRunning) this.queue.addChange(change, label);
+    else change();
+  }
+
+  async close(): Promise<void> {
+    this.pauses.close();
+    await this.stop();
+    // They wait in the log for a Retry. If the log cannot be written, closing must still go on.
+    await this.queue.storePrompts().catch(() => undefined);
+    this.isClosed = true;
+    this.signals.removeAllListeners();
+  }
+}

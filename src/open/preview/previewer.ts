@@ -1,0 +1,351 @@
+// The open preview. It shows the very event that Apply appends.
+
+import { indexTurns } from '../../agent/recall-tool';
+import { estimatorFor } from '../../models/estimate';
+import { forecastFresh } from '../../cache/forecast';
+import { conclusionText } from '../../compaction/conclusion-text';
+import { handoffDocument } from '../../compaction/handoff';
+import type { SummarySubject } from '../../compaction/instructions';
+import type { LossReport } from '../../compaction/loss/loss-report';
+import { WordIndex } from '../../compaction/recall/word-index';
+import { promptsOf, sizeWithPrompt } from '../../conversation/kept-prompt';
+import type { Conversation } from '../../conversation/conversation';
+import type { Squash } from '../../conversation/cuts';
+import type { StartEvent } from '../../conversation/events';
+import { messageOf } from '../../conversation/format';
+import { squashesOf } from '../../conversation/history';
+import type { Range } from '../../conversation/parts';
+import { formatRange, rangeProblem, rangeTokens, snapRange } from '../../conversation/range';
+import { inOneGo } from '../../conversation/long-work';
+import { unansweredCalls } from '../../conversation/turn';
+import type { Preview, SelectionView } from '../../protocol';
+import { commit, withdrawals } from '../../rewrite/commit';
+import { prepare, type Prepared, unlessRefused } from '../../rewrite/prepare';
+import { Pace, runInSlices } from '../../storage/pace';
+import type { OpenConversation } from '../open-conversation';
+import { newStart } from '../running/prompts';
+import { summaryPrice, writeSummary } from '../summaries';
+import type { SummaryStore } from './summary-store';
+import { digestOf, replacing, standingWording, type Wording, worthKeeping } from './wording';
+
+interface State {
+  subject: SummarySubject;
+  wording: Wording;
+  prepared: Prepared;
+  loss: LossReport;
+  /** For a handoff: the conversation that would begin, and what it would be sent. */
+  fresh?: { start: StartEvent; tokens: number };
+  focus?: string;
+  writing?: AbortController;
+  warning?: string;
+  waiting?: boolean;
+}
+
+export class Previewer {
+  private state: State | undefined;
+  private summaryVersion = 0;
+  /** Of two previews asked for at once, the later one opens. */
+  private shown = 0;
+  private isIndexing = false;
+
+  constructor(
+    private readonly open: OpenConversation,
+    private readonly store: SummaryStore,
+  ) {}
+
+  get subject(): SummarySubject | undefined {
+    return this.state?.subject;
+  }
+
+  get isWriting(): boolean {
+    return this.state?.writing !== undefined;
+  }
+
+  get view(): Preview | null {
+    const { open, state } = this;
+    if (!state) return null;
+    const { subject, wording, prepared, fresh, loss, focus, warning, waiting } = state;
+    const { summary, author, kept } = wording;
+    const squash = squashOf(prepared);
+    return {
+      ...subject,
+      ...sizesOf(open.conversation, prepared),
+      summary,
+      author,
+      kept,
+      loss,
+      focus,
+      warning,
+      waiting,
+      replacedAuthor: wording.replaced?.author,
+      summaryVersion: this.summaryVersion,
+      prompts: promptsOf(open.conversation, squash),
+      ledger: squash.body.ledger,
+      forecast: fresh ? forecastFresh(open.cache, fresh.start, fresh.tokens, open.now()) : prepared.forecast(),
+      summarizerDollars: summaryPrice(open, subject),
+      writing: this.isWriting,
+      problem: problemOf(state),
+    };
+  }
+
+  /** What a preview of this range would open with. */
+  async quote(asked: Range, signal?: AbortSignal): Promise<SelectionView> {
+    const { open } = this;
+    const range = this.whole(snapRange(open.conversation, asked) ?? asked);
+    const wording = this.wordingFor({ ...range, action: 'squash' });
+    const prepared = await runInSlices(
+      prepare(open, [{ type: 'squash', ...range, author: 'digest', ...wording }]),
+      signal,
+    );
+    if (!('event' in prepared)) return { range, problem: prepared.problem };
+    return { range, ...sizesOf(open.conversation, prepared), forecast: prepared.forecast() };
+  }
+
+  async show(
+    range: Range,
+    { action = 'squash', focus }: Partial<Pick<Preview, 'action' | 'focus'>> = {},
+  ): Promise<void> {
+    const { open } = this;
+    const subject = { ...this.whole(range), action };
+    const asked = ++this.shown;
+    const start = action === 'handoff' ? await newStart(open.services) : undefined;
+    unlessRefused(await runInSlices(prepare(open, [{ type: 'squash', ...subject, author: 'digest' }])));
+    if (asked !== this.shown) return;
+    this.stopWriting();
+    const wording = this.wordingFor(subject) ?? { summary: digestOf(open, subject), author: 'digest', kept: [] };
+    this.state = { subject, wording, focus, ...this.build(subject, wording, start) };
+    this.summaryVersion++;
+    this.save();
+    open.changed();
+  }
+
+  /** Shows the preview that was open when the window closed, if its turns are still there to squash. */
+  async reopen(): Promise<void> {
+    const { open: subject } = this.store;
+    const range = subject && snapRange(this.open.conversation, subject);
+    if (!range) return;
+    const isShown = await this.show(range, subject).then(
+      () => true,
+      () => false,
+    );
+    const wording = this.store.wordingOf(subject);
+    if (!isShown || !wording || formatRange(range) === formatRange(subject)) return;
+    this.current().warning = grownWarning(subject, range);
+    this.reword(wording, 'host');
+  }
+
+  /** After another rewrite or a new pin, the preview keeps its text and is worked out again. */
+  refresh(): void {
+    const { open, state } = this;
+    if (!state || state.prepared.isCurrent()) return;
+    const range = snapRange(open.conversation, state.subject);
+    if (!range || rangeProblem(open.conversation, range)) return this.close(worthKeeping(state.wording));
+    const before = conclusionText(open.conversation, squashOf(state.prepared));
+    const subject = { ...state.subject, ...range };
+    if (state.wording.author === 'digest') {
+      state.wording = { ...state.wording, summary: digestOf(open, subject) };
+      this.summaryVersion++;
+    } else if (formatRange(range) !== formatRange(state.subject)) state.warning = grownWarning(state.subject, range);
+    Object.assign(state, { subject }, this.build(subject, state.wording, state.fresh?.start));
+    // An Apply that waits for the turn was for the text that the user saw.
+    state.waiting &&= before === conclusionText(open.conversation, squashOf(state.prepared));
+    this.save();
+  }
+
+  edit(summary: string): void {
+    this.reword({ summary, author: 'user' }, 'user');
+  }
+
+  useDigest(): void {
+    const { subject, wording } = this.current();
+    this.stopWriting();
+    this.reword(replacing(wording, digestOf(this.open, subject), 'digest'), 'host');
+  }
+
+  useReplaced(): void {
+    const { wording } = this.current();
+    if (wording.replaced) this.reword(replacing(wording, wording.replaced.summary, wording.replaced.author), 'host');
+  }
+
+  keep(text: string, isKept: boolean): void {
+    const others = this.current().wording.kept.filter((each) => each !== text);
+    this.reword({ kept: isKept ? [...others, text] : others }, 'user');
+  }
+
+  /** The text so far stays until a whole summary has come. */
+  async write(steer: string): Promise<void> {
+    const { open } = this;
+    const state = this.current();
+    if (state.writing) return;
+    const { signal } = (state.writing = new AbortController());
+    state.warning = undefined;
+    open.changed();
+    try {
+      const summary = await writeSummary(open, state.subject, {
+        steer: steer.trim() || undefined,
+        signal,
+        onText: (text) => open.stream('summary', text),
+        onRestart: () => open.endStream('summary'),
+      });
+      if (!signal.aborted) this.reword(replacing(state.wording, summary, 'summarizer'), 'host');
+    } catch (error) {
+      if (!signal.aborted) state.warning = `${messageOf(error)} You can try again, or keep the summary as it is.`;
+    }
+    state.writing = undefined;
+    open.endStream('summary');
+    open.changed();
+  }
+
+  stopWriting(): void {
+    this.state?.writing?.abort();
+  }
+
+  cancel(): void {
+    if (this.state) this.close(worthKeeping(this.state.wording));
+    this.open.changed();
+  }
+
+  apply(): void {
+    const { open } = this;
+    const state = this.applicable();
+    state.waiting = true;
+    open.betweenTurns(() => {
+      if (this.state !== state || !state.waiting) return;
+      state.waiting = false;
+      this.settle(() => commit(open, state.prepared));
+    });
+  }
+
+  applyWhenFree(): void {
+    const { open } = this;
+    const { subject, wording } = this.applicable();
+    const { summary, kept, author } = wording;
+    const head = { at: open.now(), id: open.conversation.nextId, from: subject.from, to: subject.to, author };
+    this.settle(() =>
+      open.append(...withdrawals(open.conversation, subject, head.at), {
+        type: 'proposal',
+        ...head,
+        until: 'cold',
+        body: { summary, kept },
+      }),
+    );
+  }
+
+  /** The text of HANDOFF.md. The preview stays open until the file is safely written. */
+  handoff(): string {
+    return handoffDocument(this.open.conversation, squashOf(this.applicable().prepared));
+  }
+
+  /** A turn whose calls are still running is not yet whole. */
+  private whole({ from, to }: Range): Range {
+    const isUnfinished = this.open.isRunning && unansweredCalls(this.open.conversation.turn(to)).length > 0;
+    return { from, to: to - Number(isUnfinished) };
+  }
+
+  private wordingFor(subject: SummarySubject): Wording | undefined {
+    return this.store.wordingOf(subject) ?? standingWording(this.open.conversation, subject);
+  }
+
+  private build(
+    subject: Range,
+    wording: Wording,
+    start: StartEvent | undefined,
+  ): Pick<State, 'prepared' | 'loss' | 'fresh'> {
+    const { open } = this;
+    const prepared = unlessRefused(inOneGo(prepare(open, [{ ...subject, ...wording, type: 'squash' }])));
+    const page = (): string => handoffDocument(open.conversation, squashOf(prepared));
+    const fresh = start && { start, tokens: estimatorFor(start.model).text(page()) };
+    return { prepared, fresh, loss: prepared.losses(this.index())[0]! };
+  }
+
+  /** False on a long conversation, whose first report goes without invented names and is made again once they can be found. */
+  private index(): boolean {
+    const { open } = this;
+    const pace = new Pace();
+    if (open.conversation.reader(WordIndex).catchUp(() => pace.isDue)) return true;
+    if (this.isIndexing) return false;
+    this.isIndexing = true;
+    indexTurns(open.conversation)
+      .then(() => {
+        this.isIndexing = false;
+        if (this.state) this.state.loss = this.state.prepared.losses()[0]!;
+        open.changed();
+      })
+      .catch((error: unknown) => open.fail(error));
+    return false;
+  }
+
+  private applicable(): State {
+    const state = this.current();
+    const problem = problemOf(state);
+    if (problem) throw new Error(problem);
+    return state;
+  }
+
+  private current(): State {
+    if (!this.state) throw new Error('No preview is open.');
+    return this.state;
+  }
+
+  private reword(change: Partial<Wording>, by: 'host' | 'user'): void {
+    const state = this.current();
+    const wording = { ...state.wording, ...change };
+    Object.assign(state, { wording, waiting: false }, this.build(state.subject, wording, state.fresh?.start));
+    if (by === 'host') this.summaryVersion++;
+    this.save();
+    this.open.changed();
+  }
+
+  /** Closes the preview, unless its text could not be stored in the log. */
+  private settle(store: () => void): void {
+    const state = this.current();
+    this.state = undefined;
+    try {
+      store();
+    } finally {
+      this.state = state;
+    }
+    this.close(undefined);
+    this.open.changed();
+  }
+
+  private close(wording: Wording | undefined): void {
+    const { subject } = this.current();
+    this.stopWriting();
+    this.state = undefined;
+    this.persist(subject, wording, 'closed');
+  }
+
+  private save(): void {
+    const { subject, wording } = this.current();
+    this.persist(subject, worthKeeping(wording), 'open');
+  }
+
+  /** The text is still in memory, so a full disk stops nothing. */
+  private persist(...entry: Parameters<SummaryStore['save']>): void {
+    try {
+      this.store.save(...entry);
+    } catch (error) {
+      this.open.fail(error);
+    }
+  }
+}
+
+function squashOf({ event }: Prepared): Squash {
+  return squashesOf(event)[0]!;
+}
+
+function sizesOf(conversation: Conversation, prepared: Prepared): Pick<Preview, 'rangeTokens' | 'conclusionTokens'> {
+  const squash = squashOf(prepared);
+  return { rangeTokens: rangeTokens(conversation, squash), conclusionTokens: sizeWithPrompt(conversation, squash) };
+}
+
+function problemOf({ subject, wording, writing, prepared }: State): string | undefined {
+  if (writing) return 'Claude is still writing the summary.';
+  if (!wording.summary.trim()) return 'The summary is empty. Write one, or use the digest.';
+  return subject.action === 'squash' ? prepared.problem : undefined;
+}
+
+function grownWarning(before: Range, now: Range): string {
+  return `This summary was written for turns ${formatRange(before)}, and the range is now ${formatRange(now)}. Check that it covers them.`;
+}

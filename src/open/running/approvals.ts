@@ -1,0 +1,98 @@
+// Approvals live here, in the host. Nothing in the context can grant one.
+
+import { randomUUID } from 'node:crypto';
+import { judge } from '../../agent/permissions/judge';
+import type { PreparedCall } from '../../agent/tools/workspace';
+import { wordsOf } from '../../compaction/text/passages';
+import { formatDollars } from '../../conversation/format';
+import type { FileSnapshot } from '../../conversation/parts';
+import type { Approval, Decision } from '../../protocol';
+import type { OpenConversation } from '../open-conversation';
+import { requireWorkspace } from '../services';
+import { Spending } from './spending';
+
+export interface Question {
+  approval: Approval;
+  /** No blanket approval covers it. */
+  alwaysAsks: boolean;
+  edit?: FileSnapshot;
+  /** What the user has typed so far as a reason for denying. */
+  reason?: string;
+  answer(decision: Decision): void;
+}
+
+export class Approvals {
+  question: Question | undefined;
+  private spending: Spending | undefined;
+
+  constructor(private readonly open: OpenConversation) {}
+
+  /** Resolves to the reason for a denial, as the model will read it. */
+  async permit(call: PreparedCall, signal: AbortSignal): Promise<string | undefined> {
+    const { services } = this.open;
+    const { approvalMode: mode, prefixes, trusted } = services.settings();
+    const ruling = judge(call, { mode, prefixes, trusted });
+    if (ruling.verdict !== 'ask') return ruling.verdict === 'deny' ? ruling.reason : undefined;
+
+    const remark = wordsOf(this.open.conversation.turns.at(-1)!).trim() || undefined;
+    const decision = await this.ask({ ...ruling.approval, remark }, signal, ruling.always, call.edit);
+    if (!decision.allow) {
+      if (!decision.reason) return `The user denied this call.${decision.cause ? ` ${decision.cause}` : ''}`;
+      // The model does not take a tool result for the user's words, so they follow it as a prompt.
+      this.open.queue.addPrompt({ text: decision.reason, images: [] });
+      return 'The user denied this call, and says why after these results.';
+    }
+    if (decision.always) for (const rule of ruling.approval.always ?? []) services.allowPrefix(rule);
+    return undefined;
+  }
+
+  startCountingSpend(): void {
+    this.spending = new Spending(this.open);
+  }
+
+  /** Throws unless the user agrees to go on past the limit. */
+  async checkSpend(signal: AbortSignal): Promise<void> {
+    const spent = this.spending?.dollars ?? 0;
+    const { spendLimit } = this.open.settings;
+    if (spent < spendLimit) return;
+    const subject = `This prompt has cost another ${formatDollars(spent)}. Go on?`;
+    const reason = `The agent asks after each ${formatDollars(spendLimit)}.`;
+    const refusal = `Paused after spending ${formatDollars(spent)} on this prompt. Retry to go on.`;
+    await this.require({ tool: 'spend', subject, reason }, signal, refusal);
+    this.startCountingSpend();
+  }
+
+  /** Throws unless the user agrees that the conversation goes on in this window's folder. */
+  async checkFolder(signal: AbortSignal): Promise<void> {
+    const { cwd } = this.open.conversation;
+    const here = requireWorkspace(this.open.services);
+    const reason = `This conversation worked in ${cwd}. The files here may differ from what the agent remembers.`;
+    const refusal = `Nothing was sent: this conversation worked in ${cwd}, and moving it to ${here} was not approved. Go on in that folder, or start a new conversation.`;
+    await this.require({ tool: 'folder', subject: here, reason }, signal, refusal);
+  }
+
+  private async require(approval: Omit<Approval, 'id'>, signal: AbortSignal, refusal: string): Promise<void> {
+    if (!(await this.ask(approval, signal, true)).allow) throw new Error(refusal);
+  }
+
+  private ask(
+    approval: Omit<Approval, 'id'>,
+    signal: AbortSignal,
+    alwaysAsks: boolean,
+    edit?: FileSnapshot,
+  ): Promise<Decision> {
+    return new Promise((resolve) => {
+      const answer = (decision: Decision): void => {
+        signal.removeEventListener('abort', stop);
+        this.question = undefined;
+        resolve(decision);
+        this.open.changed();
+      };
+      const stop = (): void => answer({ allow: false });
+      if (signal.aborted) return stop();
+      signal.addEventListener('abort', stop);
+      this.question = { approval: { ...approval, id: randomUUID() }, alwaysAsks, edit, answer };
+      this.open.changed();
+    });
+  }
+}

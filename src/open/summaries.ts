@@ -1,0 +1,53 @@
+// Has Claude write the summary of a range, and says first what that will cost.
+
+import { startEvent } from '../agent/start';
+import { summarize, type SummaryListener } from '../agent/summarizer';
+import { summaryInstruction, type SummarySubject } from '../compaction/instructions';
+import { Conversation } from '../conversation/conversation';
+import type { RequestEvent } from '../conversation/events';
+import { formatDollars } from '../conversation/format';
+import { summarizerContext, summarizerDollars, uncachedSummarizerDollars } from '../rewrite/summary-cost';
+import { continueAsLog } from '../transcripts/convert';
+import type { OpenConversation } from './open-conversation';
+import { requireClient } from './services';
+
+/** Our system prompt and tools, without a project's rules. */
+const BASE_TOKENS = 2_600;
+
+export interface SummaryOptions extends Omit<SummaryListener, 'onBilled'> {
+  steer?: string;
+}
+
+export async function writeSummary(
+  open: OpenConversation,
+  subject: SummarySubject,
+  options: SummaryOptions,
+): Promise<string> {
+  const client = await requireClient(open.services);
+  const { conversation } = open;
+  const instruction = summaryInstruction(conversation, subject, { action: subject.action, steer: options.steer });
+  if (open.isLive) {
+    const context = summarizerContext(open.cache, subject, open.now());
+    const request = { context, markers: open.markers('summary', false, context), instruction };
+    // Nothing is paid for that could not then be recorded.
+    const release = open.log.hold?.();
+    return summarize(client, conversation, request, { ...options, onBilled: (event) => open.append(event) }).finally(
+      release,
+    );
+  }
+  // A transcript's cache is its client's, so there is none to read, and only the range is sent.
+  const { model, effort } = open.settings;
+  const start = startEvent({ at: open.now(), cwd: conversation.cwd, model, effort, rules: '' });
+  const ours = Conversation.from(await continueAsLog(conversation, start));
+  // The header shows what the transcript cost its own client, so this is told apart.
+  const onBilled = ({ usage }: RequestEvent): void =>
+    open.tell(`The request for a summary cost ${formatDollars(open.catalog.dollars(model, usage))}.`);
+  const context = ours.context.filter(({ first }) => first >= subject.from && first <= subject.to);
+  return summarize(client, ours, { context, markers: [], instruction }, { ...options, onBilled });
+}
+
+export function summaryPrice(open: OpenConversation, subject: SummarySubject): number | undefined {
+  return open.isLive
+    ? summarizerDollars(open.cache, subject, open.now())
+    : uncachedSummarizerDollars(open.cache, subject, { model: open.settings.model, baseTokens: BASE_TOKENS });
+}

@@ -1,0 +1,127 @@
+// Carries out the steps that `nextStep` gives, with the real client.
+
+import { ApiFailure } from '../../agent/api/api-failure';
+import type { Retry } from '../../agent/api/retries';
+import type { ProposalEvent, RequestEvent } from '../../conversation/events';
+import { formatTokens, messageOf } from '../../conversation/format';
+import { formatRange } from '../../conversation/range';
+import { inOneGo } from '../../conversation/long-work';
+import { commit } from '../../rewrite/commit';
+import { canCommit, prepare, type Wish } from '../../rewrite/prepare';
+import { runInSlices } from '../../storage/pace';
+import { hintFor } from '../../strategy/advisor';
+import { type Moment, nextStep, type NextStep } from '../../strategy/next-step';
+import type { OpenConversation } from '../open-conversation';
+import { writeSummary } from '../summaries';
+
+export interface StepControl {
+  signal: AbortSignal;
+  /** Waits before a failed request for a summary is repeated. */
+  pause(retry: Retry): Promise<void>;
+}
+
+/** Throws if the context still does not fit. Every squash shrinks it, and no step that failed comes again, so this ends. */
+export async function beforeRequest(open: OpenConversation, control: StepControl): Promise<void> {
+  const { conversation, window } = open;
+  for (const failed: NextStep[] = []; await takeStep(open, 'request', failed, control););
+  if (conversation.contextTokens < window || control.signal.aborted) return;
+  const sizes = `${formatTokens(conversation.contextTokens)} tokens, the window is ${formatTokens(window)}`;
+  throw new Error(
+    `The context holds ${sizes}, and squashing frees too little. Unpin something, or use /handoff or /clear.`,
+  );
+}
+
+/** Resolves to whether room was made. */
+export function afterRefusal(open: OpenConversation, control: StepControl): Promise<boolean> {
+  return takeStep(open, 'refused', [], control);
+}
+
+/** Resolves to false when no step is left that works. */
+async function takeStep(
+  open: OpenConversation,
+  moment: Moment,
+  failed: NextStep[],
+  control: StepControl,
+): Promise<boolean> {
+  while (!control.signal.aborted) {
+    const step = nextStep(open.advisor, { moment, now: open.now(), policy: open.settings, failed });
+    if (!step) break;
+    if (await carryOut(open, step, control)) return true;
+    failed.push(step);
+  }
+  return false;
+}
+
+/** Resolves to whether the step did what it was for. */
+export async function carryOut(open: OpenConversation, step: NextStep, control: StepControl): Promise<boolean> {
+  switch (step.action) {
+    case 'hint': {
+      const { from, to, trigger } = step.suggestion;
+      open.append(open.note(hintFor(step.suggestion), { hint: { from, to, trigger } }));
+      return true;
+    }
+    case 'land':
+      return land(open, step.queued);
+    case 'squash':
+      return squash(open, step, control);
+    case 'warm':
+      return warm(open, step, control);
+  }
+}
+
+/** One that no longer fits goes to review. */
+function land(open: OpenConversation, queued: readonly ProposalEvent[]): boolean {
+  const wishes: Wish[] = [];
+  for (const proposal of queued) {
+    const { from, to, author, body } = proposal;
+    const wish: Wish = { type: 'squash', from, to, author, ...body, reason: 'queued until it was free' };
+    if (canCommit(inOneGo(prepare(open, [...wishes, wish])))) wishes.push(wish);
+    else open.append({ ...proposal, at: open.now(), until: 'review' });
+  }
+  if (wishes.length > 0) commit(open, inOneGo(prepare(open, wishes)));
+  return wishes.length > 0;
+}
+
+async function squash(
+  open: OpenConversation,
+  { range, reason, writer }: NextStep & { action: 'squash' },
+  control: StepControl,
+): Promise<boolean> {
+  const { conversation } = open;
+  const { rewrites } = conversation;
+  const byDigest: Wish = { type: 'squash', ...range, reason, author: 'digest' };
+  // Checked first, so that nothing is paid for a range that cannot shrink.
+  if (!canCommit(await runInSlices(prepare(open, [byDigest])))) return false;
+
+  let setback: string | undefined;
+  const summary =
+    writer === 'summarizer' &&
+    (await writeSummary(open, { ...range, action: 'squash' }, control).catch((error: unknown) => {
+      setback = error instanceof ApiFailure ? `${error.what.replace(/\.$/, '')}.` : messageOf(error);
+    }));
+  if (control.signal.aborted || conversation.rewrites !== rewrites) return false;
+  const written = summary && inOneGo(prepare(open, [{ ...byDigest, summary, author: 'summarizer' }]));
+  if (written && !canCommit(written)) setback = "Claude's summary was too long to free anything.";
+  const prepared = written && !setback ? written : inOneGo(prepare(open, [byDigest]));
+  if (!canCommit(prepared)) return false;
+  commit(open, prepared);
+  if (setback)
+    open.tell(
+      `Turns ${formatRange(range)} were squashed with the digest. ${setback} Edit the conclusion to have Claude try again.`,
+    );
+  return true;
+}
+
+/** A failure costs only the cache, and the rail shows that. */
+async function warm(
+  open: OpenConversation,
+  { context, markers }: NextStep & { action: 'warm' },
+  { signal }: StepControl,
+): Promise<boolean> {
+  const client = await open.services.client();
+  const listener = { signal, onBilled: (event: RequestEvent) => open.append(event) };
+  const reply = await client
+    ?.send(open.conversation, { purpose: 'keepWarm', context, markers }, listener)
+    .catch(() => undefined);
+  return reply !== undefined;
+}

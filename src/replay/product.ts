@@ -1,0 +1,130 @@
+// Squashline itself as a policy. It carries out the steps that the host would, against a simulated cache.
+
+import type { Catalog } from '../models/catalog';
+import { estimatorFor } from '../models/estimate';
+import type { Renewal } from '../cache/cache-figures';
+import { summaryInstruction } from '../compaction/instructions';
+import { type Context, totalsOf } from '../conversation/context';
+import { Conversation } from '../conversation/conversation';
+import type { RequestEvent } from '../conversation/events';
+import { memoryLog } from '../conversation/log';
+import type { Marker, Usage } from '../conversation/parts';
+import { rangeTokens } from '../conversation/range';
+import { inOneGo } from '../conversation/long-work';
+import { isAnswer } from '../conversation/turn';
+import { Engine } from '../engine';
+import { commit } from '../rewrite/commit';
+import { canCommit, prepare } from '../rewrite/prepare';
+import { summarizerContext } from '../rewrite/summary-cost';
+import { DEFAULT_TOOL_CALL_LIMIT } from '../strategy/advisor';
+import { type Moment, nextStep, type NextStep } from '../strategy/next-step';
+import type { AdvisorMode } from '../strategy/advice';
+import type { Player, Playthrough } from './play';
+import { type Content, modelledSummaryTokens } from './script';
+import { SimulatedCache } from './simulated-cache';
+
+export interface ProductRules {
+  /** The advisor's mode before a request, and in a pause. A user who takes every suggestion acts as `automatic` does. */
+  atRequests: 'automatic' | 'manual';
+  inPauses: AdvisorMode;
+  keepWarm: boolean;
+}
+
+export const PRODUCT_POLICIES: Record<string, ProductRules> = {
+  squashline: { atRequests: 'automatic', inPauses: 'automatic', keepWarm: true },
+  'squashline-suggest': { atRequests: 'automatic', inPauses: 'suggest', keepWarm: true },
+  'squashline-untouched': { atRequests: 'manual', inPauses: 'manual', keepWarm: true },
+};
+
+/** It names nothing, so the ledger is as large as it can be. The summary's size is added to that. */
+const UNWRITTEN_SUMMARY = '…';
+
+export class Product implements Player {
+  readonly engine: Engine;
+  private readonly api: SimulatedCache;
+  private now = -Infinity;
+
+  constructor(
+    private readonly rules: ProductRules,
+    private readonly run: Playthrough,
+    catalog: Catalog,
+    renewal: Renewal,
+  ) {
+    const { start, recordedModel } = run.script;
+    this.engine = new Engine(memoryLog(new Conversation(start)), {
+      catalog,
+      now: () => this.now,
+      estimator: estimatorFor(recordedModel),
+    });
+    this.api = new SimulatedCache(renewal);
+  }
+
+  get contextTokens(): number {
+    return this.engine.conversation.contextTokens;
+  }
+
+  wait(until: number): void {
+    this.takeSteps(isAnswer(this.engine.conversation.turns.at(-1)) ? 'pause' : 'waiting', this.rules.inPauses, until);
+    this.now = until;
+  }
+
+  add(content: Content): void {
+    const { engine } = this;
+    if (content.type !== 'reply') return engine.append(content);
+    const { prefix, afterThinking } = totalsOf(engine.conversation.context);
+    engine.append({ ...content, binding: { prefix, afterThinking } });
+  }
+
+  request(): void {
+    const { engine, rules } = this;
+    this.takeSteps('request', rules.atRequests, Infinity);
+    this.send('agent', engine.conversation.context, engine.markers('agent', rules.keepWarm));
+  }
+
+  holds(_path: string, turn: number): boolean {
+    return !this.engine.conversation.conclusionAt(turn);
+  }
+
+  private takeSteps(moment: Moment, advisorMode: AdvisorMode, until: number): void {
+    const policy = { advisorMode, toolCallLimit: DEFAULT_TOOL_CALL_LIMIT, keepWarm: this.rules.keepWarm };
+    for (const failed: NextStep[] = []; ;) {
+      const step = nextStep(this.engine.advisor, { moment, now: this.now, policy, failed });
+      if (!step || step.at >= until) return;
+      this.now = step.at;
+      // Nobody is there to queue a squash, and no model to take a hint.
+      if (step.action === 'warm') this.send('keepWarm', step.context, step.markers);
+      else if (step.action !== 'squash' || !this.squash(step)) failed.push(step);
+    }
+  }
+
+  private squash({ range, reason, writer }: NextStep & { action: 'squash' }): boolean {
+    const { engine } = this;
+    const { conversation } = engine;
+    const output = modelledSummaryTokens(rangeTokens(conversation, range));
+    const written = writer === 'summarizer' && { summary: UNWRITTEN_SUMMARY, unwrittenTokens: output };
+    const prepared = inOneGo(prepare(engine, [{ type: 'squash', ...range, reason, author: writer, ...written }]));
+    if (!canCommit(prepared)) return false;
+    if (written) {
+      const input = engine.recorder.estimator.text(summaryInstruction(conversation, range, { action: 'squash' }));
+      const context = summarizerContext(engine.cache, range, this.now);
+      this.send('summary', context, engine.markers('summary', this.rules.keepWarm, context), { input, output });
+    }
+    commit(engine, prepared);
+    this.run.countSquash();
+    return true;
+  }
+
+  private send(
+    purpose: RequestEvent['purpose'],
+    context: Context,
+    markers: Marker[],
+    more = { input: 0, output: 0 },
+  ): void {
+    const { engine, now: at } = this;
+    const billed = this.api.send(context, markers, at);
+    const usage: Usage = { ...billed, input: billed.input + more.input, output: more.output };
+    const { key } = totalsOf(context);
+    engine.append({ type: 'request', at, purpose, model: engine.conversation.model, key, markers, usage });
+    this.run.bill.charge(purpose, usage);
+  }
+}

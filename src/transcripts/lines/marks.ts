@@ -1,0 +1,44 @@
+// The `squashline` field on lines that we write. The client ignores it.
+
+import type { Author } from '../../conversation/parts';
+import { isObject } from '../../storage/record';
+import { countOf, type Entry, listOf, objectOf, stringOf } from './entry';
+import type { WrittenConclusion } from '../threads/facts';
+
+const AUTHORS: Author[] = ['digest', 'user', 'summarizer', 'agent'];
+
+interface Mark {
+  /** What the context held beyond its turns. */
+  baseTokens: number;
+  sizes?: number[];
+  conclusion?: WrittenConclusion;
+}
+
+/** A marked reply's usage is our estimate for the client, and was never billed. */
+export function marked<Line extends Entry>(line: Line, mark: Mark): Line {
+  return { ...line, squashline: { ...objectOf(line.squashline), ...mark } };
+}
+
+export function markedSizes(entry: Entry): { baseTokens: number | undefined; sizes: number[] } {
+  const { baseTokens, sizes } = objectOf(entry.squashline);
+  return { baseTokens: isMarked(entry) ? countOf(baseTokens) : undefined, sizes: listOf(sizes).map(countOf) };
+}
+
+export function isMarked(entry: Entry): boolean {
+  return isObject(entry.squashline);
+}
+
+export function writtenConclusion(entry: Entry): WrittenConclusion | undefined {
+  const { conclusion } = objectOf(entry.squashline);
+  if (!isObject(conclusion)) return undefined;
+  const strings = (value: unknown): string[] => listOf(value).flatMap((each) => stringOf(each) ?? []);
+  return {
+    author: AUTHORS.find((author) => author === conclusion.author) ?? 'digest',
+    title: stringOf(conclusion.title) ?? '',
+    files: strings(conclusion.files),
+    prompts: countOf(conclusion.prompts),
+    keepsPrompt: conclusion.keepsPrompt === true,
+    tokens: countOf(conclusion.tokens),
+    sessions: strings(conclusion.sessions),
+  };
+}

@@ -1,0 +1,115 @@
+// What a transcript's entries say, in file order: the stage between its lines and our events.
+
+import type { ReplyBlock, UserBlock } from '../../conversation/blocks';
+import type { Author, Effort, Usage } from '../../conversation/parts';
+
+interface FactBase {
+  /** Made of the transcript's own ids, so it is the same on every reading. */
+  id: string;
+  at: number;
+}
+
+interface StepBase extends FactBase {
+  /** The step before it on its branch. */
+  parent: ThreadStep | undefined;
+  depth: number;
+  /** The parent link of its first line. */
+  parentUuid: string | undefined;
+}
+
+interface PromptStep extends StepBase {
+  kind: 'prompt';
+  content: UserBlock[];
+}
+
+export interface RecordedRequest {
+  startedAt: number;
+  model: string;
+  effort: Effort | undefined;
+  usage: Usage;
+  missReason: string | undefined;
+}
+
+export interface ReplyStep extends StepBase {
+  kind: 'reply';
+  /** Its place among the facts. */
+  index: number;
+  content: ReplyBlock[];
+  /** Absent for a reply that the client made up, or that was copied from elsewhere. */
+  request: RecordedRequest | undefined;
+  /** A line of it says that it ends in a tool call. */
+  callsTools: boolean;
+  /** It is the `compact_scope` call of a conclusion that we wrote. */
+  written: WrittenConclusion | undefined;
+  /** In a transcript that we wrote, the tokens that it had in the original: its own, then those of each call's result. */
+  sizes: number[];
+}
+
+export interface CompactionStep extends StepBase {
+  kind: 'compaction';
+  summary: string;
+  trigger: string | undefined;
+  /** Earlier steps that stay in the context. */
+  preserved: ReadonlySet<ThreadStep>;
+}
+
+/** A node of the tree that rewinds make of a transcript. */
+export type ThreadStep = PromptStep | ReplyStep | CompactionStep;
+
+/** Where a line stands. Lines share it, so that it can be put right when a parent comes after its child. */
+export interface Place {
+  /** The last step of the branch at this line. */
+  step: ThreadStep | undefined;
+  /** The step that the line is part of, if that is an earlier one: two replies in flight at once share a chain. */
+  owner?: ThreadStep;
+}
+
+export function placeIn(reply: ReplyStep, above: ThreadStep | undefined): Place {
+  return { step: above && above.depth > reply.depth ? above : reply, owner: reply };
+}
+
+export interface LineCounts {
+  added: number;
+  removed: number;
+}
+
+export interface ResultFact extends FactBase {
+  kind: 'result';
+  index: number;
+  reply: ReplyStep;
+  callId: string;
+  /** Absent when the conversation went on with no result. */
+  output: { content: UserBlock[]; isError: boolean; lines: LineCounts | undefined } | undefined;
+}
+
+export interface NoteFact extends FactBase {
+  kind: 'note';
+  uuid: string;
+  text: string;
+}
+
+/** The context went back to the end of an earlier step, or to the very start. */
+interface MoveFact extends FactBase {
+  kind: 'move';
+  to: ThreadStep | undefined;
+}
+
+interface TitleFact extends FactBase {
+  kind: 'title';
+  title: string;
+}
+
+export type Fact = ThreadStep | ResultFact | NoteFact | MoveFact | TitleFact;
+
+/** What we record on a conclusion that we write into a transcript, to know it again. */
+export interface WrittenConclusion {
+  author: Author;
+  title: string;
+  files: string[];
+  /** How many of the prompts just before it stand for its range. */
+  prompts: number;
+  keepsPrompt: boolean;
+  tokens: number;
+  /** The transcripts that this one was made from; their subagents' files stay where they are. */
+  sessions: string[];
+}

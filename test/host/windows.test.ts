@@ -1,0 +1,105 @@
+// Several conversations in one window, and one conversation in several.
+
+import { existsSync, utimesSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Host } from '../../src/host/host';
+import { offerRetry, retry } from '../../src/host/send';
+import { stateOf } from '../../src/host/sidebar/state';
+import { pinTurn } from '../../src/open/changes';
+import { answer, call, Harness } from '../support/harness';
+
+async function asking() {
+  const h = await Harness.start();
+  h.decide = undefined;
+  const running = h.say('First.', call('bash', { command: 'touch made' }));
+  return { h, running, question: await h.question(), path: h.host.current.path };
+}
+
+describe('a conversation that the user leaves', () => {
+  test('goes on off screen, is listed, and comes back as it is', async () => {
+    const { h, running, question, path } = await asking();
+    await h.host.showNone();
+    await h.say('Second.', answer('Two.'));
+    expect(h.state).toMatchObject({
+      header: { title: 'Second.' },
+      offScreen: [{ path, title: 'First.', state: 'asking' }],
+    });
+
+    h.api.script(answer('One.'));
+    question.answer({ allow: true });
+    await running;
+    expect(existsSync(join(h.workspace, 'made'))).toBe(true);
+    expect(h.state.offScreen).toMatchObject([{ state: 'done' }]);
+    await h.post({ type: 'showConversation', path });
+    expect([h.conversation.turns.at(-1)!.event.title, h.state.offScreen]).toEqual(['One.', []]);
+  });
+
+  test('keeps its failure to itself until it is shown', async () => {
+    const { h, running, question, path } = await asking();
+    await h.host.openSample();
+    h.api.script({ fault: 'billing' });
+    question.answer({ allow: true });
+    await running;
+    expect(h.state).toMatchObject({ notice: null, offScreen: [{ state: 'failed' }] });
+    await h.host.openFile(path);
+    expect(h.state.notice).toMatchObject({ level: 'error', actions: [{ command: 'retry' }] });
+  });
+
+  test.each(['deleted', 'closed with its window'])('stops when it is %s', async (how) => {
+    const { h, running, path } = await asking();
+    await h.host.showNone();
+    await (how === 'deleted' ? h.host.remove(path) : h.host.close());
+    await running;
+    expect([h.host.all, existsSync(path), existsSync(`${path}.running`)]).toEqual([[], how !== 'deleted', false]);
+  });
+});
+
+describe('a second window', () => {
+  async function second(h: Harness, path: string) {
+    const host = new Host(h.host.services, join(h.root, 'storage'));
+    onTestFinished(() => host.close());
+    await host.openFile(path);
+    return host;
+  }
+
+  test('offers no Retry for work that is under way, cannot disturb it, and shows it once it is done', async () => {
+    const { h, running, question, path } = await asking();
+    const other = await second(h, path);
+    offerRetry(other, 'Unanswered.');
+    expect(stateOf(other).notice).toMatchObject({ text: expect.stringContaining('another window'), actions: [] });
+    await retry(other);
+    await expect(pinTurn(other.current, 1)).rejects.toThrow('another window');
+    await expect(other.library.remove(path)).rejects.toThrow('another window');
+
+    question.answer({ allow: true });
+    await running;
+    expect(h.conversation.turn(2)).toMatchObject({ results: [{ outcome: 'ok' }] });
+    await expect.poll(() => other.current.conversation.turns.length, { timeout: 30_000 }).toBe(3);
+    expect(stateOf(other).notice).toBeNull();
+  });
+
+  test('hands back a message to a conversation that the first has deleted', async () => {
+    const h = await Harness.start();
+    await h.say('Hello.');
+    await (await second(h, h.host.current.path)).remove(h.host.current.path);
+    await h.say('Still there?');
+    expect(h.posted).toContainEqual({ type: 'handBack', text: 'Still there?', images: [] });
+    expect(h.state).toMatchObject({ queued: [], notice: { text: expect.stringContaining('moved or deleted') } });
+  });
+
+  test.each([
+    ['has died', 2 ** 22 + 1, 0],
+    ['has frozen', process.pid, 60],
+  ])('is not kept out by one that %s', async (_name, pid, seconds) => {
+    const h = await Harness.start();
+    await h.say('Hello.');
+    const lease = `${h.host.current.path}.running`;
+    writeFileSync(lease, `${pid} ${hostname()} other`);
+    utimesSync(lease, new Date(), new Date(Date.now() - seconds * 1_000));
+    await h.say('Again.');
+    await vi.waitUntil(() => !existsSync(lease));
+    expect(h.conversation.turns).toHaveLength(4);
+  });
+});
