@@ -2,7 +2,7 @@
 
 import { plural } from '../conversation/format';
 import type { Call, Outcome } from '../conversation/parts';
-import { DENIED_CALL, LEFT_RUNNING } from './claude-code';
+import { DENIED_CALL, LEFT_RUNNING } from './claude-code/endings';
 
 export interface DescribedOutcome {
   outcome: Outcome;

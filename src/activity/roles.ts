@@ -1,6 +1,6 @@
 // What a tool is for, whichever client it belongs to.
 
-import { TOOL_ROLES } from './claude-code';
+import { TOOL_ROLES } from './claude-code/tool-roles';
 
 export type ToolRole =
   | 'read'

@@ -1,6 +1,6 @@
 // A range, analysed once, from which conclusions and loss reports are made for any summary.
 
-import { TRANSCRIPT_POINTER } from '../activity/claude-code';
+import { TRANSCRIPT_POINTER } from '../activity/claude-code/phrases';
 import type { Conversation } from '../conversation/conversation';
 import type { Squash } from '../conversation/cuts';
 import { conclusionMessages } from '../conversation/messages';
@@ -11,9 +11,9 @@ import { type ConclusionParts, conclusionText } from './conclusion-text';
 import { type DigestParts, titleOf } from './digest/digest';
 import { lossForAgent } from './instructions';
 import { missingFrom, promptLossText } from './loss/loss';
+import type { LossReport } from './loss/loss-report';
 import { occursIn } from './recall/search-turns';
 import { mayBeList } from './text/terms';
-import type { LossReport } from './loss/loss-report';
 
 /** Far more than a summary has, unless a whole file was pasted into it. */
 const MOST_CHECKED_NAMES = 2_000;

@@ -1,6 +1,6 @@
 // What a range said that is worth quoting: each sentence, with its topic and its weight.
 
-import { AROUND_SUMMARY, CLIENT_REMARK, reportIn } from '../../activity/claude-code';
+import { AROUND_SUMMARY, CLIENT_REMARK, reportIn } from '../../activity/claude-code/phrases';
 import { roleOf } from '../../activity/roles';
 import type { Squash } from '../../conversation/cuts';
 import type { Author } from '../../conversation/parts';

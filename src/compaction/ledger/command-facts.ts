@@ -1,6 +1,6 @@
 // The commands of a range that matter, each with its last outcome, and the errors that nothing has cleared.
 
-import { ERROR_TAG } from '../../activity/claude-code';
+import { ERROR_TAG } from '../../activity/claude-code/endings';
 import type { Call } from '../../conversation/parts';
 import type { Turn } from '../../conversation/turn';
 import { type CallRecord, callsOf, inputOf, outputOf } from '../text/passages';

@@ -1,8 +1,7 @@
 // The facts that code copies into every conclusion. Each is one list item or fenced, so none can pose as a heading.
 
-import { AROUND_USER_REPLY } from '../../activity/claude-code';
+import { AROUND_USER_REPLY } from '../../activity/claude-code/phrases';
 import { roleOf } from '../../activity/roles';
-import type { Estimator } from '../../models/estimate';
 import type { Conversation } from '../../conversation/conversation';
 import type { Squash } from '../../conversation/cuts';
 import type { NoteEvent, PinEvent } from '../../conversation/events';
@@ -10,13 +9,14 @@ import { plural } from '../../conversation/format';
 import type { Range } from '../../conversation/parts';
 import { formatRange } from '../../conversation/range';
 import type { Turn } from '../../conversation/turn';
+import type { Estimator } from '../../models/estimate';
+import { CHARACTERS_PER_TOKEN } from '../expected-size';
+import { type CallRecord, callsOf, outputOf } from '../text/passages';
+import { fenced, item, opening, section, shortened } from '../text/quoting';
 import { type Command, commandText, errorLines, isCheck, outcomeText } from './command-facts';
 import { changeSize, type FileFact } from './file-facts';
 import type { Name } from './names';
-import { type CallRecord, callsOf, outputOf } from '../text/passages';
 import { pinsText } from './pins';
-import { fenced, item, opening, section, shortened } from '../text/quoting';
-import { CHARACTERS_PER_TOKEN } from '../expected-size';
 
 const MOST_OPEN_ERRORS = 5;
 const MOST_FIXED_ERRORS = 2;
