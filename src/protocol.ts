@@ -60,6 +60,8 @@ export interface PinRow {
   id: number;
   turn: number;
   text?: string;
+  /** The model is not sent it, until a new conclusion covers its turn. */
+  unsent?: true;
 }
 
 export interface ProposalRow extends Range {

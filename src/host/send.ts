@@ -25,7 +25,7 @@ export async function submit(host: Host, sent: Prompt): Promise<void> {
   try {
     if (command === 'compact' || command === 'handoff')
       return await previewAll(host, command === 'compact' ? 'squash' : command, rest);
-    if (command === 'pin') return pinNote(host.current, rest);
+    if (command === 'pin') return await pinNote(host.current, rest);
     if (command === 'clear') clear(host.current);
     if (!prompt.text.trim() && prompt.images.length === 0) return;
     requireWorkspace(host.services);

@@ -37,7 +37,7 @@ export async function pinTurn(open: OpenConversation, turn: number): Promise<voi
 }
 
 /** The pin and the note that shows it to the model go on one turn, so that no squash takes one without the other. */
-export function pinNote(open: OpenConversation, typed: string): void {
+export async function pinNote(open: OpenConversation, typed: string): Promise<void> {
   const { conversation, services } = open;
   const text = services.workspace ? services.toolbox().redact(typed) : typed;
   if (!text.trim()) throw new Error('Type the note after /pin.');
@@ -47,6 +47,9 @@ export function pinNote(open: OpenConversation, typed: string): void {
     const note = open.note(`The user pinned this note:\n${text}`, { pin: id });
     open.append({ type: 'pin', at: note.at, id, turn: note.turn, text }, ...(open.isLive ? [note] : []));
   }, `/pin ${text}`);
+  // No note can be added to a recording, so there a conclusion has to carry it.
+  const last = conversation.context.at(-1);
+  if (!open.isLive && last?.kind === 'conclusion') await open.previewer.show(last.conclusion);
 }
 
 /** Tells the agent, and every later ledger, that its edits after this turn were taken back. */

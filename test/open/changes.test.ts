@@ -202,3 +202,16 @@ describe('going on in another folder', () => {
     ]);
   });
 });
+
+test('a note pinned after a squash of a transcript opens that conclusion, and says until then that it is not sent', async () => {
+  const h = await Harness.start();
+  await h.host.openFile(
+    new TranscriptBuilder().user('Look.').read('a.ts', 'const a = 1;\n'.repeat(2_000)).answer('Seen.').write(),
+  );
+  await h.squash({ from: 1, to: 3 });
+  await h.say('/pin Never touch legacy/');
+  expect(h.state).toMatchObject({ pins: [{ unsent: true }], preview: { from: 1, to: 3 } });
+  await h.post({ type: 'apply', when: 'now' });
+  expect(h.state.pins[0]!.unsent).toBeUndefined();
+  expect(JSON.stringify(messagesOf(h.conversation.context))).toContain('Never touch legacy/');
+});

@@ -79,7 +79,7 @@ export const squashCommands: Commands = {
       title: 'Pin Note',
       prompt: 'It survives every squash and handoff word for word.',
     });
-    if (text?.trim()) pinNote(open, text);
+    if (text?.trim()) await pinNote(open, text);
   },
 
   async unpin({ host }, argument) {

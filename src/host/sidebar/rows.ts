@@ -3,9 +3,8 @@
 import { usageOf } from '../../cache/bills';
 import type { CacheModel } from '../../cache/cache-model';
 import { RereadTally } from '../../compaction/loss/rereads';
-import { sizeWithPrompt } from '../../conversation/kept-prompt';
-import type { Conversation } from '../../conversation/conversation';
 import { oneLine } from '../../conversation/format';
+import { sizeWithPrompt } from '../../conversation/kept-prompt';
 import { resultOf, type Turn } from '../../conversation/turn';
 import type { OpenConversation } from '../../open/open-conversation';
 import type { ConclusionRow, PinRow, ProposalRow, TurnRow } from '../../protocol';
@@ -55,8 +54,14 @@ export function conclusionRows(open: OpenConversation): ConclusionRow[] {
   });
 }
 
-export function pinRows({ pins }: Conversation): PinRow[] {
-  return [...pins.values()].map(({ id, turn, text }) => ({ id, turn, text }));
+export function pinRows({ conversation, isLive }: OpenConversation): PinRow[] {
+  return [...conversation.pins.values()].map(({ id, turn, text }) => {
+    const conclusion = conversation.conclusionAt(turn);
+    // Ids count up, so a conclusion holds the pins that have lower ones. A client's compaction holds none.
+    const isCopied = conclusion !== undefined && conclusion.id > id && conclusion.squash.author !== 'client';
+    const isSent = text === undefined ? !conclusion : isLive;
+    return { id, turn, text, ...(!isCopied && !isSent && turn > conversation.clearedThrough && { unsent: true }) };
+  });
 }
 
 export function proposalRows({ conversation, cache }: OpenConversation): ProposalRow[] {

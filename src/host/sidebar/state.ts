@@ -21,7 +21,7 @@ export function stateOf(host: Host): ViewState {
     header: headerOf(open),
     conclusions: conclusionRows(open),
     clearedThrough: conversation.clearedThrough,
-    pins: pinRows(conversation),
+    pins: pinRows(open),
     proposals: proposalRows(open),
     advice: adviceOf(open),
     activity: open.activity,
