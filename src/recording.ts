@@ -3,7 +3,15 @@
 import { describeCall } from './activity/describe-call';
 import { describeOutcome } from './activity/outcomes';
 import { type Estimator, estimatorFor } from './models/estimate';
-import { COMPACT_SCOPE, isThinking, type ReplyBlock, textBlock, textOf, type UserBlock } from './conversation/blocks';
+import {
+  COMPACT_SCOPE,
+  isThinking,
+  proseOf,
+  type ReplyBlock,
+  textBlock,
+  textOf,
+  type UserBlock,
+} from './conversation/blocks';
 import { totalsOf } from './conversation/context';
 import type { Conversation } from './conversation/conversation';
 import type { NoteEvent, PromptEvent, ReplyEvent, ToolResultEvent } from './conversation/events';
@@ -71,7 +79,7 @@ export class Recorder {
       type: 'reply',
       at,
       turn,
-      title: titleOf(textOf(content)),
+      title: titleOf(proseOf(content)),
       label,
       tokens: thought + estimator.blocks(label ? [...visible, textBlock(label)] : visible),
       thinkingTokens: thought,

@@ -65,3 +65,39 @@ export function isThinking(block: Block): block is ThinkingBlock {
 export function textOf(blocks: readonly Block[]): string {
   return blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
 }
+
+/** What the model said to the user: its text, and the remarks between calls that newer models send as thinking. */
+export function proseOf(content: readonly Block[]): string {
+  const isRemark = remarkTest(content);
+  return content
+    .flatMap((block) => {
+      if (block.type === 'text') return [block.text];
+      return block.type === 'thinking' && isRemark(block) ? [block.thinking.trim()] : [];
+    })
+    .join('\n');
+}
+
+/** The readable thinking that `proseOf` leaves out. */
+export function reasoningOf(content: readonly Block[]): string {
+  const isRemark = remarkTest(content);
+  return content
+    .flatMap((block) => (block.type === 'thinking' && block.thinking && !isRemark(block) ? [block.thinking] : []))
+    .join('\n\n');
+}
+
+const SIGNATURE_HEAD = /^(?:[A-Za-z\d+/]{4}){1,64}/;
+/** The head of a signature is not encrypted. Newer ones name the kind of block there, after a tag and a length. */
+const SIGNED_AS = { remark: 'B\tnarration', reasoning: 'B\bthinking' };
+
+/**
+ * No field marks a remark, and the API promises nothing about signatures. Where one does not tell, an empty block in
+ * the same reply shows that reasoning was hidden, so that any text is a remark. In doubt, a block is reasoning.
+ */
+function remarkTest(content: readonly Block[]): (block: { thinking: string; signature: string }) => boolean {
+  const hidesReasoning = content.some((block) => block.type === 'thinking' && block.thinking === '');
+  return ({ thinking, signature }) => {
+    if (!/\S/.test(thinking)) return false;
+    const head = atob(SIGNATURE_HEAD.exec(signature)?.[0] ?? '');
+    return head.includes(SIGNED_AS.remark) || (hidesReasoning && !head.includes(SIGNED_AS.reasoning));
+  };
+}

@@ -1,6 +1,6 @@
 // What the sidebar asks for when a row opens.
 
-import { textOf, type ToolUseBlock, type UserBlock } from '../../conversation/blocks';
+import { proseOf, reasoningOf, textOf, type ToolUseBlock, type UserBlock } from '../../conversation/blocks';
 import { promptsOf } from '../../conversation/kept-prompt';
 import { resultOf } from '../../conversation/turn';
 import { restoreForecast } from '../../open/changes';
@@ -14,7 +14,7 @@ const LONGEST_SHOWN = 100_000;
 export function turnBody({ conversation, log }: OpenConversation, n: number): TurnBody {
   const turn = conversation.turn(n);
   if (!turn) throw new Error(`There is no turn ${n}.`);
-  const text = shown(textOf(turn.event.body.content));
+  const text = shown(proseOf(turn.event.body.content));
   const notes = turn.notes.map((note) => shown(note.body.text));
   if (turn.kind === 'prompt')
     return { text, notes, thinking: '', images: imagesIn(turn.event.body.content), calls: [] };
@@ -33,11 +33,10 @@ export function turnBody({ conversation, log }: OpenConversation, n: number): Tu
         hasSubagent: log.subagentOf?.(n, block.id) ? (true as const) : undefined,
       };
     });
-  const thinking = content.flatMap((block) => (block.type === 'thinking' && block.thinking ? [block.thinking] : []));
   return {
     text,
     notes,
-    thinking: shown(thinking.join('\n\n')),
+    thinking: shown(reasoningOf(content)),
     images: turn.results.flatMap(({ body }) => imagesIn(body.content)),
     calls,
   };
