@@ -164,7 +164,7 @@ export class CacheModel {
       settings: pass,
       dropThinking: pass,
       rewind: pass,
-      ...ignoring('start', 'toolStarted', 'stop', 'pin', 'unpin', 'proposal', 'withdraw', 'dismiss'),
+      ...ignoring('start', 'toolStarted', 'stop', 'pin', 'unpin', 'proposal', 'withdraw', 'dismiss', 'episode'),
     };
   }
 

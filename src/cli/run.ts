@@ -146,7 +146,7 @@ function printProgress(open: OpenConversation): void {
         line(railLine('▣', formatRange(squash), squash.title, squash.tokens, false));
     },
     ...ignoring('start', 'prompt', 'toolStarted', 'note', 'stop', 'request', 'settings', 'dropThinking'),
-    ...ignoring('undo', 'redo', 'rewind', 'pin', 'unpin', 'proposal', 'withdraw', 'dismiss'),
+    ...ignoring('undo', 'redo', 'rewind', 'pin', 'unpin', 'proposal', 'withdraw', 'dismiss', 'episode'),
   };
   const cursor = conversation.cursor(handlers, conversation.events.length);
   const warn = (text: string): void => console.error(printable(`squashline: ${text}`));

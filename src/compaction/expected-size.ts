@@ -79,7 +79,18 @@ class RunningSums {
         this.files.clear();
       },
       ...ignoring('start', 'prompt', 'reply', 'toolStarted', 'toolResult', 'note', 'stop', 'request', 'settings'),
-      ...ignoring('rewrite', 'undo', 'redo', 'dropThinking', 'pin', 'unpin', 'proposal', 'withdraw', 'dismiss'),
+      ...ignoring(
+        'rewrite',
+        'undo',
+        'redo',
+        'dropThinking',
+        'pin',
+        'unpin',
+        'proposal',
+        'withdraw',
+        'dismiss',
+        'episode',
+      ),
     });
   }
 

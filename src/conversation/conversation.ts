@@ -38,6 +38,8 @@ export class Conversation {
   readonly pins = new Map<number, PinEvent>();
   readonly proposals = new Map<number, ProposalEvent>();
   readonly dismissed: Range[] = [];
+  /** Whether an episode starts at a turn, where the user has said so. */
+  readonly episodeStarts = new Map<number, boolean>();
   history: History = EMPTY_HISTORY;
   /** The layout just after each event that changed it, in the log's order. */
   readonly layouts = new Map<HistoryEvent | EventOf<'rewind'>, Layout>();
@@ -195,6 +197,9 @@ export class Conversation {
         break;
       case 'dismiss':
         this.dismissed.push(event);
+        break;
+      case 'episode':
+        this.episodeStarts.set(event.turn, event.starts);
         break;
       case 'settings':
         this.customTitle = event.title ?? this.customTitle;

@@ -10,6 +10,8 @@ const Squash = z.object({
   id: count,
   ...Range.shape,
   author: Author,
+  /** Its text is the range's own words, and only the tool output is gone. */
+  trim: z.boolean().optional(),
   title: text,
   /** Why it was made, when the advisor or a limit made it. */
   reason: text.optional(),

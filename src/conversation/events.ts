@@ -164,6 +164,8 @@ export const LogEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('unpin'), at, id: count }),
   proposal,
   z.object({ type: z.literal('withdraw'), at, id: count }),
+  // The user split an episode so that one starts at this turn, or joined the one that did to the one before.
+  z.object({ type: z.literal('episode'), at, turn: count, starts: z.boolean() }),
   // The user wants this range left alone.
   z.object({ type: z.literal('dismiss'), at, ...Range.shape }),
   z.object({

@@ -7,7 +7,7 @@ export function forkEvents(conversation: Conversation, turn: number, at: number)
   const { events } = conversation;
   const isLatest = turn === conversation.turns.length;
   const last = events.findLastIndex(
-    (event) => isLatest || (event.type !== 'pin' && event.type !== 'stop' && 'turn' in event && event.turn === turn),
+    (event) => isLatest || (!['pin', 'stop', 'episode'].includes(event.type) && 'turn' in event && event.turn === turn),
   );
   return [...events.slice(0, last + 1), { type: 'settings', at, title: `${conversation.title} (from turn ${turn})` }];
 }

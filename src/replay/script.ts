@@ -77,7 +77,7 @@ export function scriptOf(recorded: Conversation, model: string): Script {
     undo: change,
     redo: change,
     ...ignoring('start', 'toolStarted', 'stop', 'settings', 'dropThinking', 'rewind'),
-    ...ignoring('pin', 'unpin', 'proposal', 'withdraw', 'dismiss'),
+    ...ignoring('pin', 'unpin', 'proposal', 'withdraw', 'dismiss', 'episode'),
   };
   recorded.cursor(handlers).catchUp();
   const work = new Work(Conversation.from([start, ...events.filter(({ type }) => type !== 'request')]));

@@ -45,6 +45,7 @@ export function placeProblem(
       return kindOf(event.turn) === 'reply' ? undefined : `turn ${event.turn} is not a reply`;
     case 'note':
     case 'stop':
+    case 'episode':
       return missingTurn([event.turn], turns);
     case 'pin':
       return event.turn === 0 && event.text !== undefined ? undefined : missingTurn([event.turn], turns);

@@ -24,6 +24,7 @@ const IS_OURS: Record<LogEvent['type'], boolean> = {
   proposal: true,
   withdraw: true,
   dismiss: true,
+  episode: true,
   settings: true,
   request: true,
   start: false,
@@ -128,7 +129,7 @@ function renumbered(event: LogEvent, change: (turn: number) => number): LogEvent
   const moved = <Part extends Range>(part: Part): Part => ({ ...part, from: change(part.from), to: change(part.to) });
   if (event.type === 'rewrite') return { ...event, cuts: event.cuts.map((cut) => ('from' in cut ? moved(cut) : cut)) };
   if ('from' in event) return moved(event);
-  return event.type === 'pin' && event.turn > 0 ? { ...event, turn: change(event.turn) } : event;
+  return 'turn' in event && event.turn > 0 ? { ...event, turn: change(event.turn) } : event;
 }
 
 function sizeOf(path: string): number {

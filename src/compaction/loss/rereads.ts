@@ -28,7 +28,7 @@ export class RereadTally {
       redo: follow,
       rewind: follow,
       ...ignoring('start', 'prompt', 'reply', 'toolStarted', 'note', 'stop', 'request', 'settings', 'dropThinking'),
-      ...ignoring('pin', 'unpin', 'proposal', 'withdraw', 'dismiss'),
+      ...ignoring('pin', 'unpin', 'proposal', 'withdraw', 'dismiss', 'episode'),
     });
   }
 

@@ -25,7 +25,7 @@ export class ChangedTurns {
       note: own,
       stop: own,
       ...ignoring('start', 'request', 'settings', 'dropThinking', 'rewrite', 'undo', 'redo'),
-      ...ignoring('pin', 'unpin', 'proposal', 'withdraw', 'dismiss'),
+      ...ignoring('pin', 'unpin', 'proposal', 'withdraw', 'dismiss', 'episode'),
     };
     this.cursor = conversation.cursor(handlers, events.length);
   }

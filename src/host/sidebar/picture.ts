@@ -66,7 +66,7 @@ export function pictureOf({ conversation, catalog, cache }: OpenConversation): P
     redo: change,
     rewind: change,
     ...ignoring('start', 'toolStarted', 'toolResult', 'note', 'stop', 'settings', 'dropThinking'),
-    ...ignoring('pin', 'unpin', 'proposal', 'withdraw', 'dismiss'),
+    ...ignoring('pin', 'unpin', 'proposal', 'withdraw', 'dismiss', 'episode'),
   };
   conversation.cursor(handlers).catchUp();
   if (turn === 0) return [];

@@ -16,7 +16,7 @@ export class Spending {
     const handlers = {
       request,
       ...ignoring('start', 'prompt', 'reply', 'toolStarted', 'toolResult', 'note', 'stop', 'settings', 'dropThinking'),
-      ...ignoring('rewrite', 'undo', 'redo', 'rewind', 'pin', 'unpin', 'proposal', 'withdraw', 'dismiss'),
+      ...ignoring('rewrite', 'undo', 'redo', 'rewind', 'pin', 'unpin', 'proposal', 'withdraw', 'dismiss', 'episode'),
     };
     this.cursor = conversation.cursor(handlers, conversation.events.length);
   }

@@ -47,7 +47,7 @@ export class Work {
       undo: rewritten,
       redo: rewritten,
       ...ignoring('start', 'toolStarted', 'note', 'stop', 'request', 'settings', 'dropThinking'),
-      ...ignoring('pin', 'unpin', 'proposal', 'withdraw', 'dismiss'),
+      ...ignoring('pin', 'unpin', 'proposal', 'withdraw', 'dismiss', 'episode'),
     });
   }
 

@@ -14,7 +14,7 @@ export class SeenFiles {
       toolResult: see,
       note: see,
       ...ignoring('start', 'prompt', 'reply', 'toolStarted', 'stop', 'request', 'settings', 'dropThinking'),
-      ...ignoring('rewrite', 'undo', 'redo', 'rewind', 'pin', 'unpin', 'proposal', 'withdraw', 'dismiss'),
+      ...ignoring('rewrite', 'undo', 'redo', 'rewind', 'pin', 'unpin', 'proposal', 'withdraw', 'dismiss', 'episode'),
     });
   }
 
