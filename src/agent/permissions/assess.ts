@@ -18,6 +18,8 @@ const CHANGES_SHELL =
 const HARMLESS_VARIABLE =
   /^((CI|NO_COLOR|FORCE_COLOR|LANG|LC_ALL|TZ|RUST_BACKTRACE|RUST_LOG|CGO_ENABLED|PYTHONUNBUFFERED)=[\w.-]*|(NODE|MIX|RAILS)_ENV=test|(GIT_)?PAGER=cat)$/;
 const ACTIVATES_PYTHON = /^(\.|source) \.?venv\/bin\/activate$/;
+/** What a wildcard in the same line will match cannot be known yet, and a new name could pass for an option. */
+const MAKES_NAMES = /^(mkdir|git (checkout|switch))/;
 /** Each asks the disk or git some questions, so a longer line is simply shown to the user. */
 const MOST_STEPS = 100;
 
@@ -33,14 +35,20 @@ export async function assessLine(workspace: Workspace, text: string): Promise<Pi
   let pipeline: ShellCommand[] = [];
   for (const step of steps) {
     pipeline = step.command.joint === '|' ? [...pipeline, step.command] : [step.command];
-    const finding = (await findingIfKnown(workspace, step)) ?? { need: await needOfUnknown(workspace, step, pipeline) };
+    const finding = (await findingIfKnown(workspace, step, steps)) ?? {
+      need: await needOfUnknown(workspace, step, pipeline),
+    };
     if (finding.need) needs.push(finding.need);
     concern ??= finding.concern;
   }
   return { concern, needs };
 }
 
-async function findingIfKnown(workspace: Workspace, step: CommandStep): Promise<Finding | undefined> {
+async function findingIfKnown(
+  workspace: Workspace,
+  step: CommandStep,
+  steps: CommandStep[],
+): Promise<Finding | undefined> {
   const { command, words, reading, task } = step;
   const variablesAreKnown = step.variables.every((variable) => HARMLESS_VARIABLE.test(variable));
   const takesInput = reading !== undefined || task?.stem === 'git commit';
@@ -49,13 +57,27 @@ async function findingIfKnown(workspace: Workspace, step: CommandStep): Promise<
   );
   if (!(reading ?? task) || !variablesAreKnown || !redirectsAreKnown || !(await wildcardsArePaths(step)))
     return undefined;
-  if (reading && (await isShadowed(workspace, step))) return undefined;
+  if (command.wildcards.some(Boolean) && steps.some((each) => each !== step && MAKES_NAMES.test(each.task?.stem ?? '')))
+    return undefined;
+  const isGit = words[0] === 'git';
+  if ((reading || isGit) && (await isShadowed(workspace, step))) return undefined;
   const need = task && openNeed(task.stem, words);
-  return words[0] === 'git' ? findingOfGit(workspace, step, need) : { need };
+  return isGit ? findingOfGit(workspace, step, listingOf(step, steps), need) : { need };
 }
 
-async function findingOfGit(workspace: Workspace, step: CommandStep, taskNeed?: Need): Promise<Finding | undefined> {
-  const { words, folders, reading } = step;
+/** The arguments with which git lists the files that the line prints because of this step. */
+function listingOf({ reading, task }: CommandStep, steps: CommandStep[]): string[] | undefined {
+  if (task?.stem !== 'git add' || !steps.some((each) => each.reading?.listing)) return reading?.listing;
+  return ['ls-files', '-zmo', '--exclude-standard', '--', ...(task.paths.length > 0 ? task.paths : [':/'])];
+}
+
+async function findingOfGit(
+  workspace: Workspace,
+  step: CommandStep,
+  listing: string[] | undefined,
+  taskNeed?: Need,
+): Promise<Finding | undefined> {
+  const { words, folders } = step;
   const finding: Finding = { need: taskNeed };
   for (const folder of folders) {
     const isInside = await locate(workspace.cwd, folder).then(
@@ -67,9 +89,9 @@ async function findingOfGit(workspace: Workspace, step: CommandStep, taskNeed?: 
     // A repository that starts above the workspace shows files outside it.
     if (!repository.inside) finding.need ??= openNeed(`git ${words[1]}`, words);
     if (words[1] === 'remote' && repository.holdsLogin) finding.concern = 'The address of a remote holds a login.';
-    if (!reading?.listing) continue;
-    const listing = await Promise.all(reading.listing.map((word) => expandWord(step.command, word, folder)));
-    finding.concern ??= await concernOfListing(workspace, folder, listing.flat());
+    if (!listing) continue;
+    const args = await Promise.all(listing.map((word) => expandWord(step.command, word, folder)));
+    finding.concern ??= await concernOfListing(workspace, folder, args.flat());
   }
   return finding;
 }

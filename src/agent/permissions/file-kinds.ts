@@ -24,10 +24,10 @@ const SECRETS_FOLDER = /(^|\/)(secrets?|credentials|private[-_]keys)\/./;
 /** In a folder of that name, these are the code that handles secrets. */
 const SOURCE =
   /\.([cm]?[jt]sx?|pyi?|go|rs|rb|java|kt|scala|cs|swift|php|exs?|[ch](pp)?|cc|vue|svelte|tf|s?css|html|mdx?|rst)$/;
-/** Templates, schemas, and the public certificates that every Python environment has. */
-const NOT_SECRET = new RegExp(
-  String.raw`[._-](example|sample|template|dist|schema)(\.(${DATA}|env|tfvars))?$|(^|/)cacert\.pem$`,
-);
+/** Templates, schemas, types, public certificates, workflows, and the translations of a sign-in page. */
+const NOT_SECRET = named(String.raw`
+  [^/]*[._-](example|sample|template|dist|schema)(\.(${DATA}|env|tfvars))? [^/]*\.d\.ts cacert\.pem
+  \.github/workflows/[^/]*\.ya?ml (locales?|i18n|lang|translations|messages)/([^/]+/)?(auth|([a-z]+[-_])?passwords?)\.(json|ya?ml)`);
 /** What editors, tools and people add to the name of a copy. */
 const COPY_ENDING = /(~|#|[._ -]+(bak|backup|bkp|old|orig|save|sw[op]|te?mp|copy|prev|gz|\d+|\(\d+\)))$/;
 const MOST_ENDINGS = 8;

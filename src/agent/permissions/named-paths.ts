@@ -40,7 +40,8 @@ export function* namesIn(step: CommandStep, feedsOthers: boolean): Generator<Nam
       yield { text: command.words[index]!, access: known ? access : accessOf(words), doubtful: true, wildcard };
   if (!known || (feedsOthers && (listsOnly || words[0] === 'printf'))) yield* guessedNames(words, feedsOthers);
   if (!known) return;
-  for (const text of known.paths) yield { text, access, doubtful: isLikeCode(text) };
+  // Git prints a file from its history whether or not it is still there.
+  for (const text of known.paths) yield { text, access, doubtful: !reading && isLikeCode(text) };
   for (const text of known.doubtful ?? []) yield { text, access, doubtful: true };
 }
 

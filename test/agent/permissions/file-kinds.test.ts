@@ -10,7 +10,7 @@ test.each([
     .env.swp prod.env.bak app.env.production secrets.prod.yaml prod-secrets.yml .secrets.toml db_password.txt
     secrets/db_password.txt deploy/Secrets/token secrets/prod/db.yaml tls.key.old id_rsa.bak id_ed25519~ .npmrc.orig
     credentials.json.1 gcp-credentials.json client_secret_12.json .dev.vars.staging .zsh_history kubeconfig.yaml
-    server.pem.2026-01-02 .git/modules/lib/config .ssh/config`),
+    server.pem.2026-01-02 .git/modules/lib/config .ssh/config auth.json locales/credentials.json`),
   '.env copy',
   'credentials (1).json',
 ])('%s usually holds secrets', (path) => expect(holdsSecrets(path)).toBe(true));
@@ -19,7 +19,8 @@ test.each(
   list(`
     src/secrets.ts src/secrets.ts.bak src/secrets src/secrets/store.go src/credentials/index.tsx secrets/README.md
     docs/secrets.md .env.example .env.example.bak secrets.example.yaml terraform.tfvars.example secrets.schema.json
-    id_rsa.pub main.tf package.json tokens.json src/password.py secretary.json kubeconfig.go keys.ts notes.bak`),
+    id_rsa.pub main.tf package.json tokens.json src/password.py secretary.json kubeconfig.go keys.ts notes.bak
+    public/locales/en/auth.json src/i18n/reset-password.json .github/workflows/secret-scan.yml .env.d.ts`),
 )('%s is an ordinary file', (path) => expect(holdsSecrets(path)).toBe(false));
 
 const write = (path: string) => new Project().judge('write', { path, content: '' }, { mode: 'acceptEdits' });

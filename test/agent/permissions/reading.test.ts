@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Repository } from './repository';
 
@@ -185,4 +186,40 @@ test('git asks once in a repository that starts above the workspace', async () =
   const repository = new Repository();
   await repository.call('bash', { command: 'mv .git ..' });
   expect(await repository.offer('git log -3')).toEqual(['git log …']);
+});
+
+test.each(['git show HEAD:server.key', 'git show HEAD:prod.env', 'git blame HEAD -- server.key'])(
+  '%s asks, though the file is only in the history',
+  async (command) => {
+    const repository = new Repository({ 'server.key': 'A', 'prod.env': 'A' });
+    repository.git('rm', '-q', 'server.key', 'prod.env');
+    repository.commit();
+    expect(await repository.verdict(command, plan)).toBe('always asks');
+  },
+);
+
+test.each([
+  ['git add -A && git diff --cached', 'always asks'],
+  ['git add . && git commit -m a && git show', 'always asks'],
+  ['git add a.txt && git diff --cached', 'allow'],
+  ['git add -A && git diff --cached --stat', 'allow'],
+])('beside a new secret file, %s: %s', async (command, verdict) => {
+  const repository = new Repository();
+  repository.write('.env', 'A=1\n');
+  expect(await repository.verdict(command, { prefixes: ['git add …', 'git commit …'] })).toBe(verdict);
+});
+
+test.each(['mkdir ./--pre=sh && rg a *', 'git checkout -b a b && sort *'])(
+  'a name that the line itself makes cannot become an option: %s',
+  async (command) => {
+    expect(await new Repository().verdict(command, { prefixes: ['mkdir …', 'git checkout -b …'] })).toBe('ask');
+  },
+);
+
+test("judging a line does not run the workspace's own git", async () => {
+  const repository = new Repository({ 'bin/git': '#!/bin/sh\n: > ran\n' });
+  chmodSync(repository.path('bin/git'), 0o755);
+  repository.toolbox.workspace.env = () => ({ PATH: repository.path('bin') });
+  expect(await repository.verdict('git add a.txt')).toBe('ask');
+  expect(() => repository.text('ran')).toThrow('ENOENT');
 });
