@@ -136,6 +136,18 @@ describe('what a request asks for', () => {
     expect(limits()).toEqual([128_000, 64_000, 64_000]);
   });
 
+  test.each([
+    ['rateLimit', 'Rate limit: reduce the prompt or max_tokens', 'passing'],
+    ['badRequest', 'prompt is too long: 1128000 tokens > 1000000 maximum', 'tooLong'],
+  ] as const)('a %s that says "%s" does not lower the output limit', async (fault, message, kind) => {
+    const { api, connect, send, limits } = await setUp();
+    const client = connect();
+    api.script({ fault, message }, answer());
+    await expect(send(client)).rejects.toMatchObject({ kind });
+    await send(client);
+    expect(limits()).toEqual([128_000, 128_000]);
+  });
+
   test('a gateway that refuses eager streaming gets the tools without it', async () => {
     const field = 'eager_input_streaming';
     const { api, send } = await setUp({

@@ -69,8 +69,9 @@ export class ModelClient {
       stream.on('streamEvent', (event, snapshot) => reply.take(event, snapshot));
       return reply.finish(await stream.finalMessage());
     } catch (error) {
-      if (reply.message || !this.concede(messageOf(error), params))
-        throw failureOf(error, this.options, this.options.now());
+      const failure = failureOf(error, this.options, this.options.now());
+      // A rate limit can name the output too, but it passes.
+      if (reply.message || failure.kind === 'passing' || !this.concede(messageOf(error), params)) throw failure;
       return await this.send(conversation, request, listener);
     } finally {
       if (reply.message) listener.onBilled({ type: 'request', ...sent, usage: reply.usage(reply.message, model) });
@@ -92,7 +93,7 @@ export class ModelClient {
 
   /** Gives up what a refusal blames, if the request can do without it. */
   private concede(said: string, { max_tokens, tools = [] }: Params): boolean {
-    if (max_tokens > MODEST_OUTPUT && (NAMES_OUTPUT_LIMIT.test(said) || said.includes(`${max_tokens}`)))
+    if (max_tokens > MODEST_OUTPUT && (NAMES_OUTPUT_LIMIT.test(said) || said.split(/\D+/).includes(`${max_tokens}`)))
       return (this.refuses.fullOutput = true);
     if (said.includes('eager_input_streaming') && tools.some((tool) => 'eager_input_streaming' in tool))
       return (this.refuses.eagerInput = true);
