@@ -84,8 +84,11 @@ async function admit(
   const refused = (text: string, outcome: Outcome) => async () => said(text, outcome);
   if (hooks.signal.aborted) return refused(STOPPED, 'denied');
   if (block.name === 'recall')
-    return () =>
-      recall(engine.conversation, block.input).then(({ text, isError }) => said(text, isError ? 'failed' : 'ok'));
+    return async () => {
+      const { text, isError } = await recall(engine.conversation, block.input);
+      // A log can hold what was never scanned: an earlier release's results, or a transcript's.
+      return said(await hooks.toolbox.hide(text), isError ? 'failed' : 'ok');
+    };
 
   let prepared: PreparedCall;
   try {

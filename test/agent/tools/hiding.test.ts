@@ -62,6 +62,15 @@ const OTHER_KINDS = [
   ['Vault', '', `hvs.${noise(95)}`, ''],
   ['age', '', `AGE-SECRET-KEY-1${noise(58).toUpperCase()}`, ''],
   ['Azure', 'AccountKey=', `${noise(86)}==`, ';'],
+  ['AWS, ending in a slash', 'AWS_SECRET_ACCESS_KEY=', `${noise(38)}1/`, ''],
+  ['an AWS session', 'aws_session_token = ', `${noise(300)}==`, ''],
+  ['Groq', '', `gsk_${noise(52)}`, ''],
+  ['xAI', '', `xai-${noise(80)}`, ''],
+  ['Supabase', '', `sb_secret_${noise(31)}`, ''],
+  ['a token in a coloured log', '\u001B[1;31m', TOKEN, '\u001B[0m'],
+  ['a Redis URL', 'redis://', `:${noise(12)}`, '@cache:6379'],
+  ['a URL that names a driver', 'postgresql+asyncpg://', `app:${noise(12)}`, '@db/app'],
+  ['a password with punctuation', 'https://', `a.b:${noise(12)}%21#!`, '@localhost/a'],
   ['a private key in base64', '', btoa(PEM), ''],
 ];
 
@@ -92,6 +101,10 @@ describe('tokens', () => {
   test.each([
     'postgres://postgres:postgres@localhost/app',
     'https://user:${PASSWORD}@host.example',
+    'https://user:pass@example.com postgres://app:<password>@db redis://:$PASSWORD@cache mysql://%s:%(pw)s@db',
+    'http://localhost:3000?email=a@example.com docker://node:20-alpine@sha256:0a',
+    `SLACK=xoxb-your-bot-token GITHUB=ghp_${'x'.repeat(36)}`,
+    "const header = '-----BEGIN PRIVATE KEY-----';\nfunction convertPrivateKeyToDerEncodedBuffer() {}",
     'account_id = 123456789012',
     `"integrity": "sha512-${noise(86)}=="`,
     'write(`_authToken=` + token);',
@@ -233,4 +246,11 @@ test('no request holds a token, unless the user typed it', async () => {
   );
   const sent = JSON.stringify(h.requests.at(-1)!.body);
   expect([sent.includes(TOKEN), sent.includes(typed), sent.split(HIDDEN).length - 1]).toEqual([false, true, 10]);
+});
+
+test('recall hides what was stored without a scan', async () => {
+  const h = await Harness.start();
+  await h.say(`Use ${TOKEN}`, call('recall', { turn: 1 }), answer());
+  const result = JSON.stringify(h.requests.at(-1)!.body.messages.at(-1));
+  expect([result.includes(TOKEN), result.includes(`Use ${HIDDEN}`)]).toEqual([false, true]);
 });

@@ -9,6 +9,8 @@ export const KEY_LINES = 300;
 /** Room between two lines of a key, for headers or for a path and a line number. */
 const LONGEST_GAP = 300;
 const PARTS = /-{4,5} ?(BEGIN|END) ([A-Z0-9 ]{1,40})-{4,5}|[A-Za-z0-9+/]{32,}={0,2}/g;
+/** A long name or path in the code that handles keys. */
+const LIKE_NAME = /^(?=.*[a-z]{4})[A-Za-z/]{1,59}$/;
 /** The last line of a key can be short, and a checksum can follow it. */
 const SHORT_LINE = /(?!\d+\b)[A-Za-z0-9+/=]{4,}(?=[^\w\n]*(?:\n|$))/g;
 /** "-----BEGIN" in base64, as Kubernetes holds a key. */
@@ -31,6 +33,7 @@ export function privateKeySpans(text: string): Span[] {
     isKey = false;
   };
   for (const { 0: part, 1: edge, 2: label, index } of text.matchAll(PARTS)) {
+    if (!edge && LIKE_NAME.test(part)) continue;
     if (index - position > LONGEST_GAP) close();
     const isPrivate = label?.includes('PRIVATE KEY') ?? false;
     if (!edge) lines.push([index, index + part.length]);

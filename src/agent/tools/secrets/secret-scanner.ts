@@ -12,8 +12,13 @@ interface Report {
   range: [number, number];
 }
 
-/** A comment in a file must not turn the scan off, and the rule for private keys sees only whole, plain ones. */
-const RULES = rules.filter(({ meta }) => !/-(filter-comments|privatekey)$/.test(meta.id));
+/**
+ * A comment in a file must not turn the scan off. The rule for private keys sees only whole, plain ones, and those for
+ * URLs only a few schemes and characters.
+ */
+const RULES = rules.filter(
+  ({ meta }) => !/-(filter-comments|privatekey|basicauth|database-connection-string)$/.test(meta.id),
+);
 
 const OTHER_TOKENS = new RegExp(
   `(?<![A-Za-z0-9])(?:${[
@@ -25,6 +30,7 @@ const OTHER_TOKENS = new RegExp(
     /hf_[A-Za-z0-9]{34}(?![A-Za-z0-9])/, // Hugging Face
     /pypi-AgE[\w-]{50,}|dckr_pat_[\w-]{27,}/, // PyPI, Docker Hub
     /do[opr]_v1_[a-f0-9]{64}|hvs\.[\w-]{90,}/, // DigitalOcean, Vault
+    /gsk_[A-Za-z0-9]{52}|xai-[A-Za-z0-9]{80}|sb_secret_[\w-]{31,}/, // Groq, xAI, Supabase
     /AGE-SECRET-KEY-1[A-Z0-9]{58}/,
     /(?<=AccountKey=)[A-Za-z0-9+/]{86}==/, // Azure Storage
   ]
@@ -33,12 +39,27 @@ const OTHER_TOKENS = new RegExp(
   'g',
 );
 
+/** secretlint misses a key that ends in `/` or `+`, and a session's token. */
+const AWS_VALUE = /(?:secret_?access_?key|session_?token)["']? *[:=] *["']?((?=[a-z/+]*\d)[a-z\d/+]{40,}=*)/gi;
+const URL_LOGIN = /\w:\/{2,4}(([^\s:/?#@"'`]{0,200}):([^\s/@"'`]{4,500}))(?=@(?!sha256:))/g;
+/** A variable, a format, a port before a query, or the word that an example uses. */
+const NO_PASSWORD =
+  /^(\$|%[a-z_(]{2}|\*+$|\d+[?#,;])|[<{]|^((my|your|db|test)[-_]?)?(pass(word|wd)?|secret|token|example|changeme)$/i;
+const EXAMPLE_TOKEN = /x{8}|X{8}|[-_](your|YOUR)[-_]/;
+/** The letter that ends `\n` in a JSON string, or a colour in a log, would pass for the start of the token after it. */
+const ESCAPE = /\\[nrt/]|\[[\d;]{1,20}m/g;
+
 /** In no order, and they may overlap. None holds a line break. */
 export function secretSpans(original: string): Span[] {
-  // Inside a JSON string, the letter of `\n` would pass for the start of the token after it.
-  const text = original.replace(/\\[nrt/]/g, (escape) => (escape === '\\/' ? '//' : '  '));
-  const spans = privateKeySpans(text);
-  for (const { 0: token, index } of text.matchAll(OTHER_TOKENS)) spans.push([index, index + token.length]);
+  const text = original.replace(ESCAPE, (escape) => (escape === '\\/' ? '//' : ' '.repeat(escape.length)));
+  const spans: Span[] = [];
+  for (const match of text.matchAll(OTHER_TOKENS)) spans.push(endOf(match, match[0]));
+  for (const match of text.matchAll(AWS_VALUE)) spans.push(endOf(match, match[1]!));
+  for (const match of text.matchAll(URL_LOGIN)) {
+    const [, login, user, password] = match;
+    // As in postgres:postgres, which is a default and no secret.
+    if (user !== password && !NO_PASSWORD.test(password!)) spans.push(endOf(match, login!));
+  }
   const context = {
     createTranslator: () => (id: string, data: Record<string, string>) => ({ id, data }),
     report: (report: Report) => spans.push(...secretPart(text, report)),
@@ -46,10 +67,14 @@ export function secretSpans(original: string): Span[] {
   // The name turns on the rule for npm's `_authToken`.
   const source = { content: text, filePath: '.npmrc', ext: '' } as Source;
   for (const rule of RULES) void rule.create(context, { enableIDScanRule: true }).file?.(source);
-  return spans;
+  return [...privateKeySpans(text), ...spans.filter((span) => !EXAMPLE_TOKEN.test(text.slice(...span)))];
 }
 
-/** Some rules give the right length from the wrong place, and some take in the code around a URL. */
+function endOf({ 0: whole, index }: RegExpExecArray, part: string): Span {
+  return [index + whole.length - part.length, index + whole.length];
+}
+
+/** Some rules give the right length from the wrong place. */
 function secretPart(text: string, { message: { id, data }, range: [start, end] }: Report): Span[] {
   const spanOf = (value: string | undefined): Span[] => {
     const at = value ? text.indexOf(value, start) : -1;
@@ -58,8 +83,5 @@ function secretPart(text: string, { message: { id, data }, range: [start, end] }
   if (id === 'AWSAccountID') return [];
   if (id === 'AWSSecretAccessKey') return spanOf(data.KEY);
   if (id === 'Npmrc_authToken') return spanOf(/^["']?([\w+/=-]{20,})/.exec(data.TOKEN!)?.[1]);
-  const [, login, user, password] = /\/\/(([^:/]+):([^@]+))@/.exec(text.slice(start, end)) ?? [];
-  if (!login) return [[start, end]];
-  // As in postgres:postgres, which is a default and no secret.
-  return user === password ? [] : spanOf(login);
+  return [[start, end]];
 }
