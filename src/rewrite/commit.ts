@@ -58,5 +58,7 @@ export function dismissal({ from, to }: Range, at: number): LogEvent {
 export function describeRewrite({ cuts }: RewriteEvent): string {
   const ranges = cuts.flatMap((cut) => (cut.type === 'squash' ? [formatRange(cut)] : []));
   if (ranges.length < cuts.length) return cuts.length === 1 ? cuts[0]!.type : 'rewrite';
-  return ranges.length > 2 ? `squash of ${ranges.length} ranges` : `squash of turns ${ranges.join(' and ')}`;
+  const trims = cuts.filter((cut) => cut.type === 'squash' && cut.trim).length;
+  const name = trims === 0 ? 'squash' : trims === cuts.length ? 'trim' : 'rebase';
+  return ranges.length > 2 ? `${name} of ${ranges.length} ranges` : `${name} of turns ${ranges.join(' and ')}`;
 }

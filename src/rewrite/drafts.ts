@@ -2,14 +2,18 @@
 
 import { analyse, type DraftOptions } from '../compaction/analysis';
 import { Draft } from '../compaction/draft';
+import { type Trim, trimOf, type TrimParts } from '../compaction/trim/trim';
 import type { Conversation } from '../conversation/conversation';
 import type { Range } from '../conversation/parts';
 import type { Steps } from '../conversation/long-work';
 
-const MOST_KEPT = 32;
+const LEAST_KEPT = 32;
+/** More are kept while they cover the conversation only this many times, so that a rebase of many ranges finds them all. */
+const MOST_COVERAGE = 3;
 
 export class Drafts {
   private readonly kept = new Map<string, Draft>();
+  private coveredTurns = 0;
 
   constructor(
     private readonly conversation: Conversation,
@@ -23,11 +27,23 @@ export class Drafts {
     const key = `${basisOf(conversation, [range])} ${options.window}`;
     const draft =
       kept.get(key) ?? new Draft(conversation, range, options, yield* analyse(conversation, range, options));
-    kept.delete(key);
+    if (!kept.delete(key)) this.coveredTurns += lengthOf(range);
     kept.set(key, draft);
-    if (kept.size > MOST_KEPT) kept.delete(kept.keys().next().value!);
+    for (const [oldKey, old] of kept) {
+      if (kept.size <= LEAST_KEPT || this.coveredTurns <= conversation.turns.length * MOST_COVERAGE) break;
+      kept.delete(oldKey);
+      this.coveredTurns -= lengthOf(old.range);
+    }
     return draft;
   }
+
+  trim(wish: Range & TrimParts): Steps<Trim> {
+    return trimOf(this.conversation, wish, this.options().estimator);
+  }
+}
+
+function lengthOf({ from, to }: Range): number {
+  return to - from + 1;
 }
 
 /** Stays the same for as long as conclusions of these ranges would. */

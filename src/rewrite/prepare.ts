@@ -4,20 +4,30 @@ import type { CacheModel } from '../cache/cache-model';
 import { forecastRewrite } from '../cache/forecast';
 import type { Forecast } from '../cache/cache-figures';
 import { shrinkProblem } from '../compaction/conclusion-text';
-import type { Draft, SquashParts } from '../compaction/draft';
+import type { SquashParts } from '../compaction/draft';
 import type { LossReport } from '../compaction/loss/loss-report';
 import type { Conversation } from '../conversation/conversation';
 import type { Cut, Squash } from '../conversation/cuts';
 import type { RewriteEvent } from '../conversation/events';
-import { overlaps } from '../conversation/history';
+import { covers, overlaps } from '../conversation/history';
 import type { Range } from '../conversation/parts';
 import { formatRange, rangeProblem } from '../conversation/range';
-import type { Steps } from '../conversation/long-work';
+import { inOneGo, type Steps } from '../conversation/long-work';
 import { basisOf, type Drafts } from './drafts';
 
 /** A squash before its conclusion is made. With no summary it gets the digest. */
-interface SquashWish extends Range, SquashParts {
+export interface SquashWish extends Range, SquashParts {
   type: 'squash';
+  /** All the words stay and the tool output goes. A trim has no summary. */
+  trim?: boolean;
+  /** For its row, in place of the opening of its text. */
+  title?: string;
+}
+
+/** A wish with all the slow work done. */
+interface Ready {
+  squash(id: number): Squash;
+  loss(squash: Squash, findsInvented?: boolean): Steps<LossReport>;
 }
 
 export type Wish = SquashWish | Exclude<Cut, Squash>;
@@ -43,6 +53,8 @@ export interface Prepared {
   forecast(): Forecast;
   /** One report for each squash. Finding invented names reads every turn, unless recall has done so already. */
   losses(findsInvented?: boolean): LossReport[];
+  /** The report of one squash, by its place among them. */
+  lossAt(index: number, findsInvented?: boolean): Steps<LossReport>;
   /** False once the conversation has changed in a way that would give another event. */
   isCurrent(): boolean;
 }
@@ -54,12 +66,13 @@ export function* prepare(source: Preparable, wishes: readonly Wish[]): Steps<Pre
 
   const asked = wishes.filter((wish) => wish.type === 'squash');
   const basis = basisOf(conversation, asked);
-  const drafts: Draft[] = [];
-  for (const wish of asked) drafts.push(yield* source.drafts.of(wish));
+  const ready: Ready[] = [];
+  for (const wish of asked) ready.push(yield* (wish.trim ? readyTrim : readySquash)(source, wish));
   if (basis !== basisOf(conversation, asked)) return yield* prepare(source, wishes);
 
   const { nextId } = conversation;
-  const squashes = asked.map((wish, index) => drafts[index]!.squash(wish, nextId + index));
+  const squashes = ready.map((each, index) => each.squash(nextId + index));
+  const lossAt: Prepared['lossAt'] = (index, findsInvented) => ready[index]!.loss(squashes[index]!, findsInvented);
   const cuts = wishes.map((wish) =>
     wish.type === 'squash' ? squashes[asked.indexOf(wish)]! : cutOf(conversation, wish),
   );
@@ -68,9 +81,32 @@ export function* prepare(source: Preparable, wishes: readonly Wish[]): Steps<Pre
     event,
     problem: squashes.map((squash) => shrinkProblem(conversation, squash)).find(Boolean),
     forecast: () => forecastRewrite(cache, event, source.now()),
-    losses: (findsInvented) =>
-      squashes.map(({ body }, index) => drafts[index]!.loss(body.summary, asked[index]!.kept, findsInvented)),
+    losses: (findsInvented) => squashes.map((_, index) => inOneGo(lossAt(index, findsInvented))),
+    lossAt,
     isCurrent: () => nextId === conversation.nextId && basis === basisOf(conversation, asked),
+  };
+}
+
+function* readySquash({ drafts }: Preparable, wish: SquashWish): Steps<Ready> {
+  const draft = yield* drafts.of(wish);
+  return {
+    squash: (id) => ({ ...draft.squash(wish, id), ...(wish.title && { title: wish.title }) }),
+    *loss({ body }, findsInvented) {
+      yield;
+      return draft.loss(body.summary, wish.kept, findsInvented);
+    },
+  };
+}
+
+function* readyTrim({ drafts }: Preparable, wish: SquashWish): Steps<Ready> {
+  const trim = yield* drafts.trim(wish);
+  return {
+    squash: (id) => ({ ...trim, id, body: { ...trim.body, callId: `trim_${id}_${trim.from}_${trim.to}` } }),
+    *loss({ body, ...squash }) {
+      // Code copied all of it, as it does a ledger, so no name in it needs checking.
+      const copied = { ...body, summary: '', ledger: `${body.summary}\n${body.ledger}` };
+      return (yield* drafts.of(wish)).lossOf({ ...squash, body: copied });
+    },
   };
 }
 
@@ -90,6 +126,8 @@ function problemOf(conversation: Conversation, wish: Wish, all: readonly Wish[])
       const rival = all.find((other) => other !== wish && other.type === 'squash' && overlaps(other, wish));
       if (rival?.type === 'squash')
         return `Turns ${formatRange(wish)} and ${formatRange(rival)} overlap. Give each turn to one squash.`;
+      if (wish.trim && conversation.conclusions.some((each) => covers(each, wish)))
+        return `Turns ${formatRange(wish)} are squashed already, so there is no output to trim. Restore them first.`;
       return rangeProblem(conversation, wish);
     }
     case 'restore':

@@ -1,0 +1,48 @@
+// A turn without its tool output: the agent's words whole, and a line for each call.
+
+import { roleOf } from '../../activity/roles';
+import { proseOf, textOf } from '../../conversation/blocks';
+import { oneLine, plural } from '../../conversation/format';
+import type { Outcome } from '../../conversation/parts';
+import type { PromptTurn, ReplyTurn } from '../../conversation/turn';
+import { type CallRecord, callsOf, inputOf, outputOf } from '../text/passages';
+import { fenced, item } from '../text/quoting';
+
+/** Enough to tell which of the prompts above is meant. */
+const PROMPT_OPENING = 60;
+const OUTCOMES: Record<Outcome, string> = { ok: '', failed: 'failed', denied: 'denied', unknown: 'outcome unknown' };
+
+/** Marks the place of a prompt, whose words stand in the user's role. */
+export function promptLine({ n, event }: PromptTurn): string {
+  const opening = JSON.stringify(oneLine(textOf(event.body.content), PROMPT_OPENING));
+  return `\nTurn ${n}, the user's prompt above: ${opening}${event.images ? `, with ${plural(event.images, 'image')}` : ''}`;
+}
+
+export function replyLines(turn: ReplyTurn): string[] {
+  const prose = proseOf(turn.event.body.content).trim();
+  return [...(prose ? [`Turn ${turn.n}, me:${quoted(prose)}`] : []), ...callsOf(turn).flatMap(callLines)];
+}
+
+function callLines(step: CallRecord): string[] {
+  const { turn, call, result } = step;
+  const role = roleOf(call.tool);
+  if (role === 'squash') return [];
+  const outcome = result?.outcome ?? 'unknown';
+  const changes = (result?.changes ?? []).map(({ path, added, removed }) =>
+    [path === call.target ? '' : path, added === undefined ? '' : `+${added} -${removed ?? 0}`].join(' ').trim(),
+  );
+  const ending = [OUTCOMES[outcome], result?.detail, ...changes].filter(Boolean).join(', ');
+  const line = item(`${turn.n} ${call.tool} ${call.target}${ending && ` → ${ending}`}`);
+  // A plan and a question are said to the user, and what comes back from a question or a denial is theirs.
+  const { plan } = inputOf(step);
+  return [
+    line,
+    ...(role === 'proposePlan' && typeof plan === 'string' ? [fenced(plan)] : []),
+    ...(role === 'question' || outcome === 'denied' ? [fenced(outputOf(step))] : []),
+  ];
+}
+
+/** Words that run over several lines are fenced, so that none of them can pose as a turn. */
+function quoted(words: string): string {
+  return /[\n\r\u2028\u2029]/.test(words) ? `\n${fenced(words)}` : ` ${words}`;
+}
