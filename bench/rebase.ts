@@ -39,37 +39,44 @@ async function opened(engine: Engine): Promise<{ rebase: Rebase; times: Record<s
 }
 
 const options = { catalog: new Catalog(), now: Date.now };
-const recorded: Record<string, object> = {};
-for (const path of [...corpusFiles(), ...corpusFiles('claude-code-edge')]) {
-  const transcript = await Transcript.open(path).catch(() => undefined);
-  if (!transcript || transcript.conversation.contextTokens <= LARGE) continue;
-  const engine = new Engine(transcript, options);
-  const before = engine.conversation.contextTokens;
-  const { rebase, times } = await opened(engine);
-  const start = performance.now();
-  const { prepared, tokensAfter, choices, cuts } = inOneGo(rebase.previewTarget(TARGET));
-  const preview = rounded(performance.now() - start);
-  commit(engine, prepared!);
-  const copy = await writeSquashed(transcript, join(folder, basename(path)));
-  recorded[basename(path).slice(0, 12)] = {
-    ...times,
-    'preview ms': preview,
-    before,
-    previewed: tokensAfter,
-    reopened: (await Transcript.open(copy.path)).conversation.contextTokens,
-    'squash/trim/pick': ['squash', 'trim', 'pick']
-      .map((wanted) => choices.filter(({ action }) => action === wanted).length)
-      .join('/'),
-    'open cut': cuts.filter(({ last }) => !rebase.rows[last]!.concluded).length,
-  };
-}
-console.log(`Recorded conversations over ${LARGE} tokens, to a target of ${TARGET}`);
-console.table(recorded);
 
-const generated: Record<string, object> = {};
-for (const input of inputs) {
-  for (const kind of ['log', 'transcript'] as const)
-    generated[`${kind} of ${input.turns}`] = (await opened(new Engine(await openAnyLog(input[kind]), options))).times;
+async function onRecorded(): Promise<void> {
+  const recorded: Record<string, object> = {};
+  for (const path of [...corpusFiles(), ...corpusFiles('claude-code-edge')]) {
+    const transcript = await Transcript.open(path).catch(() => undefined);
+    if (!transcript || transcript.conversation.contextTokens <= LARGE) continue;
+    const engine = new Engine(transcript, options);
+    const before = engine.conversation.contextTokens;
+    const { rebase, times } = await opened(engine);
+    const start = performance.now();
+    const { prepared, tokensAfter, choices, cuts } = inOneGo(rebase.previewTarget(TARGET));
+    const preview = rounded(performance.now() - start);
+    commit(engine, prepared!);
+    const copy = await writeSquashed(transcript, join(folder, basename(path)));
+    recorded[basename(path).slice(0, 12)] = {
+      ...times,
+      'preview ms': preview,
+      before,
+      previewed: tokensAfter,
+      reopened: (await Transcript.open(copy.path)).conversation.contextTokens,
+      'squash/trim/pick': ['squash', 'trim', 'pick']
+        .map((wanted) => choices.filter(({ action }) => action === wanted).length)
+        .join('/'),
+      'open cut': cuts.filter(({ last }) => !rebase.rows[last]!.concluded).length,
+    };
+  }
+  console.log(`Recorded conversations over ${LARGE} tokens, to a target of ${TARGET}`);
+  console.table(recorded);
 }
-console.log('Generated conversations');
-console.table(generated);
+
+async function onGenerated(): Promise<void> {
+  const generated: Record<string, object> = {};
+  for (const input of inputs) {
+    for (const kind of ['log', 'transcript'] as const)
+      generated[`${kind} of ${input.turns}`] = (await opened(new Engine(await openAnyLog(input[kind]), options))).times;
+  }
+  console.log('Generated conversations');
+  console.table(generated);
+}
+
+void onRecorded().then(onGenerated);

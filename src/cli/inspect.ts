@@ -1,38 +1,25 @@
 // The commands that need no key: log, squash and recall.
 
-import { Catalog } from '../models/catalog';
 import { conclusionText } from '../compaction/conclusion-text';
 import { searchTurns } from '../compaction/recall/search-turns';
 import { sizeWithPrompt } from '../conversation/kept-prompt';
 import { withoutKeptPrompts } from '../conversation/context';
-import type { Squash } from '../conversation/cuts';
 import { formatTokens, oneLine, plural } from '../conversation/format';
-import { type Log, memoryLog } from '../conversation/log';
-import { formatRange } from '../conversation/range';
+import { formatRange, rangeTokens } from '../conversation/range';
 import { inOneGo } from '../conversation/long-work';
 import { isAnswer, turnSummary } from '../conversation/turn';
-import { Engine } from '../engine';
-import { openAnyLog } from '../host/open-any-log';
 import { commit } from '../rewrite/commit';
 import { prepare } from '../rewrite/prepare';
-import { createLog } from '../storage/log-file';
-import { isTranscript } from '../transcripts/transcript';
-import { writeSquashed } from '../transcripts/copy/writer';
-import { print, printable, railLine } from './printing';
+import { Episodes } from '../strategy/episodes/episodes';
+import { resumeHint, writeCopy } from './copying';
+import { engineOf, openFile } from './opening';
+import { print, railLine } from './printing';
 
 interface Options {
   json?: boolean;
 }
 
-export async function openFile(path: string): Promise<Log> {
-  const log = await openAnyLog(path);
-  for (const { line, reason } of log.skipped ?? []) {
-    console.error(printable(`squashline: ${path}: skipped line ${line}: ${reason}`));
-  }
-  return log;
-}
-
-export async function showLog(path: string, { json }: Options): Promise<void> {
+export async function showLog(path: string, { json, oneline }: Options & { oneline?: boolean }): Promise<void> {
   const { conversation, advisor } = engineOf(await openFile(path));
   const segments = withoutKeptPrompts(conversation.context);
   const turns = segments.map((segment) => {
@@ -48,10 +35,17 @@ export async function showLog(path: string, { json }: Options): Promise<void> {
     return { n, kind: turn.kind, tokens, phase: advisor.phaseOf(n) ?? null, toolCallIds };
   });
 
-  const { contextTokens } = conversation;
-  print(json, { contextTokens, turns }, () => [
-    railLine('◆', '', 'System and tools', conversation.baseTokens, false),
-    ...segments.flatMap((segment, index) => {
+  const episodes = conversation.reader(Episodes).all.map(({ from, to, title, concluded }) => {
+    return { from, to, title, concluded, tokens: rangeTokens(conversation, { from, to }) };
+  });
+  const episodeLines = episodes
+    .filter(({ to }) => to > conversation.clearedThrough)
+    .map(({ title, concluded, tokens, ...range }) => {
+      const line = railLine(concluded ? '●' : '◌', formatRange(range), title, tokens, false);
+      return { n: range.from, line: `${oneline ? '' : '\n'}${line}${concluded ? '' : '  open'}` };
+    });
+  const turnLines = (): string[] =>
+    segments.map((segment, index) => {
       const { tokens, phase } = turns[index]!;
       if (segment.kind === 'conclusion') {
         const { conclusion } = segment;
@@ -66,7 +60,14 @@ export async function showLog(path: string, { json }: Options): Promise<void> {
         turn.measured,
       );
       return phase && turn.kind === 'reply' && !isAnswer(turn) ? `${line}  ${phase}` : line;
-    }),
+    });
+
+  const { contextTokens } = conversation;
+  print(json, { contextTokens, episodes, turns }, () => [
+    railLine('◆', '', 'System and tools', conversation.baseTokens, false),
+    ...[...episodeLines, ...(oneline ? [] : turnLines()).map((line, index) => ({ n: turns[index]!.n, line }))]
+      .sort((a, b) => a.n - b.n)
+      .map(({ line }) => line),
     `${formatTokens(contextTokens)} tokens in context, ${plural(conversation.turns.length, 'turn')} in all. ~ marks an estimate.`,
   ]);
 }
@@ -80,39 +81,20 @@ export async function squash(
     throw new Error('--summary is empty. Give some text, or leave it out for the digest.');
   const log = await openFile(path);
   const { conversation } = log;
-  // Neither kind of file is changed: a transcript opened here keeps our events in memory, and a log is left unwritten.
-  const engine = engineOf(isTranscript(log) ? log : memoryLog(conversation));
+  const engine = engineOf(log);
   const tokensBefore = conversation.contextTokens;
   commit(engine, inOneGo(prepare(engine, [{ type: 'squash', ...range, summary: options.summary, author: 'user' }])));
-  const { stored, ...written } = await writeCopy(log, conversation.conclusionAt(range.from)!.squash, options.out);
+  const { id } = conversation.conclusionAt(range.from)!;
+  const { squashes, ...written } = await writeCopy(log, options.out);
+  const stored = squashes.find((each) => each.id === id)!;
   const tokensAfter = conversation.contextTokens;
   const conclusion = conclusionText(conversation, stored);
   print(options.json, { tokensBefore, tokensAfter, conclusion, ...written }, () => [
     conclusion,
     '',
     `Squashed turns ${formatRange(range)}: ${formatTokens(tokensBefore)} → about ${formatTokens(tokensAfter)} tokens. Wrote ${written.path}.`,
-    ...(written.sessionId && !options.out
-      ? [`Leave the original in Claude Code, and run: claude --resume ${written.sessionId}`]
-      : []),
+    ...resumeHint(written, options.out),
   ]);
-}
-
-function engineOf(log: Log): Engine {
-  return new Engine(log, { catalog: new Catalog(), now: Date.now });
-}
-
-/** In the format of the original. `stored` is the squash as the copy has it. */
-async function writeCopy(
-  log: Log,
-  squash: Squash,
-  out: string | undefined,
-): Promise<{ path: string; sessionId?: string; stored: Squash }> {
-  if (isTranscript(log)) {
-    const { path, sessionId, squashes } = await writeSquashed(log, out);
-    return { path, sessionId, stored: squashes.find(({ id }) => id === squash.id)! };
-  }
-  if (!out) throw new Error('--out is missing. Name the new log to write.');
-  return { path: createLog(out, log.conversation.events).path, stored: squash };
 }
 
 function turnNumber(option: string, value: string | undefined): number {

@@ -2,29 +2,35 @@ import { parseArgs } from 'node:util';
 import { version } from '../../package.json';
 import { messageOf } from '../conversation/format';
 import { recall, showLog, squash } from './inspect';
+import { newestTranscript } from './opening';
 import { printable } from './printing';
+import { rebase } from './rebase-command';
 import { replayFiles } from './replay-command';
 
 const USAGE = `Usage: squashline COMMAND
 
-  log FILE [--json]
-      The turns in context.
-  squash FILE --from N --to M [--summary TEXT] [--out NEW] [--json]
+  log [FILE] [--oneline] [--json]
+      The episodes and turns in context, or with --oneline the episodes alone.
+  rebase [FILE] [--target 80k] [--dry-run] [--out NEW] [--json]
+      Writes NEW with the oldest episodes trimmed or squashed until it fits the target.
+      With no target, it squashes the episodes that are concluded.
+  squash [FILE] --from N --to M [--summary TEXT] [--out NEW] [--json]
       Writes NEW with that range squashed, using the digest if no summary is given.
       Without --out, a transcript's copy goes beside it, for claude --resume.
   recall FILE QUERY [--json]
       The best matches among all turns.
-  replay PATH... [--model ID] [--json]
+  replay [PATH...] [--model ID] [--json]
       What conversations would have cost under each compaction policy.
   run PROMPT [--model ID] [--base-url URL] [--workspace-id ID] [--yes] [--log FILE]
       The agent, in the current folder, with the key in ANTHROPIC_API_KEY.
 
-FILE is a Claude Code transcript or a Squashline log. Only run changes its file.`;
+FILE is a Claude Code transcript or a Squashline log. Only run changes its file.
+Left out, it is the newest transcript of the current folder.`;
 
 const text = { type: 'string' } as const;
 const flag = { type: 'boolean' } as const;
 
-/** Parses one command's arguments. A name that ends in … takes the rest. */
+/** Parses one command's arguments. A name that ends in … takes the rest, and one in brackets may be left out. */
 function parse<Options extends Record<string, typeof text | typeof flag>>(
   args: string[],
   names: string[],
@@ -35,8 +41,9 @@ function parse<Options extends Record<string, typeof text | typeof flag>>(
 } {
   const { positionals, values } = parseArgs({ args: joinValues(args, options), options, allowPositionals: true });
   const missing = names[positionals.length];
-  if (missing) throw new Error(`${missing.replace('…', '')} is missing. See squashline --help.`);
-  if (positionals.length > names.length && !names.at(-1)?.endsWith('…')) {
+  if (missing && !missing.startsWith('['))
+    throw new Error(`${missing.replace('…', '')} is missing. See squashline --help.`);
+  if (positionals.length > names.length && !names.at(-1)?.includes('…')) {
     throw new Error(`Unexpected argument "${positionals[names.length]}". Quote text that has spaces.`);
   }
   return { operands: positionals as [string, string], values: values as never };
@@ -58,26 +65,30 @@ async function main([command, ...args]: string[]): Promise<void> {
     return console.log(USAGE);
   switch (command) {
     case 'log': {
-      const { operands, values } = parse(args, ['FILE'], { json: flag });
-      return showLog(operands[0], values);
+      const { operands, values } = parse(args, ['[FILE]'], { oneline: flag, json: flag });
+      return showLog(operands[0] ?? (await newestTranscript()), values);
+    }
+    case 'rebase': {
+      const { operands, values } = parse(args, ['[FILE]'], { target: text, 'dry-run': flag, out: text, json: flag });
+      return rebase(operands[0] ?? (await newestTranscript()), values);
     }
     case 'squash': {
-      const { operands, values } = parse(args, ['FILE'], {
+      const { operands, values } = parse(args, ['[FILE]'], {
         from: text,
         to: text,
         summary: text,
         out: text,
         json: flag,
       });
-      return squash(operands[0], values);
+      return squash(operands[0] ?? (await newestTranscript()), values);
     }
     case 'recall': {
       const { operands, values } = parse(args, ['FILE', 'QUERY…'], { json: flag });
       return recall(operands[0], operands.slice(1).join(' '), values);
     }
     case 'replay': {
-      const { operands, values } = parse(args, ['PATH…'], { model: text, json: flag });
-      return replayFiles(operands, values);
+      const { operands, values } = parse(args, ['[PATH…]'], { model: text, json: flag });
+      return replayFiles(operands.length > 0 ? operands : [await newestTranscript()], values);
     }
     case 'run': {
       const { operands, values } = parse(args, ['PROMPT'], {
@@ -93,7 +104,7 @@ async function main([command, ...args]: string[]): Promise<void> {
     }
     default:
       throw new Error(
-        `${command ? `Unknown command "${command}"` : 'A command is missing'}. Use log, squash, recall, replay or run; see squashline --help.`,
+        `${command ? `Unknown command "${command}"` : 'A command is missing'}. Use log, rebase, squash, recall, replay or run; see squashline --help.`,
       );
   }
 }

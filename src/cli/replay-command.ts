@@ -4,7 +4,7 @@ import { Catalog } from '../models/catalog';
 import type { Conversation } from '../conversation/conversation';
 import { formatDollars, formatTokens, messageOf, plural } from '../conversation/format';
 import { replay } from '../replay/replay';
-import { openFile } from './inspect';
+import { openFile } from './opening';
 import { print, printable } from './printing';
 
 export async function replayFiles(paths: string[], { model, json }: { model?: string; json?: boolean }): Promise<void> {

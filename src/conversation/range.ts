@@ -63,7 +63,7 @@ export function rangeProblem(conversation: Conversation, range: Range): string |
 }
 
 /** What the range takes up in the context now. */
-export function rangeTokens({ context }: Pick<Conversation, 'context'>, { from, to }: Range): number {
+export function rangeTokens({ context }: Conversation, { from, to }: Range): number {
   return totalsThrough(context, to).end - totalsThrough(context, from - 1).end;
 }
 

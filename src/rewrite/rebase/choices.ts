@@ -3,10 +3,8 @@
 import type { Range } from '../../conversation/parts';
 import type { Row } from './rebase-rows';
 
-export type Action = 'pick' | 'trim' | 'squash';
-
 export interface Choice {
-  action: Action;
+  action: 'pick' | 'trim' | 'squash';
   /** A squash that shares one conclusion with the row before. It counts only while that row is squashed too. */
   joins?: boolean;
 }

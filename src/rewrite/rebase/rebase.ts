@@ -7,7 +7,7 @@
 
 import { shrinkProblem } from '../../compaction/conclusion-text';
 import type { SquashParts } from '../../compaction/draft';
-import { totalsOf } from '../../conversation/context';
+import { totalsOf, totalsThrough } from '../../conversation/context';
 import type { Squash } from '../../conversation/cuts';
 import { formatTokens } from '../../conversation/format';
 import { squashesOf } from '../../conversation/history';
@@ -133,11 +133,11 @@ export class Rebase {
 
     const made = rows.map(() => PICK);
     for (const { action, first, last } of cuts) made.fill({ action, joins: true }, first, last + 1)[first] = { action };
-    const after = { context: prepared ? conversation.contextAfter(prepared.event) : conversation.context };
+    const after = prepared ? conversation.contextAfter(prepared.event) : conversation.context;
     return {
       choices: made,
-      sizes: rows.map((row) => rangeTokens(after, row)),
-      tokensAfter: conversation.baseTokens + totalsOf(after.context).end,
+      sizes: rows.map(({ from, to }) => totalsThrough(after, to).end - totalsThrough(after, from - 1).end),
+      tokensAfter: conversation.baseTokens + totalsOf(after).end,
       prepared,
       cuts,
       dropped,
