@@ -30,6 +30,11 @@ export const NO_RESULT: ToolOutput = {
 /** Where the next request's usage will replace an estimate, a sample of the text is enough. */
 const STRIDE = 8;
 
+interface NotePlace {
+  turnsBefore: number;
+  text: string;
+}
+
 export class Fold {
   readonly conversation: Conversation;
   /** The step of turn n is at index n - 1. */
@@ -42,6 +47,7 @@ export class Fold {
   count = 0;
   private readonly recorder: Recorder;
   private readonly turnsById = new Map<string, number>();
+  private readonly notePlaces = new Map<string, NotePlace>();
   private readonly compactedFrom = new Map<ThreadStep, number>();
   private tip: ThreadStep | undefined;
   private waitingNotes: NoteFact[] = [];
@@ -69,6 +75,11 @@ export class Fold {
     return this.turnsById.get(stepId);
   }
 
+  /** Where a line lies that made a note. */
+  noteOf(uuid: string): NotePlace | undefined {
+    return this.notePlaces.get(uuid);
+  }
+
   /** Folds the next fact and returns it. A last reply that is plainly unfinished waits for its other lines. */
   advance(waitForReply: boolean): Fact | undefined {
     const { facts, openReply } = this.thread;
@@ -89,6 +100,7 @@ export class Fold {
       case 'result':
         return this.addResult(fact);
       case 'note':
+        this.notePlaces.set(fact.uuid, { turnsBefore: this.steps.length, text: fact.text });
         return this.addNote(fact);
       case 'compaction':
         // A file can begin with a summary. It is then the only trace of what it replaced, and stands in for it.

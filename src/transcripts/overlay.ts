@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Cut } from '../conversation/cuts';
 import { FORMAT_VERSION, type LogEvent } from '../conversation/events';
 import type { Range } from '../conversation/parts';
 import { admit, placeProblem } from '../storage/admission';
@@ -12,6 +13,7 @@ import { RecordFile } from '../storage/record-file';
 import { bodyProblem, headProblem } from '../storage/validation';
 import { listOf, stringOf } from './lines/entry';
 import type { Fold } from './fold';
+import { FormerPlaces } from './former-places';
 import type { Thread } from './threads/thread';
 
 /** Whether each kind of event can be laid over a transcript. The others are its client's to make. */
@@ -63,6 +65,7 @@ export class Overlay {
       `${createHash('sha256').update(`${session} ${firstLine}`).digest('hex').slice(0, 32)}.jsonl`,
     );
     overlay.size = sizeOf(path);
+    let places: FormerPlaces | undefined;
     overlay.file = await RecordFile.readIfPresent({ path, bodyProblem }, (record, line) => {
       const { format, after, turnIds, ...fields } = record;
       if (typeof format !== 'number' || format > FORMAT_VERSION) {
@@ -71,7 +74,9 @@ export class Overlay {
       const event = migrated(fields) as LogEvent;
       const problem = headProblem(event) ?? (IS_OURS[event.type] ? undefined : 'its event has no place here');
       if (problem) throw damage(path, line, problem);
-      overlay.hold(String(after), { event, turnIds: listOf(turnIds).map((id) => stringOf(id) ?? '') });
+      const ids = listOf(turnIds).map((id) => stringOf(id) ?? '');
+      places ??= new FormerPlaces(thread.facts);
+      overlay.hold(places.factFor(String(after), ids), { event, turnIds: ids });
     });
     return overlay;
   }
@@ -102,11 +107,9 @@ export class Overlay {
   /** Applies the events that were made just after this fact. One whose turns have left the file stays unapplied. */
   applyAfter(factId: string, fold: Fold): void {
     for (const { event, turnIds } of this.placed.get(factId) ?? []) {
-      const turns = turnIds.map((id) => fold.turnOf(id) ?? 0);
-      const placed = renumbered(event, () => turns.shift() ?? 0);
-      const isInFile =
-        turnsNamed(placed).length === turnIds.length && !placeProblem(placed, fold.steps.length, () => undefined);
-      if (isInFile) fold.conversation.apply(placed);
+      if (turnsNamed(event).length !== turnIds.length) continue;
+      const placed = placedIn(fold, event, turnIds);
+      if (!placeProblem(placed, fold.steps.length, () => undefined)) fold.conversation.apply(placed);
     }
   }
 
@@ -118,6 +121,30 @@ export class Overlay {
   }
 }
 
+/** A line that was a prompt when the event was made may be a note now. A range then shrinks to the turns in it. */
+function placedIn(fold: Fold, event: LogEvent, turnIds: readonly string[]): LogEvent {
+  const ids = [...turnIds];
+  const startsAtNote = new Set<number>();
+  let pinnedNote: string | undefined;
+  const placed = renumbered(event, (_, role) => {
+    const id = ids.shift()!;
+    const turn = fold.turnOf(id);
+    const note = turn ? undefined : fold.noteOf(id);
+    if (!note) return turn ?? 0;
+    if (role === 'pin') pinnedNote = note.text;
+    if (role === 'from') startsAtNote.add(note.turnsBefore + 1);
+    return note.turnsBefore + (role === 'from' ? 1 : 0);
+  });
+  if (placed.type === 'pin') return pinnedNote ? { ...placed, text: placed.text ?? pinnedNote } : placed;
+  if (placed.type !== 'rewrite') return placed;
+  // One that has no turn left stays in the history with no cut, so that an undo takes back the same event.
+  const cuts = placed.cuts.flatMap((cut): Cut[] => {
+    if (cut.type !== 'squash' || !startsAtNote.has(cut.from)) return [cut];
+    return cut.from === cut.to + 1 ? [] : [{ ...cut, keepsPrompt: false }];
+  });
+  return { ...placed, cuts };
+}
+
 function turnsNamed(event: LogEvent): number[] {
   const turns: number[] = [];
   renumbered(event, (turn) => turns.push(turn));
@@ -125,11 +152,15 @@ function turnsNamed(event: LogEvent): number[] {
 }
 
 /** Calls `change` on each turn number in the event, always in the same order. */
-function renumbered(event: LogEvent, change: (turn: number) => number): LogEvent {
-  const moved = <Part extends Range>(part: Part): Part => ({ ...part, from: change(part.from), to: change(part.to) });
+function renumbered(event: LogEvent, change: (turn: number, role: 'from' | 'to' | 'pin') => number): LogEvent {
+  const moved = <Part extends Range>(part: Part): Part => ({
+    ...part,
+    from: change(part.from, 'from'),
+    to: change(part.to, 'to'),
+  });
   if (event.type === 'rewrite') return { ...event, cuts: event.cuts.map((cut) => ('from' in cut ? moved(cut) : cut)) };
   if ('from' in event) return moved(event);
-  return 'turn' in event && event.turn > 0 ? { ...event, turn: change(event.turn) } : event;
+  return 'turn' in event && event.turn > 0 ? { ...event, turn: change(event.turn, 'pin') } : event;
 }
 
 function sizeOf(path: string): number {

@@ -8,7 +8,7 @@ import { listTranscripts } from '../../src/transcripts/finding/transcript-listin
 import { Transcript } from '../../src/transcripts/transcript';
 import { writeSquashed } from '../../src/transcripts/copy/writer';
 import { corpusFolder } from '../support/corpus';
-import { callsInContext, squash } from '../support/transcript-builder';
+import { callsInContext, squash, TranscriptBuilder } from '../support/transcript-builder';
 import { ClaudeCode, installClaudeCode, type WireBlock, type WireRequest } from './claude-code';
 
 const SUMMARY = 'What the squashed turns came to.';
@@ -195,4 +195,18 @@ describe.skipIf(files.length === 0)('recorded transcripts', () => {
       expect(later, label).toEqual(replies.slice(replies.length - later.length));
     }
   });
+});
+
+it('replies that a late error links past are lost when the client resumes, and are sent from our copy', async () => {
+  const builder = new TranscriptBuilder(randomUUID(), { cwd: client.project });
+  const prompt = builder.user('First').answer('One.').user('Second').tip!;
+  builder.read('a.ts').answer('Two.').lateError(prompt).user('Third').answer('Three.');
+  const transcript = await Transcript.open(builder.write(client.transcriptPath(builder.sessionId)));
+  expect(callIds(blocksOf(await resume(builder.sessionId)))).toEqual([]);
+
+  squash(transcript, { from: 1, to: 2 }, SUMMARY);
+  const { sessionId } = await writeSquashed(transcript);
+  const sent = blocksOf(await resume(sessionId));
+  expect(callIds(sent).slice(1)).toEqual(callsInContext(transcript.conversation));
+  expect(sent.map(({ text }) => text)).toContain('Two.');
 });

@@ -127,6 +127,12 @@ export class TranscriptBuilder {
     return this.user(summary, { isCompactSummary: true });
   }
 
+  /** The error of a request that followed `parentUuid` and was retried, written only now. */
+  lateError(parentUuid: string) {
+    const { timestamp } = this.entries.find(({ uuid }) => uuid === parentUuid)!;
+    return this.line({ type: 'system', subtype: 'api_error', parentUuid, timestamp });
+  }
+
   get text() {
     return this.entries.map((entry) => `${JSON.stringify(entry)}\n`).join('');
   }

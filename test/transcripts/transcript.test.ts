@@ -91,6 +91,13 @@ describe('turns', () => {
     ]);
   });
 
+  it('keeps the replies that the late error of a retried request links past', async () => {
+    const builder = chat().user('More');
+    const prompt = builder.tip!;
+    builder.read('b.ts').answer('Read.').lateError(prompt).user('Next').answer('Done.');
+    expect(shape(await open(builder))).toEqual([1, 2, 3, 4, 5, 6, 7, 8]);
+  });
+
   it('makes no turn of what the client put in for a reply', async () => {
     const builder = chat().reply([{ type: 'text', text: 'No response requested.' }], { model: '<synthetic>' });
     expect(shape(await open(builder.user('More')))).toEqual([1, 2, 3, 4]);

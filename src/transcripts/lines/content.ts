@@ -1,16 +1,16 @@
 // A transcript's content as our blocks, with the user's own words kept apart from what the client added.
 
-import { stripVTControlCharacters } from 'node:util';
-
+import { FOLDER_RULES, LOADED_SKILL } from '../../activity/claude-code/notes';
 import { ATTACHED_FILE } from '../../compaction/ledger/file-facts';
 import { type ImageBlock, type ReplyBlock, textBlock, type TextBlock, type UserBlock } from '../../conversation/blocks';
+import { type Label, partText, startsWithTag } from './client-text';
 import { type Entry, listOf, objectOf, stringOf } from './entry';
 
 const IMAGE_TYPES = new Set<unknown>(['image/png', 'image/jpeg', 'image/gif', 'image/webp']);
-const REMINDER = 'system-reminder';
-const CLIENT_TAG =
-  /^\s*<(system-reminder|ide_\w+|local-command-\w+|bash-std(?:out|err)|[\w-]+-(?:notification|hook)|teammate-message)[\s>]/;
-const CLIENT_SENTENCE = /^(?:\[Request interrupted by user[^\]\n]*\]\s*$|Caveat: The messages below were generated)/;
+/** The client puts it beside the result of a search for tools. Other text beside a result is the user's comment. */
+const TOOL_LOADED = /^Tools? loaded\.$/;
+/** A button of the desktop client sends its instructions in this form. */
+const BUTTON = /^<(create-pr)-command>[^]*<\/\1-command>\s*$/;
 const COMMAND_TAG = /^\s*<command-(?:name|message)>/;
 
 export function blocksOf(content: unknown): Entry[] {
@@ -55,27 +55,40 @@ export interface UserContent {
 /** The user-role content of an entry of any type, tool results aside. */
 export function userContent(entry: Entry): UserContent {
   const parts: UserContent = { own: [], notes: [], isCommand: false };
-  const { content, isTyped } = sourceOf(entry);
-  for (const block of blocksOf(content)) {
+  const { content, isTyped, label } = sourceOf(entry);
+  const blocks = blocksOf(content);
+  const hasResult = blocks.some(({ type }) => type === 'tool_result');
+  const hasPlainText = blocks.some(({ text }) => typeof text === 'string' && /\S/.test(text) && !startsWithTag(text));
+  for (const block of blocks) {
     if (block.type === 'tool_result') continue;
     const image = isTyped ? imageOf(block) : undefined;
+    const text = stringOf(block.text) ?? '';
     if (image) parts.own.push(image);
     else if (block.type !== 'text') parts.notes.push(placeholder(block));
-    else if (isTyped) splitText(stringOf(block.text) ?? '', parts);
-    else parts.notes.push(...nonBlank(block.text).map(({ text }) => text));
+    else if (isTyped && !(hasResult && TOOL_LOADED.test(text))) addText(partText(text, label, hasPlainText), parts);
+    else if (/\S/.test(text)) parts.notes.push(text.toWellFormed());
   }
+  // Something was typed, so it is the last text, whatever it looks like.
+  if (label === 'typed' && parts.own.length === 0 && parts.notes.at(-1)?.startsWith('<system-'))
+    parts.own.push(textBlock(parts.notes.pop()!));
   return parts;
 }
 
-function sourceOf(entry: Entry): { content: unknown; isTyped: boolean } {
-  if (entry.type === 'user') return { content: objectOf(entry.message).content, isTyped: isByUser(entry) };
+function sourceOf(entry: Entry): { content: unknown; isTyped: boolean; label?: Label } {
+  const authored = (line: Entry, content: unknown): ReturnType<typeof sourceOf> =>
+    isByUser(line) ? { content, isTyped: true, label: labelOf(line) } : { content, isTyped: false };
+  if (entry.type === 'user') return authored(entry, objectOf(entry.message).content);
   if (entry.subtype === 'local_command') return { content: entry.content, isTyped: true };
   const attachment = objectOf(entry.attachment);
-  if (attachment.type !== 'queued_command') return { content: attachmentText(attachment), isTyped: false };
-  return {
-    content: attachment.prompt,
-    isTyped: (attachment.commandMode ?? 'prompt') === 'prompt' && isByUser(attachment),
-  };
+  if (attachment.type !== 'queued_command')
+    return { content: attachmentTexts(attachment).map((text) => ({ type: 'text', text })), isTyped: false };
+  if ((attachment.commandMode ?? 'prompt') === 'prompt') return authored(attachment, attachment.prompt);
+  return { content: attachment.prompt, isTyped: false };
+}
+
+function labelOf({ origin, promptSource }: Entry): Label {
+  if (promptSource === 'typed') return 'typed';
+  return objectOf(origin).kind === 'human' ? 'human' : undefined;
 }
 
 function isByUser({ isMeta, isCompactSummary, origin, promptSource }: Entry): boolean {
@@ -83,54 +96,41 @@ function isByUser({ isMeta, isCompactSummary, origin, promptSource }: Entry): bo
 }
 
 /** An attachment is data that the client words for the model. These kinds hold text worth showing and finding. */
-function attachmentText(attachment: Entry): string | undefined {
-  const file = (lead: string, text: unknown): string | undefined =>
-    stringOf(text) && `${lead}${stringOf(attachment.filename) ?? ''}:\n${stringOf(text)}`;
+function attachmentTexts(attachment: Entry): (string | undefined)[] {
+  const file = (lead: string, path: unknown, text: unknown): string | undefined =>
+    stringOf(text) && `${lead}${stringOf(path) ?? ''}:\n${stringOf(text)}`;
   switch (attachment.type) {
     case 'file':
-      return file(ATTACHED_FILE, objectOf(objectOf(attachment.content).file).content);
+      return [file(ATTACHED_FILE, attachment.filename, objectOf(objectOf(attachment.content).file).content)];
     case 'edited_text_file':
-      return file('Changed file ', attachment.snippet);
+      return [file('Changed file ', attachment.filename, attachment.snippet)];
+    case 'nested_memory':
+      return [file(FOLDER_RULES, attachment.path, objectOf(attachment.content).content)];
+    case 'invoked_skills':
+      return listOf(attachment.skills)
+        .map(objectOf)
+        .map(({ path, name, content }) => file(LOADED_SKILL, path ?? name, content));
     case 'hook_additional_context':
-      return listOf(attachment.content).map(stringOf).join('\n');
+      return [listOf(attachment.content).map(stringOf).join('\n')];
     case 'skill_listing':
-      return stringOf(attachment.content);
+      return [stringOf(attachment.content)];
     default:
-      return undefined;
+      return [];
   }
 }
 
-function splitText(whole: string, parts: UserContent): void {
-  let text = whole;
-  for (let tag = CLIENT_TAG.exec(text); tag; tag = CLIENT_TAG.exec(text)) {
-    const end = endOfElement(text, tag[1]!);
-    parts.notes.push(stripVTControlCharacters(text.slice(0, end)).trim());
-    text = text.slice(end).trimStart();
-  }
-  const reminder = text.trimEnd().endsWith(`</${REMINDER}>`) ? text.indexOf(`\n<${REMINDER}>`) : -1;
-  if (reminder !== -1) {
-    parts.notes.push(text.slice(reminder).trim());
-    text = text.slice(0, reminder).trimEnd();
-  }
-  if (CLIENT_SENTENCE.test(text)) {
-    parts.notes.push(text);
-    return;
-  }
-  const command = typedCommand(text);
+function addText({ own, notes }: { own: string; notes: string[] }, parts: UserContent): void {
+  const button = BUTTON.exec(own)?.[1];
+  const command = button ? `/${button}` : typedCommand(own);
+  for (const note of button ? [...notes, own] : notes) parts.notes.push(note);
   parts.isCommand ||= command !== undefined;
-  parts.own.push(...nonBlank(command ?? text));
-}
-
-/** Output and files can hold a closing tag, so text after one is taken for the user's only where the client puts it. */
-function endOfElement(text: string, tag: string): number {
-  const closing = `</${tag}>`;
-  if (tag !== REMINDER && !tag.startsWith('ide_')) return text.length;
-  const at = tag === REMINDER ? text.indexOf(closing) : text.lastIndexOf(closing);
-  return at === -1 ? text.length : at + closing.length;
+  parts.own.push(...nonBlank(command ?? own));
 }
 
 /** A command as the user typed it. */
 function typedCommand(text: string): string | undefined {
+  // The client writes nothing after the tags of a command.
+  if (!/<\/(?:bash-input|command-\w+|skill-format)>$/.test(text.trimEnd())) return undefined;
   if (text.startsWith('<bash-input>')) return `!${inside(text, 'bash-input')}`;
   const name = COMMAND_TAG.test(text) ? inside(text, 'command-name') : '';
   return name ? `${name.startsWith('/') ? '' : '/'}${name} ${inside(text, 'command-args')}`.trimEnd() : undefined;

@@ -49,6 +49,7 @@ export class Thread {
   private readonly missingParents = new Map<string, Place>();
   private readonly replies = new Map<string, ReplyStep>();
   private boundary: { metadata: Entry; place: Place } | undefined;
+  private titleEntries = 0;
   private lastAt = 0;
   private lastInputAt = 0;
 
@@ -61,7 +62,7 @@ export class Thread {
     }
     if (AFTER_REPLY.has(entry.subtype ?? entry.type)) this.openReply = undefined;
     if (!uuid) {
-      if (this.title.takeEntry(entry)) this.addTitle(`title/${this.facts.length}`);
+      if (this.title.takeEntry(entry)) this.addTitle(`title-${++this.titleEntries}`);
       return;
     }
     if (this.places.has(uuid)) return;
@@ -71,10 +72,19 @@ export class Thread {
     this.learn('cwd', stringOf(entry.cwd));
     if (typeof entry.sessionId === 'string') this.sessions.add(entry.sessionId);
     const link = { uuid, parentUuid: stringOf(entry.parentUuid), at, above: this.placeAbove(entry) };
+    if (this.isLateError(entry, link)) return;
     const place = this.place(entry, link);
     this.places.set(uuid, place);
     const awaited = this.missingParents.get(uuid);
     if (awaited && place.step) awaited.step = place.step;
+  }
+
+  /**
+   * The client can write the errors of a retried request after the replies that followed it, and link on from them.
+   * That looks like a rewind, but the model still has those replies. With no place, the line is a missing parent.
+   */
+  private isLateError(entry: Entry, { above, at }: Link): boolean {
+    return entry.subtype === 'api_error' && above.step !== this.tip && at <= (this.tip?.at ?? 0);
   }
 
   private place(entry: Entry, link: Link): Place {
