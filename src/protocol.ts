@@ -60,7 +60,7 @@ export interface PinRow {
   id: number;
   turn: number;
   text?: string;
-  /** The model is not sent it, until a new conclusion covers its turn. */
+  /** The model is not sent it: its turn was cleared, or no conclusion has been made over it since. */
   unsent?: true;
 }
 
@@ -292,7 +292,7 @@ export type ToHost =
   /** So that Reject Edit in the diff editor sends it too. */
   | { type: 'typedReason'; id: string; reason: string }
   | { type: 'showDiff'; id: string }
-  | { type: 'showConversation'; path: string }
+  | { type: 'showConversation' | 'closeOffScreen'; path: string }
   /** So that the palette acts on the selection. */
   | { type: 'selected'; range: Range | null }
   /** Over exactly one conclusion, this edits it. */

@@ -1,6 +1,8 @@
 // Keeps the conversation on screen in step with what others write to its file.
 
+import { once } from 'node:events';
 import { plural } from '../conversation/format';
+import type { Log } from '../conversation/log';
 import type { OpenConversation } from '../open/open-conversation';
 import type { Host } from './host';
 
@@ -31,9 +33,14 @@ export function followShown(
       reportSkipped();
       open.changed();
     },
-    // The user may have gone on to another conversation by the time that its turn comes.
-    replaced: (next) =>
-      void host.show(async () => (host.shown === open ? next : host.shown?.log)).catch((error) => host.fail(error)),
+    replaced: (next) => void reload(host, open, next).catch((error) => host.fail(error)),
     failed: (error) => open.fail(error),
   });
+}
+
+async function reload(host: Host, open: OpenConversation, next: Log): Promise<void> {
+  // A summary that is being paid for is finished first.
+  while (open.isBusy) await once(open.signals, 'changed');
+  // The user may have gone on to another conversation meanwhile.
+  await host.show(async () => (host.shown === open ? next : host.shown?.log));
 }

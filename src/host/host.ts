@@ -187,10 +187,14 @@ export class Host extends EventEmitter<Events> {
     const open =
       log && ([...this.offScreen].find((each) => each.conversation === log.conversation) ?? (await this.open(log)));
     if (left && !isReload) {
+      left.isOffScreen = true;
       if (left.isBusy) this.offScreen.add(left);
       else await left.close();
     }
-    if (open) this.offScreen.delete(open);
+    if (open && this.offScreen.delete(open)) {
+      open.isOffScreen = false;
+      open.changed();
+    }
     this.shown = open;
     if (!isReload) this.parent = undefined;
     this.notices.set(undefined, null);
@@ -212,7 +216,7 @@ export class Host extends EventEmitter<Events> {
     return open;
   }
 
-  private async closeOffScreen(path: string): Promise<void> {
+  async closeOffScreen(path: string): Promise<void> {
     for (const open of this.offScreen) {
       if (open.path !== path) continue;
       this.offScreen.delete(open);

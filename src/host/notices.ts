@@ -1,6 +1,7 @@
 // The one notice that each open conversation has, and the window's own while none is on screen.
 
 import { ApiFailure } from '../agent/api/api-failure';
+import { awaitsReply } from '../agent/loop';
 import { messageOf } from '../conversation/format';
 import type { OpenConversation } from '../open/open-conversation';
 import { MissingKey } from '../open/services';
@@ -22,12 +23,12 @@ export class Notices {
     else this.posted.delete(about ?? this);
   }
 
-  /** A notice speaks of the context as it was, so it ends when that is rewritten. The way back from a subagent stays. */
+  /** A notice speaks of the context as it was, so it ends when that is rewritten, unless it offers a way on. */
   of(about: OpenConversation | undefined): Notice | null {
     const { notice, rewrites } = this.posted.get(about ?? this) ?? {};
     if (!notice) return null;
     const offers = (wanted: Command): boolean => notice.actions.some(({ command }) => command === wanted);
-    if (offers('retry') && about?.isRunning) return null;
+    if (offers('retry') && about) return !about.isRunning && awaitsReply(about.conversation) ? notice : null;
     return rewrites === about?.conversation.rewrites || offers('leaveSubagent') ? notice : null;
   }
 }

@@ -21,6 +21,7 @@ export async function submit(host: Host, sent: Prompt): Promise<void> {
   const [, command, rest = ''] = /^\/(compact|handoff|clear|pin)(?:\s+([^]*))?$/.exec(sent.text.trim()) ?? [];
   const prompt = { text: command ? rest : sent.text, images: sent.images };
   host.notify(null);
+  const meant = host.shown?.path;
   let open: OpenConversation;
   try {
     if (command === 'compact' || command === 'handoff')
@@ -30,6 +31,10 @@ export async function submit(host: Host, sent: Prompt): Promise<void> {
     if (!prompt.text.trim() && prompt.images.length === 0) return;
     requireWorkspace(host.services);
     open = await host.live();
+    if (open.path !== meant && open.conversation.turns.some(({ kind }) => kind === 'reply'))
+      throw new Error(
+        'Another conversation opened before this message was sent. Send it again if it is meant for this one.',
+      );
   } catch (error) {
     host.handBack([sent]);
     throw error;

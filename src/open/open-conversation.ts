@@ -38,6 +38,8 @@ export class OpenConversation extends Engine {
   readonly streams = new Map<StreamChannel, string>();
   readonly queue = new Queue(this);
   selection: Range | undefined;
+  /** The user has gone on to another conversation. */
+  isOffScreen = false;
   private isClosed = false;
   private readonly approvals = new Approvals(this);
   private readonly runner = new Runner(this, this.approvals);
@@ -157,6 +159,7 @@ export class OpenConversation extends Engine {
     await this.stop();
     // They wait in the log for a Retry. If the log cannot be written, closing must still go on.
     await this.queue.storePrompts().catch(() => undefined);
+    this.previewer.save();
     this.isClosed = true;
     this.signals.removeAllListeners();
   }

@@ -1,24 +1,24 @@
 // Squashline itself as a policy. It carries out the steps that the host would, against a simulated cache.
 
-import type { Catalog } from '../models/catalog';
-import { estimatorFor } from '../models/estimate';
 import type { Renewal } from '../cache/cache-figures';
 import { summaryInstruction } from '../compaction/instructions';
 import { type Context, totalsOf } from '../conversation/context';
 import { Conversation } from '../conversation/conversation';
 import type { RequestEvent } from '../conversation/events';
 import { memoryLog } from '../conversation/log';
+import { inOneGo } from '../conversation/long-work';
 import type { Marker, Usage } from '../conversation/parts';
 import { rangeTokens } from '../conversation/range';
-import { inOneGo } from '../conversation/long-work';
 import { isAnswer } from '../conversation/turn';
 import { Engine } from '../engine';
+import type { Catalog } from '../models/catalog';
+import { estimatorFor } from '../models/estimate';
 import { commit } from '../rewrite/commit';
-import { canCommit, prepare } from '../rewrite/prepare';
+import { canCommit, prepare, type Wish } from '../rewrite/prepare';
 import { summarizerContext } from '../rewrite/summary-cost';
+import type { AdvisorMode } from '../strategy/advice';
 import { DEFAULT_TOOL_CALL_LIMIT } from '../strategy/advisor';
 import { type Moment, nextStep, type NextStep } from '../strategy/next-step';
-import type { AdvisorMode } from '../strategy/advice';
 import type { Player, Playthrough } from './play';
 import { type Content, modelledSummaryTokens } from './script';
 import { SimulatedCache } from './simulated-cache';
@@ -100,14 +100,18 @@ export class Product implements Player {
   private squash({ range, reason, writer }: NextStep & { action: 'squash' }): boolean {
     const { engine } = this;
     const { conversation } = engine;
-    const output = modelledSummaryTokens(rangeTokens(conversation, range));
-    const written = writer === 'summarizer' && { summary: UNWRITTEN_SUMMARY, unwrittenTokens: output };
-    const prepared = inOneGo(prepare(engine, [{ type: 'squash', ...range, reason, author: writer, ...written }]));
+    const byDigest: Wish = { type: 'squash', ...range, reason, author: 'digest' };
+    let prepared = inOneGo(prepare(engine, [byDigest]));
     if (!canCommit(prepared)) return false;
-    if (written) {
+    if (writer === 'summarizer') {
+      const output = modelledSummaryTokens(rangeTokens(conversation, range));
       const input = engine.recorder.estimator.text(summaryInstruction(conversation, range, { action: 'squash' }));
       const context = summarizerContext(engine.cache, range, this.now);
       this.send('summary', context, engine.markers('summary', this.rules.keepWarm, context), { input, output });
+      const written = inOneGo(
+        prepare(engine, [{ ...byDigest, author: writer, summary: UNWRITTEN_SUMMARY, unwrittenTokens: output }]),
+      );
+      if (canCommit(written)) prepared = written;
     }
     commit(engine, prepared);
     this.run.countSquash();

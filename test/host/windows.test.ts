@@ -8,7 +8,7 @@ import { Host } from '../../src/host/host';
 import { offerRetry, retry } from '../../src/host/send';
 import { stateOf } from '../../src/host/sidebar/state';
 import { pinTurn } from '../../src/open/changes';
-import { answer, call, Harness } from '../support/harness';
+import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
 
 async function asking() {
   const h = await Harness.start();
@@ -56,6 +56,17 @@ describe('a conversation that the user leaves', () => {
   });
 });
 
+test('a message sent while another conversation is opening is handed back', async () => {
+  const h = await Harness.start();
+  await h.say('First.');
+  const { path } = h.host.current;
+  await h.host.showNone();
+  await h.say('Second.');
+  await Promise.all([h.host.openFile(path), h.say('For the second.')]);
+  expect(h.requests).toHaveLength(2);
+  expect(h.posted).toContainEqual({ type: 'handBack', text: 'For the second.', images: [] });
+});
+
 describe('a second window', () => {
   async function second(h: Harness, path: string) {
     const host = new Host(h.host.services, join(h.root, 'storage'));
@@ -78,6 +89,19 @@ describe('a second window', () => {
     expect(h.conversation.turn(2)).toMatchObject({ results: [{ outcome: 'ok' }] });
     await expect.poll(() => other.current.conversation.turns.length, { timeout: 30_000 }).toBe(3);
     expect(stateOf(other).notice).toBeNull();
+  });
+
+  test("does not take the first one's typed summary", async () => {
+    const h = await Harness.start({ files: largeFiles(3) });
+    await h.say('Read.', ...readParts(1, 2, 3), answer());
+    const other = await second(h, h.host.current.path);
+    await h.post({ type: 'preview', range: { from: 2, to: 3 } });
+    await h.post({ type: 'editSummary', summary: 'Mine.' });
+    await other.current.previewer.show({ from: 3, to: 4 });
+    other.current.previewer.cancel();
+    await pinTurn(other.current, 5);
+    await expect.poll(() => h.state.pins, { timeout: 30_000 }).toHaveLength(1);
+    expect(h.state.preview).toMatchObject({ from: 2, summary: 'Mine.' });
   });
 
   test('hands back a message to a conversation that the first has deleted', async () => {

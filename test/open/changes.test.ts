@@ -5,6 +5,7 @@ import { diskFiles } from '../../src/agent/tools/files/text-files';
 import { applyRevert, planRevert } from '../../src/agent/tools/revert/revert';
 import { messagesOf } from '../../src/conversation/messages';
 import { continueHere } from '../../src/host/actions';
+import { editPrompt, retry } from '../../src/host/send';
 import { turnRow } from '../../src/host/sidebar/rows';
 import { recordRevert, undoOrRedo } from '../../src/open/changes';
 import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
@@ -37,6 +38,23 @@ describe('a revert reaches the agent', () => {
       expect(h.lastSent).not.toContain('new.ts (+1');
     }
   });
+
+  test.each(['redo', 'undo', 'Edit Prompt'])(
+    'and so does a pinned note, after %s has taken their turn out',
+    async (step) => {
+      const h = await explored();
+      if (step === 'Edit Prompt') await h.say('Bad.', { fault: 'badRequest' });
+      else await h.squash({ from: 1, to: 6 });
+      if (step === 'redo') undoOrRedo(h.host.current, 'undo');
+      if (step === 'undo') await h.squash({ from: 1, to: 6 }, 'Edited.');
+      await revert(h);
+      await h.say('/pin Never touch legacy/');
+      if (step === 'Edit Prompt') editPrompt(h.host);
+      else undoOrRedo(h.host.current, step);
+      await h.say('Go on.', ...readParts(4), answer());
+      expect([TOLD, 'Never touch legacy/'].map((text) => h.lastSent.split(text).length - 1)).toEqual([1, 1]);
+    },
+  );
 
   test('through /handoff', async () => {
     const h = await explored();
@@ -111,6 +129,26 @@ test('a notice about an undo ends with the next squash', async () => {
   expect(h.state.notice).toBeNull();
 });
 
+test('Retry stays on offer after the squash that an error advised', async () => {
+  const h = await explored();
+  await h.say('Bad.', { fault: 'badRequest' });
+  await h.squash({ from: 2, to: 4 });
+  expect(h.state.notice!.actions[0]!.command).toBe('retry');
+});
+
+test('an Apply that waits for the turn is not pushed aside by another preview', async () => {
+  const h = await explored();
+  h.decide = undefined;
+  const running = h.say('Run it.', call('bash', { command: 'touch a' }));
+  const question = await h.question();
+  await h.squash({ from: 2, to: 3 });
+  await h.post({ type: 'preview', range: { from: 4, to: 5 } });
+  expect(h.state.notice!.text).toContain('turns 2–3 lands when this turn ends');
+  question.answer({ allow: true });
+  await running;
+  expect(h.state.conclusions).toMatchObject([{ from: 2, to: 3 }]);
+});
+
 test('the picture leaves out a squash that was undone, and keeps one that a later squash took in', async () => {
   const h = await explored();
   await h.squash({ from: 2, to: 3 });
@@ -171,6 +209,20 @@ describe('going on in another folder', () => {
     await h.say('Edit it.');
     expect([h.conversation.events.length, h.requests.length]).toEqual([events, requests]);
     expect(h.posted).toContainEqual({ type: 'handBack', text: 'Edit it.', images: [] });
+  });
+
+  test('a reload under the question keeps the message, and the log valid', async () => {
+    const h = await moved();
+    const open = h.host.current;
+    open.append(open.recorder.reply([{ type: 'tool_use', id: 'open', name: 'read', input: { path: 'a' } }], 0));
+    h.decide = undefined;
+    void h.say('Edit it.');
+    await h.question();
+    await h.restart();
+    expect(h.conversation.turns.at(-1)).toMatchObject({ event: { title: 'Edit it.' }, notes: [] });
+    h.decide = () => ({ allow: true });
+    await retry(h.host);
+    expect([h.api.rejected, h.state.notice]).toEqual([[], null]);
   });
 
   test('asks once, and tells the agent', async () => {

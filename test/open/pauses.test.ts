@@ -167,3 +167,28 @@ test('a conversation that is closed takes no more events', async () => {
   await h.host.showNone();
   expect(() => open.append({ type: 'settings', at: 0, title: 'Late' })).toThrow(/is closed/);
 });
+
+test('a queued summary outlives a wider squash that is undone', async () => {
+  const h = await paused({});
+  await queue(h, { from: 2, to: 3 });
+  await h.squash({ from: 1, to: 9 });
+  undoOrRedo(h.host.current, 'undo');
+  await h.post({ type: 'preview', range: { from: 2, to: 3 } });
+  expect(h.state.preview!.summary).toBe('Mine.');
+});
+
+test('what the user queues while an automatic summary is being written wins', async () => {
+  const h = await paused({ keepWarm: true, advisorMode: 'automatic' });
+  h.api.script(async () => (await queue(h, { from: 1, to: 9 }), { text: 'Theirs.' }));
+  await h.wait(120 * MINUTE);
+  await expect.poll(() => h.wait(MINUTE).then(() => h.state.conclusions)).toMatchObject([{ author: 'user' }]);
+});
+
+test('nothing is spent on a conversation that has finished off screen', async () => {
+  const h = await paused({ keepWarm: true });
+  await h.say('More.', async () => (await h.host.showNone(), answer()));
+  await h.wait(120 * MINUTE);
+  expect(warmings(h)).toEqual([]);
+  await h.post({ type: 'closeOffScreen', path: h.state.offScreen[0]!.path });
+  expect(h.host.all).toEqual([]);
+});

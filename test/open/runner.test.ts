@@ -15,7 +15,7 @@ describe('approvals', () => {
     await h.say('Go.', touch('a'), call('write', { path: 'b', content: 'b' }), answer());
     expect([exists(h, 'a'), exists(h, 'b')]).toEqual([false, false]);
     expect(h.requests[1]!.body.messages.at(-1).content).toMatchObject([
-      { type: 'tool_result', content: [{ text: 'The user denied this call, and says why after these results.' }, {}] },
+      { type: 'tool_result', content: [{ text: 'The user denied this call.' }, {}] },
       { type: 'text', text: 'Not that file.' },
       { text: '[turn 3]' },
     ]);

@@ -24,6 +24,14 @@ export function OffScreen(): VNode {
           >
             {STATES[state].label}: {title}
           </Action>
+          <span class="spacer" />
+          {(state === 'done' || state === 'failed') && (
+            <Action
+              icon="close"
+              label={`Dismiss ${title}`}
+              onClick={() => store.post({ type: 'closeOffScreen', path })}
+            />
+          )}
         </div>
       ))}
     </>

@@ -81,7 +81,11 @@ function PinMark({ pin, rail }: { pin: PinRow; rail: RailState }): VNode {
       <Unseen>Pinned:</Unseen>
       <span class="plain spacer">
         {pin.text ?? <Link onClick={() => store.timeline.jumpTo(pin.turn)}>Turn {pin.turn} is pinned</Link>}
-        {pin.unsent && <div class="muted small">Not in the context until you apply a squash over it.</div>}
+        {pin.unsent && (
+          <div class="muted small">
+            Not in the context. {pin.turn > store.state.clearedThrough.value && 'A squash over it takes it in.'}
+          </div>
+        )}
       </span>
       <Action icon="close" label="Unpin" onClick={() => store.post({ type: 'unpin', id: pin.id })} />
     </Aside>

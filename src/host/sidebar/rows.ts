@@ -60,7 +60,7 @@ export function pinRows({ conversation, isLive }: OpenConversation): PinRow[] {
     // Ids count up, so a conclusion holds the pins that have lower ones. A client's compaction holds none.
     const isCopied = conclusion !== undefined && conclusion.id > id && conclusion.squash.author !== 'client';
     const isSent = text === undefined ? !conclusion : isLive;
-    return { id, turn, text, ...(!isCopied && !isSent && turn > conversation.clearedThrough && { unsent: true }) };
+    return { id, turn, text, ...((turn <= conversation.clearedThrough || !(isCopied || isSent)) && { unsent: true }) };
   });
 }
 

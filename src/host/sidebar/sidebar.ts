@@ -79,6 +79,8 @@ export class Sidebar {
         return editor.setAdvisorMode(message.mode);
       case 'dismissNotice':
         return host.notify(null);
+      case 'closeOffScreen':
+        return host.closeOffScreen(message.path);
       case 'showConversation':
         return host.openFile(message.path);
       case 'closeReplay':

@@ -1,48 +1,30 @@
 // The open preview. It shows the very event that Apply appends.
 
 import { indexTurns } from '../../agent/recall-tool';
-import { estimatorFor } from '../../models/estimate';
-import { forecastFresh } from '../../cache/forecast';
 import { conclusionText } from '../../compaction/conclusion-text';
 import { handoffDocument } from '../../compaction/handoff';
 import type { SummarySubject } from '../../compaction/instructions';
-import type { LossReport } from '../../compaction/loss/loss-report';
 import { WordIndex } from '../../compaction/recall/word-index';
-import { promptsOf, sizeWithPrompt } from '../../conversation/kept-prompt';
-import type { Conversation } from '../../conversation/conversation';
-import type { Squash } from '../../conversation/cuts';
 import type { StartEvent } from '../../conversation/events';
 import { messageOf } from '../../conversation/format';
-import { squashesOf } from '../../conversation/history';
-import type { Range } from '../../conversation/parts';
-import { formatRange, rangeProblem, rangeTokens, snapRange } from '../../conversation/range';
 import { inOneGo } from '../../conversation/long-work';
+import type { Range } from '../../conversation/parts';
+import { formatRange, rangeProblem, snapRange } from '../../conversation/range';
 import { unansweredCalls } from '../../conversation/turn';
+import { estimatorFor } from '../../models/estimate';
 import type { Preview, SelectionView } from '../../protocol';
 import { commit, withdrawals } from '../../rewrite/commit';
-import { prepare, type Prepared, unlessRefused } from '../../rewrite/prepare';
+import { prepare, unlessRefused } from '../../rewrite/prepare';
 import { Pace, runInSlices } from '../../storage/pace';
 import type { OpenConversation } from '../open-conversation';
 import { newStart } from '../running/prompts';
-import { summaryPrice, writeSummary } from '../summaries';
+import { writeSummary } from '../summaries';
+import { type PreviewState, problemOf, sizesOf, squashOf, viewOf } from './preview-state';
 import type { SummaryStore } from './summary-store';
 import { digestOf, replacing, standingWording, type Wording, worthKeeping } from './wording';
 
-interface State {
-  subject: SummarySubject;
-  wording: Wording;
-  prepared: Prepared;
-  loss: LossReport;
-  /** For a handoff: the conversation that would begin, and what it would be sent. */
-  fresh?: { start: StartEvent; tokens: number };
-  focus?: string;
-  writing?: AbortController;
-  warning?: string;
-  waiting?: boolean;
-}
-
 export class Previewer {
-  private state: State | undefined;
+  private state: PreviewState | undefined;
   private summaryVersion = 0;
   /** Of two previews asked for at once, the later one opens. */
   private shown = 0;
@@ -62,41 +44,20 @@ export class Previewer {
   }
 
   get view(): Preview | null {
-    const { open, state } = this;
-    if (!state) return null;
-    const { subject, wording, prepared, fresh, loss, focus, warning, waiting } = state;
-    const { summary, author, kept } = wording;
-    const squash = squashOf(prepared);
-    return {
-      ...subject,
-      ...sizesOf(open.conversation, prepared),
-      summary,
-      author,
-      kept,
-      loss,
-      focus,
-      warning,
-      waiting,
-      replacedAuthor: wording.replaced?.author,
-      summaryVersion: this.summaryVersion,
-      prompts: promptsOf(open.conversation, squash),
-      ledger: squash.body.ledger,
-      forecast: fresh ? forecastFresh(open.cache, fresh.start, fresh.tokens, open.now()) : prepared.forecast(),
-      summarizerDollars: summaryPrice(open, subject),
-      writing: this.isWriting,
-      problem: problemOf(state),
-    };
+    return this.state ? viewOf(this.open, this.state, this.summaryVersion) : null;
   }
 
   /** What a preview of this range would open with. */
   async quote(asked: Range, signal?: AbortSignal): Promise<SelectionView> {
     const { open } = this;
     const range = this.whole(snapRange(open.conversation, asked) ?? asked);
-    const wording = this.wordingFor({ ...range, action: 'squash' });
-    const prepared = await runInSlices(
-      prepare(open, [{ type: 'squash', ...range, author: 'digest', ...wording }]),
-      signal,
-    );
+    const wish = {
+      type: 'squash',
+      ...range,
+      author: 'digest',
+      ...this.wordingFor({ ...range, action: 'squash' }),
+    } as const;
+    const prepared = await runInSlices(prepare(open, [wish]), signal);
     if (!('event' in prepared)) return { range, problem: prepared.problem };
     return { range, ...sizesOf(open.conversation, prepared), forecast: prepared.forecast() };
   }
@@ -106,6 +67,10 @@ export class Previewer {
     { action = 'squash', focus }: Partial<Pick<Preview, 'action' | 'focus'>> = {},
   ): Promise<void> {
     const { open } = this;
+    if (this.state?.waiting)
+      throw new Error(
+        `The squash of turns ${formatRange(this.state.subject)} lands when this turn ends. Wait for it, or cancel it.`,
+      );
     const subject = { ...this.whole(range), action };
     const asked = ++this.shown;
     const start = action === 'handoff' ? await newStart(open.services) : undefined;
@@ -148,7 +113,11 @@ export class Previewer {
     } else if (formatRange(range) !== formatRange(state.subject)) state.warning = grownWarning(state.subject, range);
     Object.assign(state, { subject }, this.build(subject, state.wording, state.fresh?.start));
     // An Apply that waits for the turn was for the text that the user saw.
-    state.waiting &&= before === conclusionText(open.conversation, squashOf(state.prepared));
+    if (state.waiting && before !== conclusionText(open.conversation, squashOf(state.prepared)))
+      Object.assign(state, {
+        waiting: false,
+        warning: 'The conclusion changed before it could land. Check it, and apply again.',
+      });
     this.save();
   }
 
@@ -212,7 +181,7 @@ export class Previewer {
     open.betweenTurns(() => {
       if (this.state !== state || !state.waiting) return;
       state.waiting = false;
-      this.settle(() => commit(open, state.prepared));
+      this.settle(undefined, () => commit(open, state.prepared));
     });
   }
 
@@ -221,7 +190,8 @@ export class Previewer {
     const { subject, wording } = this.applicable();
     const { summary, kept, author } = wording;
     const head = { at: open.now(), id: open.conversation.nextId, from: subject.from, to: subject.to, author };
-    this.settle(() =>
+    // The text is kept too, in case a wider squash or a clear ends the proposal and is then undone.
+    this.settle(worthKeeping(wording), () =>
       open.append(...withdrawals(open.conversation, subject, head.at), {
         type: 'proposal',
         ...head,
@@ -229,6 +199,11 @@ export class Previewer {
         body: { summary, kept },
       }),
     );
+  }
+
+  /** So that a reload finds the preview as it is, whatever another window has stored meanwhile. */
+  save(): void {
+    if (this.state) this.persist(this.state.subject, worthKeeping(this.state.wording), 'open');
   }
 
   /** The text of HANDOFF.md. The preview stays open until the file is safely written. */
@@ -250,7 +225,7 @@ export class Previewer {
     subject: Range,
     wording: Wording,
     start: StartEvent | undefined,
-  ): Pick<State, 'prepared' | 'loss' | 'fresh'> {
+  ): Pick<PreviewState, 'prepared' | 'loss' | 'fresh'> {
     const { open } = this;
     const prepared = unlessRefused(inOneGo(prepare(open, [{ ...subject, ...wording, type: 'squash' }])));
     const page = (): string => handoffDocument(open.conversation, squashOf(prepared));
@@ -275,14 +250,14 @@ export class Previewer {
     return false;
   }
 
-  private applicable(): State {
+  private applicable(): PreviewState {
     const state = this.current();
     const problem = problemOf(state);
     if (problem) throw new Error(problem);
     return state;
   }
 
-  private current(): State {
+  private current(): PreviewState {
     if (!this.state) throw new Error('No preview is open.');
     return this.state;
   }
@@ -297,7 +272,7 @@ export class Previewer {
   }
 
   /** Closes the preview, unless its text could not be stored in the log. */
-  private settle(store: () => void): void {
+  private settle(kept: Wording | undefined, store: () => void): void {
     const state = this.current();
     this.state = undefined;
     try {
@@ -305,7 +280,7 @@ export class Previewer {
     } finally {
       this.state = state;
     }
-    this.close(undefined);
+    this.close(kept);
     this.open.changed();
   }
 
@@ -316,11 +291,6 @@ export class Previewer {
     this.persist(subject, wording, 'closed');
   }
 
-  private save(): void {
-    const { subject, wording } = this.current();
-    this.persist(subject, worthKeeping(wording), 'open');
-  }
-
   /** The text is still in memory, so a full disk stops nothing. */
   private persist(...entry: Parameters<SummaryStore['save']>): void {
     try {
@@ -329,21 +299,6 @@ export class Previewer {
       this.open.fail(error);
     }
   }
-}
-
-function squashOf({ event }: Prepared): Squash {
-  return squashesOf(event)[0]!;
-}
-
-function sizesOf(conversation: Conversation, prepared: Prepared): Pick<Preview, 'rangeTokens' | 'conclusionTokens'> {
-  const squash = squashOf(prepared);
-  return { rangeTokens: rangeTokens(conversation, squash), conclusionTokens: sizeWithPrompt(conversation, squash) };
-}
-
-function problemOf({ subject, wording, writing, prepared }: State): string | undefined {
-  if (writing) return 'Claude is still writing the summary.';
-  if (!wording.summary.trim()) return 'The summary is empty. Write one, or use the digest.';
-  return subject.action === 'squash' ? prepared.problem : undefined;
 }
 
 function grownWarning(before: Range, now: Range): string {

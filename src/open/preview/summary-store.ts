@@ -12,14 +12,10 @@ interface Stored {
 }
 
 export class SummaryStore {
-  private readonly stored: Stored;
+  private stored: Stored = { wordings: {} };
 
   constructor(private readonly path: string | undefined) {
-    try {
-      this.stored = { wordings: {}, ...(JSON.parse(path ? readFileSync(path, 'utf8') : '{}') as Partial<Stored>) };
-    } catch {
-      this.stored = { wordings: {} };
-    }
+    this.read();
   }
 
   /** The preview that was open when the window closed. */
@@ -33,6 +29,8 @@ export class SummaryStore {
 
   save(subject: SummarySubject, wording: Wording | undefined, state: 'open' | 'closed'): void {
     const { from, to, action } = subject;
+    // Another window may have stored a summary of other turns.
+    this.read();
     if (wording) this.stored.wordings[keyOf(subject)] = wording;
     else delete this.stored.wordings[keyOf(subject)];
     this.stored.open = state === 'open' ? { from, to, action } : undefined;
@@ -41,6 +39,15 @@ export class SummaryStore {
       replacePrivately(this.path, [Buffer.from(JSON.stringify(this.stored))]);
     } catch (error) {
       throw explain(error, 'save', 'the summary that you are editing');
+    }
+  }
+
+  private read(): void {
+    try {
+      if (this.path)
+        this.stored = { wordings: {}, ...(JSON.parse(readFileSync(this.path, 'utf8')) as Partial<Stored>) };
+    } catch {
+      // Nothing has been stored yet.
     }
   }
 }

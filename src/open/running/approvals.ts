@@ -37,10 +37,9 @@ export class Approvals {
     const remark = wordsOf(this.open.conversation.turns.at(-1)!).trim() || undefined;
     const decision = await this.ask({ ...ruling.approval, remark }, signal, ruling.always, call.edit);
     if (!decision.allow) {
-      if (!decision.reason) return `The user denied this call.${decision.cause ? ` ${decision.cause}` : ''}`;
       // The model does not take a tool result for the user's words, so they follow it as a prompt.
-      this.open.queue.addPrompt({ text: decision.reason, images: [] });
-      return 'The user denied this call, and says why after these results.';
+      if (decision.reason) this.open.queue.addPrompt({ text: decision.reason, images: [] });
+      return `The user denied this call.${decision.cause ? ` ${decision.cause}` : ''}`;
     }
     if (decision.always) for (const rule of ruling.approval.always ?? []) services.allowPrefix(rule);
     return undefined;
@@ -52,7 +51,7 @@ export class Approvals {
 
   /** Throws unless the user agrees to go on past the limit. */
   async checkSpend(signal: AbortSignal): Promise<void> {
-    const spent = this.spending?.dollars ?? 0;
+    const spent = this.spending?.dollars() ?? 0;
     const { spendLimit } = this.open.settings;
     if (spent < spendLimit) return;
     const subject = `This prompt has cost another ${formatDollars(spent)}. Go on?`;

@@ -1,7 +1,11 @@
 // What the user has asked for while the agent's turn was under way. Changes go first, so that a clear takes no prompt with it.
 
+import { answerOpenCalls } from '../../agent/run-calls';
+import { textBlock } from '../../conversation/blocks';
 import type { OpenConversation } from '../open-conversation';
 import { type Prompt, recordPrompt } from './prompts';
+
+export const INTERRUPTED = 'Not run: the conversation was interrupted first.';
 
 interface Change {
   make: () => void;
@@ -55,7 +59,7 @@ export class Queue {
   async storePrompts(): Promise<boolean> {
     const hadPrompts = this.hasPrompts;
     for (let prompt = this.prompts[0]; prompt; prompt = this.prompts[0]) {
-      await recordPrompt(this.open, prompt);
+      await this.store(prompt);
       if (this.prompts[0] === prompt) this.prompts.shift();
       this.open.changed();
     }
@@ -66,6 +70,16 @@ export class Queue {
     const prompts = this.prompts.splice(0);
     this.open.changed();
     return prompts;
+  }
+
+  private async store(prompt: Prompt): Promise<void> {
+    const { open } = this;
+    answerOpenCalls(open, INTERRUPTED);
+    if (open.conversation.cwd === open.services.workspace) return recordPrompt(open, prompt);
+    // The window closed before the move to its folder was approved, so nothing of that folder goes with the prompt.
+    open.append(
+      open.recorder.prompt([...prompt.images, ...(prompt.text.trim() ? [textBlock(prompt.text)] : [])], open.now()),
+    );
   }
 
   private get listed(): (Change | Prompt)[] {

@@ -1,8 +1,8 @@
 // Runs the agent on a conversation, and gives the rest of the product its moments between turns.
 
-import { answerOpenCalls } from '../../agent/run-calls';
-import { awaitsReply, type LoopHooks, runAgent } from '../../agent/loop';
 import type { Retry } from '../../agent/api/retries';
+import { awaitsReply, type LoopHooks, runAgent } from '../../agent/loop';
+import { answerOpenCalls } from '../../agent/run-calls';
 import type { Activity, StreamChannel } from '../../protocol';
 import type { Moment } from '../../strategy/next-step';
 import type { OpenConversation } from '../open-conversation';
@@ -10,6 +10,8 @@ import { requireClient, requireWorkspace } from '../services';
 import { afterRefusal, beforeRequest } from '../unasked/carry-out';
 import type { Approvals } from './approvals';
 import { recordMove } from './prompts';
+import { INTERRUPTED } from './queue';
+import { reminders } from './reminders';
 
 export class Runner {
   /** From the start of a request to the end of its reply. */
@@ -68,7 +70,7 @@ export class Runner {
     const { open, approvals } = this;
     const isMoving = open.conversation.cwd !== requireWorkspace(open.services);
     if (isMoving) await approvals.checkFolder(signal);
-    answerOpenCalls(open, 'Not run: the conversation was interrupted first.');
+    answerOpenCalls(open, INTERRUPTED);
     if (isMoving) await recordMove(open);
     approvals.startCountingSpend();
     // Stored before the key is looked at, so that a missing one loses nothing.
@@ -94,6 +96,8 @@ export class Runner {
         await approvals.checkSpend(signal);
         open.queue.makeChanges();
         if (await open.queue.storePrompts()) approvals.startCountingSpend();
+        const lost = reminders(open);
+        if (lost.length > 0) open.append(...lost);
         await beforeRequest(open, { signal, pause });
       },
       makeRoom: () => afterRefusal(open, { signal, pause }),

@@ -21,7 +21,7 @@ export class Spending {
     this.cursor = conversation.cursor(handlers, conversation.events.length);
   }
 
-  get dollars(): number {
+  dollars(): number {
     this.cursor.catchUp();
     return this.total;
   }

@@ -4,13 +4,14 @@ import { ApiFailure } from '../../agent/api/api-failure';
 import type { Retry } from '../../agent/api/retries';
 import type { ProposalEvent, RequestEvent } from '../../conversation/events';
 import { formatTokens, messageOf } from '../../conversation/format';
-import { formatRange } from '../../conversation/range';
 import { inOneGo } from '../../conversation/long-work';
+import { formatRange } from '../../conversation/range';
 import { commit } from '../../rewrite/commit';
 import { canCommit, prepare, type Wish } from '../../rewrite/prepare';
 import { runInSlices } from '../../storage/pace';
 import { hintFor } from '../../strategy/advisor';
 import { type Moment, nextStep, type NextStep } from '../../strategy/next-step';
+import { lastHeldTurn } from '../../strategy/sparing';
 import type { OpenConversation } from '../open-conversation';
 import { writeSummary } from '../summaries';
 
@@ -88,7 +89,9 @@ async function squash(
   control: StepControl,
 ): Promise<boolean> {
   const { conversation } = open;
-  const { rewrites } = conversation;
+  // The user may rewrite, dismiss or queue turns while the summary is being written.
+  const standing = (): string => `${conversation.rewrites} ${lastHeldTurn(conversation)}`;
+  const before = standing();
   const byDigest: Wish = { type: 'squash', ...range, reason, author: 'digest' };
   // Checked first, so that nothing is paid for a range that cannot shrink.
   if (!canCommit(await runInSlices(prepare(open, [byDigest])))) return false;
@@ -99,7 +102,7 @@ async function squash(
     (await writeSummary(open, { ...range, action: 'squash' }, control).catch((error: unknown) => {
       setback = error instanceof ApiFailure ? `${error.what.replace(/\.$/, '')}.` : messageOf(error);
     }));
-  if (control.signal.aborted || conversation.rewrites !== rewrites) return false;
+  if (control.signal.aborted || standing() !== before) return false;
   const written = summary && inOneGo(prepare(open, [{ ...byDigest, summary, author: 'summarizer' }]));
   if (written && !canCommit(written)) setback = "Claude's summary was too long to free anything.";
   const prepared = written && !setback ? written : inOneGo(prepare(open, [byDigest]));

@@ -42,8 +42,9 @@ export class PauseTimer {
     const { open, moment } = this;
     if (!moment) return undefined;
     const failed = this.failed.logLength === open.conversation.events.length ? this.failed.steps : [];
-    // Only our own agent's cache is ours to spend on.
-    const policy = { ...open.settings, keepWarm: open.isLive && open.settings.keepWarm };
+    // Only our own agent's cache is ours to spend on, and not once it has finished work that the user has left.
+    const isInUse = open.isLive && (open.isRunning || !open.isOffScreen);
+    const policy = { ...open.settings, keepWarm: isInUse && open.settings.keepWarm };
     return nextStep(open.advisor, { moment, now: open.now(), policy, failed });
   }
 
