@@ -10,6 +10,7 @@ import {
   type ReplyBlock,
   textBlock,
   textOf,
+  type ToolUseBlock,
   type UserBlock,
 } from './conversation/blocks';
 import { totalsOf } from './conversation/context';
@@ -62,13 +63,18 @@ export class Recorder {
   }
 
   /** `thinkingTokens` is the API's own count, where it gave one. */
-  reply(content: ReplyBlock[], at: number, thinkingTokens?: number): ReplyEvent {
+  reply(
+    content: ReplyBlock[],
+    at: number,
+    thinkingTokens?: number,
+    describe = (block: ToolUseBlock): Call => describeCall(block, this.conversation.cwd),
+  ): ReplyEvent {
     const { estimator, conversation } = this;
     const turn = conversation.turns.length + 1;
     const thinking = content.filter(isThinking);
     const calls = content.flatMap((block): Call[] => {
       if (block.type !== 'tool_use') return [];
-      const call = describeCall(block, conversation.cwd);
+      const call = describe(block);
       return [block.name === COMPACT_SCOPE ? { ...call, tokens: estimator.blocks([block]) } : call];
     });
     const label = calls.length > 0 ? this.label(turn) : undefined;

@@ -4,12 +4,14 @@ import type { ToolUseBlock } from '../conversation/blocks';
 import { oneLine } from '../conversation/format';
 import type { Call, CallKind } from '../conversation/parts';
 import { describeCommand } from './describe-command';
+import { powerShellCommands } from './powershell-line';
 import { projectPath } from './project-paths';
 import { roleOf } from './roles';
 
 type Input = ToolUseBlock['input'];
 type Description = Omit<Call, 'id' | 'tool'>;
 
+const POWERSHELL = /^powershell$/i;
 const TARGET_LENGTH = 160;
 const NAMING_FIELDS = [
   'description',
@@ -24,8 +26,9 @@ const NAMING_FIELDS = [
   'title',
 ];
 
-export function describeCall(block: ToolUseBlock, cwd: string): Call {
-  const description = describe(block, cwd);
+/** `folder` is where the shell has moved to. */
+export function describeCall(block: ToolUseBlock, cwd: string, folder = cwd): Call {
+  const description = describe(block, cwd, folder);
   return { id: block.id, tool: block.name, ...description, target: oneLine(description.target, TARGET_LENGTH) };
 }
 
@@ -36,7 +39,7 @@ export function todoChange({ tool, target }: Call): number {
   return role === 'updateTodo' && / (?:completed|deleted)$/.test(target) ? -1 : 0;
 }
 
-function describe({ name, input }: ToolUseBlock, cwd: string): Description {
+function describe({ name, input }: ToolUseBlock, cwd: string, folder: string): Description {
   const plain = (kind: CallKind): Description => ({ kind, target: field(input, ...NAMING_FIELDS) });
   switch (roleOf(name)) {
     case 'read':
@@ -44,8 +47,11 @@ function describe({ name, input }: ToolUseBlock, cwd: string): Description {
     case 'edit':
     case 'write':
       return onFile('edit', input, cwd);
-    case 'shell':
-      return { ...describeCommand(field(input, 'command'), cwd), target: withoutFolder(field(input, 'command'), cwd) };
+    case 'shell': {
+      const line = field(input, 'command');
+      const commands = POWERSHELL.test(name) ? powerShellCommands(line) : undefined;
+      return { ...describeCommand(line, cwd, folder, commands), target: withoutFolder(line, cwd) };
+    }
     case 'list':
       return { kind: 'search', target: projectPath(field(input, 'path'), cwd) };
     case 'search':

@@ -8,6 +8,11 @@ import { parseShell } from './shell-line';
 
 export type Activity = Pick<Call, 'kind' | 'reads' | 'writes' | 'check'>;
 
+export interface SimpleCommand {
+  words: string[];
+  redirects: { operator: string; target: string }[];
+}
+
 /** Weightiest first. */
 const PRECEDENCE: CallKind[] = ['commit', 'test', 'build', 'lint', 'edit', 'review', 'run', 'read', 'search'];
 const WRITING = new Set(['>', '>>', '>|', '&>', '&>>']);
@@ -21,16 +26,22 @@ export function isCheck(kind: CallKind | undefined): boolean {
   return kind === 'test' || kind === 'build' || kind === 'lint';
 }
 
-export function describeCommand(line: string, cwd: string): Activity {
+/** `start` is the folder that the shell is in. */
+export function describeCommand(
+  line: string,
+  cwd: string,
+  start = cwd,
+  commands: readonly SimpleCommand[] = parseShell(line).commands,
+): Activity {
   const kinds = new Set<CallKind>();
   const reads = new Set<string>();
   const writes = new Set<string>();
   const checks = new Map<CallKind | undefined, string>();
-  let folder = cwd;
+  let folder = start;
   const resolve = (paths: string[] = []): string[] =>
     paths.filter(isLiteralFile).map((path) => projectPath(path, cwd, folder));
 
-  for (const command of parseShell(line).commands.slice(0, MOST_COMMANDS)) {
+  for (const command of commands.slice(0, MOST_COMMANDS)) {
     const action = actionOf(command.words);
     const [program, ...args] = action.words;
     if (program === 'cd' && args[0]) folder = projectPath(args[0], cwd, folder);
@@ -62,5 +73,5 @@ export function describeCommand(line: string, cwd: string): Activity {
 }
 
 function isLiteralFile(word: string): boolean {
-  return word !== '' && !/[$`*?{\n]|^\/dev\//.test(word);
+  return word !== '' && !/[$`*?{\n]|^\/dev\/|^nul$/.test(word);
 }

@@ -1,4 +1,7 @@
 const ABSOLUTE = /^(?:[/~]|[A-Za-z]:\/)/;
+const DRIVE = /^[A-Z]:/;
+/** As Git Bash, WSL and Cygwin write a drive, and as Windows does in a long path. */
+const OTHER_DRIVE_SPELLING = /^\/(?:mnt\/|cygdrive\/|\/\?\/)?([a-z]):?(?:\/|$)/i;
 
 function isAbsolute(path: string): boolean {
   return ABSOLUTE.test(path);
@@ -7,12 +10,19 @@ function isAbsolute(path: string): boolean {
 /** One spelling for a file: forward slashes, and relative to `cwd` when inside it. `folder` is where a shell has moved to. */
 export function projectPath(path: string, cwd: string, folder = cwd): string {
   const root = normalize(cwd);
-  const given = path.replaceAll('\\', '/');
-  const base = isAbsolute(normalize(folder)) ? folder : `${cwd}/${folder}`;
+  const isWindows = DRIVE.test(root);
+  const spell = (each: string): string => {
+    const slashed = each.replaceAll('\\', '/');
+    return isWindows ? slashed.replace(OTHER_DRIVE_SPELLING, '$1:/') : slashed;
+  };
+  const given = spell(path);
+  const base = isAbsolute(spell(folder)) ? spell(folder) : `${cwd}/${folder}`;
   const whole = normalize(isAbsolute(given) || !root ? given : `${base}/${given}`);
-  if (whole === root) return '.';
   const prefix = root.endsWith('/') ? root : `${root}/`;
-  return root && whole.startsWith(prefix) ? whole.slice(prefix.length) : whole;
+  const start = `${whole}/`.slice(0, prefix.length);
+  const isInside = isWindows ? start.toLowerCase() === prefix.toLowerCase() : start === prefix;
+  if (whole === root) return '.';
+  return root && isInside ? whole.slice(prefix.length) || '.' : whole;
 }
 
 function normalize(path: string): string {

@@ -19,6 +19,8 @@ import type {
   ThreadStep,
 } from './threads/facts';
 import { compactionSquash, writtenSquash } from './recorded-squash';
+import { ShellFolder } from './shell-folder';
+import { changesOf } from './threads/edit-size';
 import type { Thread } from './threads/thread';
 
 export const NO_RESULT: ToolOutput = {
@@ -46,6 +48,7 @@ export class Fold {
   /** How many facts have been folded. */
   count = 0;
   private readonly recorder: Recorder;
+  private readonly shell: ShellFolder;
   private readonly turnsById = new Map<string, number>();
   private readonly notePlaces = new Map<string, NotePlace>();
   private readonly compactedFrom = new Map<ThreadStep, number>();
@@ -66,6 +69,7 @@ export class Fold {
       tokens: baseTokens,
       body: { system: '', tools: [] },
     });
+    this.shell = new ShellFolder(cwd);
     this.recorder = new Recorder(this.conversation, (name, calibration) =>
       estimatorFor(name, calibration, this.hasUsage ? STRIDE : 1),
     );
@@ -125,7 +129,9 @@ export class Fold {
     this.hasUsage = reply.request !== undefined;
     if (reply.request) this.addRequest(reply.request);
     const thinking = reply.request && this.thinkingTokens(reply.content, reply.request.usage);
-    const event = this.recorder.reply([...reply.content], reply.at, thinking);
+    const event = this.recorder.reply([...reply.content], reply.at, thinking, (block) =>
+      this.shell.describe(block, reply.cwd),
+    );
     event.tokens = reply.sizes[0] ?? event.tokens;
     this.addTurn(reply, event);
   }
@@ -159,10 +165,8 @@ export class Fold {
     if (turn?.kind !== 'reply' || !call) return;
     const event = this.recorder.result(turn, call, output ?? NO_RESULT, at);
     event.tokens = reply.sizes[turn.event.calls.indexOf(call) + 1] ?? event.tokens;
-    if (call.kind === 'edit' && event.outcome === 'ok' && call.writes) {
-      const lines = call.writes.length === 1 ? output?.lines : undefined;
-      event.changes = call.writes.map((path) => ({ path, ...lines }));
-    }
+    const hasEdited = call.kind === 'edit' && event.outcome === 'ok' && call.writes;
+    event.changes = hasEdited ? changesOf(call, output?.lines) : this.thread.calls.delegatedChanges.get(callId);
     this.conversation.apply(event);
     if (reply.written && reply === this.tip) this.squash(reply, writtenSquash(this.conversation, turn, reply.written));
   }

@@ -8,7 +8,6 @@ import { follow } from './follow';
 import type { Problem } from './lines/line';
 import { Overlay } from './overlay';
 import { Source } from './threads/source';
-import { inlineChain, subagentFile } from './threads/subagents';
 
 interface OpenOptions {
   /** Where our squashes and pins are kept. Without it they last until the transcript is closed. */
@@ -94,8 +93,9 @@ export class Transcript implements Log {
   subagentOf(turn: number, callId: string): (() => Promise<Transcript>) | undefined {
     const reply = this.conversation.turn(turn);
     if (reply?.kind !== 'reply' || !reply.event.calls.some(({ id }) => id === callId)) return undefined;
-    const file = subagentFile(this.path, this.state.source, callId);
-    const chain = file ? undefined : inlineChain(this.conversation, this.state.source, callId);
+    const { subagents } = this.state.source;
+    const file = subagents.fileOf(callId);
+    const chain = file ? undefined : subagents.chainOf(callId);
     return (file ?? chain) ? () => Transcript.openChain(file ?? this.path, this.options, chain) : undefined;
   }
 

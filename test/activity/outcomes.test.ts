@@ -61,3 +61,46 @@ describe('other outcomes', () => {
     expect(outcomeOf('git commit | tail', 'nothing to commit, working tree clean').outcome).toBe('failed');
   });
 });
+
+describe('a call that was cut short', () => {
+  it.each([
+    ['<tool_use_error>Cancelled: parallel tool call Bash(ls) errored</tool_use_error>', 'unknown', 'cancelled'],
+    ['<tool_use_error>Sibling tool call errored</tool_use_error>', 'unknown', 'cancelled'],
+    ['Exit code 137\n[Request interrupted by user for tool use]\n=== RUN TestA', 'unknown', 'interrupted'],
+    ['Exit code 143\nCommand timed out after 2m 0s', 'failed', 'timed out'],
+    ['PreToolUse:Bash hook error: not here', 'failed', 'blocked'],
+  ])('%j', (text, outcome, detail) => expect(outcomeOf('npm test', text, true)).toEqual({ outcome, detail }));
+
+  it('is still running when the client moved it to the background', () => {
+    const text = 'Command did not complete within its 60s timeout and was moved to the background (ID: a).';
+    expect(outcomeOf('cat a.txt && npm test', text).outcome).toBe('unknown');
+  });
+});
+
+describe('verdicts', () => {
+  it.each([
+    ['level=error msg="typechecking error: no such package"\n0 issues.', 'failed', undefined],
+    ['  × Some errors were emitted while running checks.', 'failed', undefined],
+    [' 9 pass\n 0 fail\nerror: script "lint" exited with code 1', 'failed', undefined],
+    ['12 mods/funs, found 1 code readability issue.', 'failed', undefined],
+    ['✖ 3 problems (2 errors, 1 warning)', 'failed', '2 errors'],
+    ['could not compile `a` due to 51 previous errors', 'failed', '51 errors'],
+    ['# pass 3\n# fail 1', 'failed', '1 failed'],
+    ['Ran 4 tests in 0.1s\n\nFAILED (failures=2)', 'failed', '2 failed'],
+    ['Test Files  1 failed | 2 passed\n     Tests  7 passed', 'failed', undefined],
+    ['[lint] 0 issues.', 'ok', '0 issues'],
+    ['Task 2 failed: boom\nerror: on purpose\n 12 pass\n 0 fail', 'ok', '12 passed'],
+    [' ✓ stops with 3 errors\n  Tests  4 passed', 'ok', '4 passed'],
+    ['test result: ok. 3 passed; 0 failed\ntest result: ok. 4 passed; 0 failed', 'ok', '7 passed'],
+    ['49 tests, 0 failures', 'ok', '49 passed'],
+    ['ℹ pass 8\nℹ fail 0', 'ok', '8 passed'],
+    ['Ran 4 tests in 0.1s\n\nOK', 'ok', '4 passed'],
+    ['Tests run: 9, Failures: 0, Errors: 0, Skipped: 0', 'ok', '9 passed'],
+    ['Passed!  - Failed:     0, Passed:    12, Skipped: 0', 'ok', '12 passed'],
+    ['OK (5 tests, 9 assertions)', 'ok', '5 passed'],
+  ])('%j', (text, outcome, detail) => expect(outcomeOf('make test | tail', text)).toEqual({ outcome, detail }));
+
+  it('sees a refused push through a pipe', () => {
+    expect(outcomeOf('git push 2>&1 | tail', "error: failed to push some refs to 'x'").outcome).toBe('failed');
+  });
+});

@@ -1,8 +1,12 @@
 // Pairs tool calls with their results by id, in whichever order the lines were written.
 
+import { isDeepStrictEqual } from 'node:util';
+import type { ToolUseBlock } from '../../conversation/blocks';
+import type { FileChange } from '../../conversation/parts';
 import { resultBlocks } from '../lines/content';
-import { type Entry, listOf, objectOf, stringOf } from '../lines/entry';
-import { type Fact, type LineCounts, type Place, placeIn, type ReplyStep, type ResultFact } from './facts';
+import { type Entry, objectOf, stringOf } from '../lines/entry';
+import { linesOf } from './edit-size';
+import { type Fact, type Place, placeIn, type ReplyStep, type ResultFact } from './facts';
 
 interface RecordedCall {
   reply: ReplyStep;
@@ -18,6 +22,10 @@ interface EarlyResult {
 export class Calls {
   /** The subagent that a call started, by call id. */
   readonly agents = new Map<string, string>();
+  /** The calls that may have started a subagent, in order. */
+  readonly delegations: { id: string; prompt: string; at: number }[] = [];
+  /** What a call's subagent changed, by call id. */
+  readonly delegatedChanges = new Map<string, FileChange[]>();
   private readonly calls = new Map<string, RecordedCall>();
   private readonly early = new Map<string, EarlyResult>();
   private readonly open = new Set<string>();
@@ -28,8 +36,10 @@ export class Calls {
   ) {}
 
   /** False if the reply already has this call. */
-  addCall(id: string, reply: ReplyStep): boolean {
+  addCall({ id, input }: ToolUseBlock, reply: ReplyStep): boolean {
     if (this.calls.get(id)?.reply === reply) return false;
+    if (typeof input.prompt === 'string' && !this.calls.has(id))
+      this.delegations.push({ id, prompt: input.prompt, at: reply.at });
     this.calls.set(id, { reply });
     this.open.add(id);
     const early = this.early.get(id);
@@ -59,6 +69,18 @@ export class Calls {
     if (typeof callId === 'string' && typeof agentId === 'string') this.agents.set(callId, agentId);
   }
 
+  isError(callId: string): boolean {
+    return this.calls.get(callId)?.result?.output?.isError === true;
+  }
+
+  /** A subagent in the background goes on editing after its call has its result. */
+  setDelegatedChanges(callId: string, changes: FileChange[]): void {
+    if (isDeepStrictEqual(changes, this.delegatedChanges.get(callId) ?? [])) return;
+    this.delegatedChanges.set(callId, changes);
+    const result = this.calls.get(callId)?.result;
+    if (result) this.revise(result.index);
+  }
+
   /** The conversation goes on, so the calls that are still open get no result. */
   close(at: number): void {
     for (const id of this.open) this.answer(id, undefined, at);
@@ -84,13 +106,4 @@ export class Calls {
       this.revise(result.index);
     }
   }
-}
-
-function linesOf({ structuredPatch, type, content }: Entry): LineCounts | undefined {
-  if (type === 'create' && typeof content === 'string') {
-    return { added: content === '' ? 0 : content.replace(/\n$/, '').split('\n').length, removed: 0 };
-  }
-  const lines = listOf(structuredPatch).flatMap((hunk) => listOf(objectOf(hunk).lines));
-  const count = (sign: string): number => lines.filter((line) => stringOf(line)?.startsWith(sign)).length;
-  return lines.length > 0 ? { added: count('+'), removed: count('-') } : undefined;
 }

@@ -3,11 +3,13 @@
 import { EntryReader, notTranscript } from '../lines/entry-reader';
 import type { Problem } from '../lines/line';
 import { Sidechains } from './sidechains';
+import { Subagents } from './subagents';
 import { Thread } from './thread';
 
 export class Source {
   readonly thread = new Thread();
   readonly sidechains = new Sidechains();
+  readonly subagents: Subagents;
   private readonly reader: EntryReader;
 
   private constructor(
@@ -16,6 +18,7 @@ export class Source {
     readonly chain: string | undefined,
   ) {
     this.reader = new EntryReader(path);
+    this.subagents = new Subagents(path, this.thread, this.sidechains);
   }
 
   static async read(path: string, chain?: string): Promise<Source> {
@@ -34,9 +37,14 @@ export class Source {
   }
 
   /** False if the file changed other than by growing. */
-  readMore(): Promise<boolean> {
-    return this.reader.read((entry, line) => {
-      if (this.sidechains.chainOf(entry) === this.chain) this.thread.add(entry, line);
+  async readMore(): Promise<boolean> {
+    const hasGrown = await this.reader.read((entry, line) => {
+      const chain = this.sidechains.chainOf(entry);
+      if (chain === this.chain) this.thread.add(entry, line);
+      else if (chain) this.subagents.addInline(entry, chain);
+      if (entry.type === 'progress') this.subagents.addProgress(entry);
     });
+    if (hasGrown) await this.subagents.update();
+    return hasGrown;
   }
 }

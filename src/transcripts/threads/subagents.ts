@@ -1,33 +1,99 @@
-// Where the lines of the subagent that a call started are.
+// Where the lines of the subagent that a call started are, and which files it changed.
 
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { ToolUseBlock } from '../../conversation/blocks';
-import type { Conversation } from '../../conversation/conversation';
-import type { Source } from './source';
+import { type Entry, objectOf, stringOf } from '../lines/entry';
+import { byFile } from './edit-size';
+import { type Edit, EditTally } from './edit-tally';
+import { grouped } from './grouped';
+import type { Sidechains } from './sidechains';
+import type { Thread } from './thread';
 
 /** An id from a transcript becomes part of a path. */
 const PLAIN_ID = /^[\w-]{1,128}$/;
 
-export function subagentFile(path: string, { thread }: Source, callId: string): string | undefined {
-  const agentId = thread.calls.agents.get(callId);
-  if (!agentId || !PLAIN_ID.test(agentId)) return undefined;
-  const sessions = [basename(path, '.jsonl'), ...[...thread.sessions].filter((id) => PLAIN_ID.test(id))];
-  return [...sessions.map((session) => join(session, 'subagents')), '']
-    .map((folder) => join(dirname(path), folder, `agent-${agentId}.jsonl`))
-    .find((candidate) => existsSync(candidate));
-}
+export class Subagents {
+  /** By the root of an inline chain, the id of a call with progress lines, or the path of a file. */
+  private readonly tallies = new Map<string, EditTally>();
+  private chains = new Map<string, string>();
 
-/** Only its prompt ties an inline chain to its call. Calls with the same prompt take their chains in order. */
-export function inlineChain(conversation: Conversation, { sidechains }: Source, callId: string): string | undefined {
-  if (sidechains.roots.size === 0) return undefined;
-  const delegations = conversation.turns.flatMap((turn) =>
-    turn.kind === 'reply' && turn.event.calls.some(({ kind }) => kind === 'delegate')
-      ? turn.event.body.content.filter((block): block is ToolUseBlock => block.type === 'tool_use')
-      : [],
-  );
-  const prompt = delegations.find(({ id }) => id === callId)?.input.prompt;
-  if (typeof prompt !== 'string') return undefined;
-  const place = delegations.filter(({ input }) => input.prompt === prompt).findIndex(({ id }) => id === callId);
-  return sidechains.roots.get(prompt)?.[place];
+  constructor(
+    private readonly path: string,
+    private readonly thread: Thread,
+    private readonly sidechains: Sidechains,
+  ) {}
+
+  fileOf(callId: string): string | undefined {
+    return this.agentFile(this.thread.calls.agents.get(callId));
+  }
+
+  chainOf(callId: string): string | undefined {
+    return this.chains.get(callId);
+  }
+
+  addInline(entry: Entry, chain: string): void {
+    this.tally(chain).add(entry);
+  }
+
+  /** Some clients repeat a subagent's messages in progress lines, which serve when its file is gone. */
+  addProgress(entry: Entry): void {
+    const { type, message } = objectOf(entry.data);
+    const callId = stringOf(entry.parentToolUseID);
+    if (type === 'agent_progress' && callId) this.tally(callId).add(objectOf(message));
+  }
+
+  /** Gives each call the edits that its subagent has made so far. */
+  async update(): Promise<void> {
+    const { calls } = this.thread;
+    this.matchChains();
+    const byAgent = grouped(calls.delegations, ({ id }) => calls.agents.get(id) ?? id);
+    for (const [agentId, delegations] of byAgent) {
+      const file = this.fileOf(delegations[0]!.id);
+      const all = file ? await this.editsIn(file, new Set([agentId])) : undefined;
+      // A subagent that is resumed writes on in the same file.
+      const filed = grouped(all ?? [], (edit) => delegations.findLast(({ at }) => at <= edit.at) ?? delegations[0]);
+      for (const delegation of delegations) {
+        const { id } = delegation;
+        const edits = all ? filed.get(delegation) : this.tallies.get(this.chainOf(id) ?? id)?.edits;
+        calls.setDelegatedChanges(id, byFile(edits?.map(({ change }) => change) ?? []));
+      }
+    }
+  }
+
+  private async editsIn(file: string, visited: Set<string>): Promise<Edit[]> {
+    const tally = this.tally(file);
+    // A subagent's file that cannot be read must not keep the conversation from opening. Opening it says why.
+    await tally.readMore(file).catch(() => {});
+    let { edits } = tally;
+    for (const agentId of tally.agents) {
+      const nested = visited.has(agentId) ? undefined : this.agentFile(agentId);
+      if (nested) edits = edits.concat(await this.editsIn(nested, visited.add(agentId)));
+    }
+    return edits;
+  }
+
+  /** Only its prompt ties an inline chain to its call. Calls with the same prompt take their chains in order. */
+  private matchChains(): void {
+    this.chains = new Map();
+    for (const [prompt, same] of grouped(this.thread.calls.delegations, (each) => each.prompt)) {
+      const roots = this.sidechains.roots.get(prompt) ?? [];
+      // A call that was refused started none.
+      const started = same.length > roots.length ? same.filter(({ id }) => !this.thread.calls.isError(id)) : same;
+      started.slice(0, roots.length).forEach(({ id }, place) => this.chains.set(id, roots[place]!));
+    }
+  }
+
+  private agentFile(agentId: string | undefined): string | undefined {
+    if (!agentId || !PLAIN_ID.test(agentId)) return undefined;
+    const sessions = [basename(this.path, '.jsonl'), ...[...this.thread.sessions].filter((id) => PLAIN_ID.test(id))];
+    return [...sessions.map((session) => join(session, 'subagents')), '']
+      .map((folder) => join(dirname(this.path), folder, `agent-${agentId}.jsonl`))
+      .find((candidate) => existsSync(candidate));
+  }
+
+  private tally(key: string): EditTally {
+    const tally = this.tallies.get(key) ?? new EditTally(this.thread.origin.cwd ?? '');
+    this.tallies.set(key, tally);
+    return tally;
+  }
 }

@@ -140,7 +140,7 @@ export class Thread {
     this.replies.set(messageId, reply);
     this.revise(reply.index);
     for (const block of blocks) {
-      if (block.type !== 'tool_use' || this.calls.addCall(block.id, reply)) reply.content.push(block);
+      if (block.type !== 'tool_use' || this.calls.addCall(block, reply)) reply.content.push(block);
     }
     this.openReply = message.stop_reason ? undefined : reply;
     reply.callsTools ||= message.stop_reason === 'tool_use';
@@ -163,6 +163,7 @@ export class Thread {
       ...this.begin(link, link.above.step),
       index: this.facts.length,
       content: [],
+      cwd: stringOf(entry.cwd),
       request: wasBilled
         ? {
             // The client sends a request as soon as it has the last prompt or result, or retries one that failed.

@@ -1,0 +1,43 @@
+// The client's shell stays where a `cd` left it, so a relative path in a later command starts from there.
+
+import { describeCall } from '../activity/describe-call';
+import { projectPath } from '../activity/project-paths';
+import type { ToolUseBlock } from '../conversation/blocks';
+import type { Call } from '../conversation/parts';
+import { stringOf } from './lines/entry';
+
+const MOVE = /(?:^|[;&\n]) ?cd (?:"([^"\n]+)"|([^\s;&|"]+))/g;
+
+export class ShellFolder {
+  private readonly known = new Set<string>();
+  private lastMove: string | undefined;
+
+  constructor(private readonly cwd: string) {}
+
+  /**
+   * `recorded` is the folder on the call's line. Not every client keeps it up to date, and not every `cd` lasts, so
+   * the last `cd` is believed only where it leads to a file that was named before and `recorded` does not.
+   */
+  describe(block: ToolUseBlock, recorded = this.cwd): Call {
+    const { cwd, lastMove } = this;
+    const command = stringOf(block.input.command);
+    let call = describeCall(block, cwd, recorded);
+    let folder = recorded;
+    if (command && lastMove && filesOf(call).length > 0 && !this.namesKnownFile(call)) {
+      const moved = describeCall(block, cwd, lastMove);
+      if (this.namesKnownFile(moved)) [call, folder] = [moved, lastMove];
+    }
+    for (const [, quoted, bare] of command?.matchAll(MOVE) ?? [])
+      this.lastMove = folder = projectPath(quoted ?? bare!, cwd, folder);
+    for (const path of filesOf(call)) this.known.add(path);
+    return call;
+  }
+
+  private namesKnownFile(call: Call): boolean {
+    return filesOf(call).some((path) => this.known.has(path));
+  }
+}
+
+function filesOf({ reads = [], writes = [] }: Call): string[] {
+  return [...reads, ...writes];
+}
