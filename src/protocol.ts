@@ -99,6 +99,8 @@ export interface Header {
 export interface AdviceView {
   mode: AdvisorMode;
   suggestion?: Suggestion;
+  /** Set when the suggestion spans several concluded episodes, so that it is offered as a rebase. */
+  episodes?: { count: number; tokens: number };
   /** Why nothing is suggested, in a sentence. */
   holding?: string;
   /** Boundaries that would not pay back soon enough. */
@@ -266,6 +268,8 @@ export type Command =
   | 'undo'
   | 'redo'
   | 'compact'
+  | 'rebase'
+  | 'previewInTab'
   | 'handoff'
   | 'pinNote'
   | 'chooseModel'
