@@ -1,45 +1,129 @@
-// A conversation's pieces of work. Squashes do not change them.
+// A conversation's pieces of work: those that the turns show, as the user has split and joined them.
 
 import type { Conversation } from '../../conversation/conversation';
-import { oneLine } from '../../conversation/format';
+import { type Cursor, ignoring } from '../../conversation/cursor';
+import type { HistoryEvent } from '../../conversation/events';
 import type { Range } from '../../conversation/parts';
-import { isAnswer } from '../../conversation/turn';
+import { unansweredCalls } from '../../conversation/turn';
+import { OpenEpisode } from './open-episode';
+import { Titles } from './titles';
 
 export interface Episode extends Range {
   title: string;
+  /** Other work has begun since, or it has been cleared. */
   concluded: boolean;
 }
 
 export class Episodes {
-  private episodes: Episode[] = [];
-  private eventsSeen = 0;
+  private episodes: readonly Episode[] = [];
+  /** The first turns that were found. New turns only add to them. */
+  private found = [1];
+  /** The first turn after each clear that is in force. */
+  private afterClears: number[] = [];
+  private open = new OpenEpisode();
+  private followed = 0;
+  /** The first turn whose episode has to be made again. */
+  private staleFrom = Infinity;
+  private readonly titles: Titles;
+  private readonly cursor: Cursor;
 
-  constructor(private readonly conversation: Conversation) {}
+  constructor(private readonly conversation: Conversation) {
+    this.titles = new Titles(conversation);
+    const grew = ({ turn }: { turn: number }): void => this.outdate(turn - 1);
+    const revised = (event: HistoryEvent): void => this.noteClear(conversation.layouts.get(event)!.clearedThrough);
+    this.cursor = conversation.cursor({
+      prompt: grew,
+      reply: grew,
+      episode: grew,
+      toolResult: ({ turn }) => this.forget(turn),
+      rewind: ({ abandoned, revived }) => [...abandoned, ...revived].forEach((n) => this.forget(n)),
+      rewrite: revised,
+      undo: revised,
+      redo: revised,
+      ...ignoring('start', 'toolStarted', 'note', 'stop', 'request', 'settings', 'dropThinking'),
+      ...ignoring('pin', 'unpin', 'proposal', 'withdraw', 'dismiss'),
+    });
+  }
 
-  /** Every turn is in exactly one. An episode that changes is replaced, so that a view can tell by identity. */
+  /** Every turn is in exactly one. Only an episode that changes is replaced, so that a view can tell by identity. */
   get all(): readonly Episode[] {
     this.catchUp();
     return this.episodes;
   }
 
   /** True once it has followed every turn. */
-  catchUp(_shouldPause?: () => boolean): boolean {
-    const { turns, events, episodeStarts, clearedThrough } = this.conversation;
-    if (this.eventsSeen === events.length) return true;
-    this.eventsSeen = events.length;
-    const firsts = turns.filter(
-      ({ n, kind }) =>
-        n === 1 || n === clearedThrough + 1 || (episodeStarts.get(n) ?? (kind === 'prompt' && isAnswer(turns[n - 2]))),
-    );
-    const known = new Map(this.episodes.map((episode) => [episode.from, episode]));
-    this.episodes = firsts.map(({ n: from, event }, index) => {
-      const to = (firsts[index + 1]?.n ?? turns.length + 1) - 1;
-      const concluded = to < turns.length;
-      const old = known.get(from);
-      return old?.to === to && old.concluded === concluded
-        ? old
-        : { from, to, title: oneLine(event.title, 60), concluded };
-    });
+  catchUp(shouldPause?: () => boolean): boolean {
+    if (!this.cursor.catchUp(shouldPause)) return false;
+    const { turns } = this.conversation;
+    const complete = turns.length - Number(unansweredCalls(turns.at(-1)).length > 0);
+    while (this.followed < complete) {
+      this.followNext();
+      if (shouldPause?.()) return false;
+    }
+    return this.staleFrom === Infinity || this.remake(shouldPause);
+  }
+
+  private followNext(): void {
+    const turn = this.conversation.turns[this.followed++]!;
+    const isAfterClear = turn.n !== this.found.at(-1) && this.afterClears.includes(turn.n);
+    const start = isAfterClear ? turn.n : this.open.follow(turn);
+    if (start === undefined) return;
+    this.found.push(start);
+    this.open = new OpenEpisode();
+    this.followed = start - 1;
+    this.outdate(start - 1);
+  }
+
+  private remake(shouldPause?: () => boolean): boolean {
+    const { conversation, episodes, staleFrom } = this;
+    const kept = episodes.slice(0, episodes.findLastIndex(({ to }) => to < staleFrom) + 1);
+    const old = new Map(episodes.slice(kept.length).map((episode) => [episode.from, episode]));
+    const starts = this.startsAfter(kept.at(-1)?.to ?? 0);
+    for (const [index, from] of starts.entries()) {
+      const to = (starts[index + 1] ?? conversation.turns.length + 1) - 1;
+      const concluded = to < conversation.turns.length || to <= conversation.clearedThrough;
+      const title = this.titles.of({ from, to });
+      const was = old.get(from);
+      const isSame = was?.to === to && was.concluded === concluded && was.title === title;
+      kept.push(isSame ? was : { from, to, title, concluded });
+      if (index === starts.length - 1 || !shouldPause?.()) continue;
+      this.episodes = [...kept, ...episodes.filter((episode) => episode.from > to)];
+      this.staleFrom = to + 1;
+      return false;
+    }
+    this.episodes = kept;
+    this.staleFrom = Infinity;
     return true;
+  }
+
+  /** The user's word is laid over what was found, so that a split or a join moves no other boundary. */
+  private startsAfter(turn: number): number[] {
+    const { episodeStarts, turns } = this.conversation;
+    const chosen = [...this.found, ...episodeStarts.keys()].filter((n) => n > turn && episodeStarts.get(n) !== false);
+    const starts = new Set([1, ...chosen, ...this.afterClears]);
+    return [...starts].filter((n) => turn < n && n <= turns.length).toSorted((a, b) => a - b);
+  }
+
+  private noteClear(through: number): void {
+    const before = this.afterClears.at(-1) ?? 1;
+    if (before === through + 1) return;
+    this.afterClears = [...this.afterClears.filter((n) => n <= through), through + 1];
+    const first = before < through + 1 ? through + 1 : through + 2;
+    this.forget(first);
+    this.outdate(Math.min(before, through));
+  }
+
+  /** A turn has changed. Any boundary may rest on it, if it was followed. */
+  private forget(turn: number): void {
+    this.outdate(turn);
+    if (turn > this.followed && this.found.at(-1)! <= turn) return;
+    this.found = [1];
+    this.open = new OpenEpisode();
+    this.followed = 0;
+    this.outdate(0);
+  }
+
+  private outdate(turn: number): void {
+    this.staleFrom = Math.min(this.staleFrom, turn);
   }
 }
