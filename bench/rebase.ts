@@ -51,7 +51,7 @@ async function onRecorded(): Promise<void> {
     const start = performance.now();
     const { prepared, tokensAfter, choices, cuts } = inOneGo(rebase.previewTarget(TARGET));
     const preview = rounded(performance.now() - start);
-    commit(engine, prepared!);
+    if (prepared) commit(engine, prepared);
     const copy = await writeSquashed(transcript, join(folder, basename(path)));
     recorded[basename(path).slice(0, 12)] = {
       ...times,
