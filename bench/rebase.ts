@@ -53,7 +53,7 @@ async function onRecorded(): Promise<void> {
     const preview = rounded(performance.now() - start);
     if (prepared) commit(engine, prepared);
     const copy = await writeSquashed(transcript, join(folder, basename(path)));
-    recorded[basename(path).slice(0, 12)] = {
+    recorded[basename(path, '.jsonl')] = {
       ...times,
       'preview ms': preview,
       before,
@@ -75,6 +75,7 @@ async function onGenerated(): Promise<void> {
     for (const kind of ['log', 'transcript'] as const)
       generated[`${kind} of ${input.turns}`] = (await opened(new Engine(await openAnyLog(input[kind]), options))).times;
   }
+  if (inputs.length === 0) return;
   console.log('Generated conversations');
   console.table(generated);
 }

@@ -1,5 +1,14 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
@@ -35,6 +44,64 @@ function transcript() {
   for (const [path, text] of Object.entries(largeFiles(4))) recorded.read(path, text);
   return recorded.answer('They compute values.').write();
 }
+
+function episodes(recorded = new TranscriptBuilder()) {
+  for (const [path, text] of Object.entries(largeFiles(4)))
+    recorded.user(`Explain ${path}.`).read(path, text).answer(`${path} computes values.`);
+  return recorded;
+}
+
+describe('rebase', () => {
+  test('writes a copy within the target, which opens at the size that a dry run gave', async () => {
+    const path = episodes().write();
+    const out = join(scratchFolder(), 'new.jsonl');
+    const target = `${(await json('log', path)).contextTokens - 10_000}`;
+    const dry = await json('rebase', path, '--target', target, '--out', out, '--dry-run');
+    expect([dry.path, existsSync(out)]).toEqual([null, false]);
+    const result = await json('rebase', path, '--target', target, '--out', out);
+    expect(result).toMatchObject({ ...dry, path: out, reached: true });
+    expect(result.episodes[0]).toMatchObject({ from: 1, action: 'trim', title: expect.any(String) });
+    expect(result.episodes.at(-1)).toMatchObject({ to: 12, action: 'pick' });
+    const { contextTokens } = await json('log', out);
+    expect(contextTokens).toBeLessThanOrEqual(Number(target));
+    expect(contextTokens / result.tokensAfter).toBeCloseTo(1, 1);
+  });
+
+  test('says when a target is out of reach, met already, or not a size', async () => {
+    const path = episodes().write();
+    expect((await squashline(['rebase', path, '--target', '1k', '--dry-run'])).error).toContain('cannot be reached');
+    expect((await squashline(['rebase', path, '--target', '1M'])).out).toContain(
+      'within the target. Nothing was written.',
+    );
+    expect(await squashline(['rebase', path, '--target', 'small'])).toMatchObject({
+      code: 1,
+      error: expect.stringContaining('such as 80k'),
+    });
+    expect(readdirSync(dirname(path))).toHaveLength(1);
+  });
+
+  test('log shows the episodes, which tile the turns', async () => {
+    const path = episodes().write();
+    const listed = (await json('log', path)).episodes;
+    expect(listed.map(({ from }) => from - 1)).toEqual([0, ...listed.slice(0, -1).map(({ to }) => to)]);
+    const lines = (await squashline(['log', path, '--oneline'])).out.trim().split('\n');
+    expect(lines.slice(1, -1)).toEqual(listed.map(({ title }) => expect.stringContaining(title)));
+  });
+});
+
+test('with no FILE, a command takes the newest transcript of its folder and names it', async () => {
+  const cwd = realpathSync(scratchFolder());
+  expect(await squashline(['log'], { cwd })).toMatchObject({
+    code: 1,
+    error: expect.stringContaining('no transcript of'),
+  });
+  const project = join(home, '.claude/projects', cwd.replace(/[^a-z\d]/gi, '-'));
+  const lines = readFileSync(episodes().write(), 'utf8').replaceAll(/"cwd":"[^"]*"/g, `"cwd":${JSON.stringify(cwd)}`);
+  writeFiles(project, { 'old.jsonl': lines, 'recent.jsonl': lines });
+  utimesSync(join(project, 'old.jsonl'), 1, 1);
+  for (const args of [['log'], ['replay'], ['rebase', '--dry-run'], ['squash', '--from', '1', '--to', '3']])
+    expect(await squashline(args, { cwd })).toMatchObject({ code: 0, error: expect.stringContaining('recent.jsonl') });
+});
 
 describe('on a transcript', () => {
   test('log lists what is in context, and lets no control character through', async () => {

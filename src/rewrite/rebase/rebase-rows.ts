@@ -11,8 +11,10 @@ import { rangeProblem, rangeTokens, squashableRange } from '../../conversation/r
 import { isAnswer } from '../../conversation/turn';
 import type { Preparable } from '../prepare';
 
-/** Of open work, this much of the newest is a row that no target cuts. Each row before it may be twice as large. */
-const NEWEST_TOKENS = 20_000;
+/** Of open work, this much of the newest is a row that no target cuts. */
+const NEWEST_TOKENS = 6_000;
+/** Each row before that one may be this many times as large as the next. */
+const GROWTH = 3;
 
 export interface TitledRange extends Range {
   title: string;
@@ -87,7 +89,11 @@ export function expectedSize(conversation: Conversation, range: Range): number {
 /** The size of a row with a conclusion of this size in it, if that is worth having. */
 export function sizeAfter(conversation: Conversation, { cut, tokens }: Row, conclusion: number): number | undefined {
   const before = rangeTokens(conversation, cut!);
-  return before - conclusion >= Math.max(200, before * 0.1) ? tokens - before + conclusion : undefined;
+  return isWorthCutting(before, conclusion) ? tokens - before + conclusion : undefined;
+}
+
+export function isWorthCutting(before: number, after: number): boolean {
+  return before - after >= Math.max(200, before * 0.1);
 }
 
 function partsOf(
@@ -132,15 +138,15 @@ function lastReply({ turns }: Conversation): number {
   return turns.findLast(({ kind, abandoned }) => kind === 'reply' && !abandoned)?.n ?? 1;
 }
 
-/** Divides work from its end into parts that double in size, so that a target can take just its oldest. */
+/** Divides work from its end into parts that grow in size, so that a target can take just its oldest. */
 function openStarts(conversation: Conversation, { from, to }: Range): number[] {
   const starts: number[] = [];
   let end = to;
   for (let turn = to; turn > from; turn--) {
-    const isFull = rangeTokens(conversation, { from: turn - 1, to: end }) > NEWEST_TOKENS * 2 ** starts.length;
+    const isFull = rangeTokens(conversation, { from: turn - 1, to: end }) > NEWEST_TOKENS * GROWTH ** starts.length;
     // A prompt stays with its reply.
     if (!isFull || conversation.turn(turn - 1)!.kind === 'prompt') continue;
-    if (rangeTokens(conversation, { from, to: turn - 1 }) < NEWEST_TOKENS / 2) break;
+    if (rangeTokens(conversation, { from, to: turn - 1 }) < NEWEST_TOKENS) break;
     starts.push(turn);
     end = turn - 1;
   }

@@ -1,13 +1,15 @@
 // What choices are expected to leave. Estimates give way to exact sizes as previews make the conclusions.
 
 import type { Conversation } from '../../conversation/conversation';
+import { indexFrom, totalsThrough } from '../../conversation/context';
 import { rangeTokens } from '../../conversation/range';
 import { type Choice, type Group, groupsOf } from './choices';
-import { expectedSize, type Row, sizeAfter } from './rebase-rows';
+import { expectedSize, isWorthCutting, type Row, sizeAfter } from './rebase-rows';
 import type { Sizing } from './target';
 
 export class RebaseSizes implements Sizing {
-  private readonly joined = new Map<string, number>();
+  /** Exact sizes of the conclusions that are not of one whole row. */
+  private readonly known = new Map<string, number>();
   /** How the last conclusion of several rows compared with its estimate. Its neighbours will be much alike. */
   private joinedError = 1;
 
@@ -33,23 +35,40 @@ export class RebaseSizes implements Sizing {
   /** `conclusion` is the exact size of the group's conclusion, with the prompt that it keeps. */
   learn(group: Group, conclusion: number): void {
     const { conversation, rows } = this;
-    if (group.first === group.last) {
+    if (this.isWholeRow(group)) {
       const row = rows[group.first]!;
       const size = sizeAfter(conversation, row, conclusion);
       rows[group.first] = { ...row, [group.action === 'trim' ? 'trimmed' : 'squashed']: size };
       return;
     }
-    this.joined.set(keyOf(group), conclusion);
-    this.joinedError = conclusion / expectedSize(conversation, group);
+    this.known.set(keyOf(group), conclusion);
+    if (group.action === 'squash') this.joinedError = conclusion / expectedSize(conversation, group);
+  }
+
+  endsIn({ cut }: Row): number[] {
+    const { context } = this.conversation;
+    return context
+      .slice(indexFrom(context, cut!.from), indexFrom(context, cut!.to))
+      .flatMap((segment) => (segment.kind === 'turn' && segment.turn.kind === 'reply' ? segment.first : []));
+  }
+
+  private isWholeRow({ first, last, to }: Group): boolean {
+    return first === last && to === this.rows[first]!.cut!.to;
   }
 
   private sizeOf(group: Group): number {
     const { conversation } = this;
     const row = this.rows[group.last]!;
-    if (group.first === group.last) return (group.action === 'trim' ? row.trimmed : row.squashed) ?? row.tokens;
-    const conclusion = this.joined.get(keyOf(group)) ?? expectedSize(conversation, group) * this.joinedError;
-    const rest = rangeTokens(conversation, { from: group.to + 1, to: row.to });
-    return Math.min(Math.round(conclusion), rangeTokens(conversation, group)) + rest;
+    if (this.isWholeRow(group)) return (group.action === 'trim' ? row.trimmed : row.squashed) ?? row.tokens;
+    const before = rangeTokens(conversation, group);
+    const conclusion =
+      this.known.get(keyOf(group)) ??
+      (group.action === 'trim'
+        ? (before * (row.trimmed ?? row.tokens)) / row.tokens
+        : expectedSize(conversation, group) * this.joinedError);
+    const [start, end] = [totalsThrough(conversation.context, group.to), totalsThrough(conversation.context, row.to)];
+    const rest = end.end - start.end - (end.thinkingEnd - start.thinkingEnd);
+    return (isWorthCutting(before, conclusion) ? Math.round(conclusion) : before) + rest;
   }
 }
 

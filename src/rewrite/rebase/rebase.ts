@@ -101,7 +101,7 @@ export class Rebase {
       const preview = yield* this.preview(choices, edits);
       const excess = preview.tokensAfter + preview.cuts.length * perCut - target;
       const next = chooseFor(this.sizes, target - margin).choices;
-      if (round < MOST_ROUNDS && next.some((choice, index) => choice !== choices[index])) continue;
+      if (round < MOST_ROUNDS && JSON.stringify(next) !== JSON.stringify(choices)) continue;
       if (excess <= 0 || (!reached && preview.tokensAfter <= target)) return preview;
       if (!reached) return { ...preview, shortfall: this.shortfall(target) };
       margin += Math.max(target - margin - this.sizes.total(choices), 0) + Math.max(excess, margin / 2);
@@ -132,7 +132,10 @@ export class Rebase {
     }
 
     const made = rows.map(() => PICK);
-    for (const { action, first, last } of cuts) made.fill({ action, joins: true }, first, last + 1)[first] = { action };
+    for (const { action, first, last, to } of cuts) {
+      made.fill({ action, joins: true }, first + 1, last + 1);
+      made[first] = to < rows[last]!.cut!.to ? { action, through: to } : { action };
+    }
     const after = prepared ? conversation.contextAfter(prepared.event) : conversation.context;
     return {
       choices: made,

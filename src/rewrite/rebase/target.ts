@@ -1,12 +1,14 @@
 // How a target size chooses an action for each row, losing as little as it can.
 
 import { type Choice, PICK } from './choices';
-import type { Row } from './rebase-rows';
+import { isWorthCutting, type Row } from './rebase-rows';
 
 export interface Sizing {
   rows: readonly Row[];
   /** The size of the context after these choices. */
   total(choices: readonly Choice[]): number;
+  /** The turns at which a trim of this row could end early, in order. */
+  endsIn(row: Row): number[];
 }
 
 export interface Chosen {
@@ -17,6 +19,9 @@ export interface Chosen {
 
 /** A step changes the choices for a few rows. Each loses more than those before it. */
 type Step = (choices: Choice[]) => void;
+
+/** Less room than this is not worth dividing a row for. */
+const SPARE_TOKENS = 4_000;
 
 const TRIM: Choice = { action: 'trim' };
 const SQUASH: Choice = { action: 'squash' };
@@ -36,26 +41,21 @@ export function squashConcluded(rows: readonly Row[]): Choice[] {
 }
 
 export function chooseFor(sizing: Sizing, target: number): Chosen {
-  const { rows } = sizing;
-  const concluded = stepsFor(rows, isConcluded);
-  const untouched = rows.map(() => PICK);
-  const gentle = firstWithin(sizing, target, untouched, concluded);
-  if (gentle.reached) return gentle;
-
-  // Open work gives up as little as will do. That often frees more than was needed, which the rest then gets back.
-  const open = stepsFor(rows, isOpen);
-  const hard = firstWithin(sizing, target, gentle.choices, open);
-  if (!hard.reached) return gentle;
-  const start = hard.choices.map((choice, index) => (isOpen(rows[index]!) ? choice : PICK));
-  return firstWithin(sizing, target, start, concluded);
+  const gentle = firstWithin(sizing, target, stepsFor(sizing.rows, isConcluded));
+  const chosen = gentle.reached ? gentle : firstWithin(sizing, target, withOpenWork(sizing.rows));
+  return chosen.reached ? filled(sizing, target, chosen) : gentle;
 }
 
 /** The smallest size that a target can reach. */
 export function leastTokens(sizing: Sizing): number {
-  const { rows } = sizing;
-  const steps = [...stepsFor(rows, isConcluded), ...stepsFor(rows, isOpen)];
-  const untouched = rows.map(() => PICK);
-  return sizing.total(firstWithin(sizing, 0, untouched, steps).choices);
+  return sizing.total(firstWithin(sizing, 0, withOpenWork(sizing.rows)).choices);
+}
+
+/** Once open work has to be cut, its older output is worth less than anyone's words. */
+function withOpenWork(rows: readonly Row[]): Step[][] {
+  const [trims, ...harder] = stepsFor(rows, isConcluded);
+  const [openTrims, ...openHarder] = stepsFor(rows, isOpen);
+  return [trims, openTrims, ...harder, ...openHarder];
 }
 
 function isConcluded({ concluded, newest, cut }: Row): boolean {
@@ -67,14 +67,18 @@ function isOpen({ concluded, newest, cut }: Row): boolean {
 }
 
 /** All are trimmed before any is squashed, and all squashed before any are joined. Each round starts at the oldest. */
-function stepsFor(rows: readonly Row[], isTaken: (row: Row) => boolean): Step[][] {
+function stepsFor(rows: readonly Row[], isTaken: (row: Row) => boolean): [Step[], Step[], Step[]] {
   const trims: Step[] = [];
   const squashes: Step[] = [];
   const joins: Step[] = [];
   for (const [index, row] of rows.entries()) {
     if (!isTaken(row)) continue;
-    if (row.trimmed !== undefined) trims.push((choices) => (choices[index] = TRIM));
-    if ((row.squashed ?? Infinity) < (row.trimmed ?? row.tokens)) squashes.push((choices) => (choices[index] = SQUASH));
+    // Thinking goes after any cut, so a row with little else to lose is better left as it is.
+    const picked = row.tokens - row.thinkingTokens;
+    const trimmed = row.trimmed !== undefined && isWorthCutting(picked, row.trimmed) ? row.trimmed : undefined;
+    if (trimmed !== undefined) trims.push((choices) => (choices[index] = TRIM));
+    if (isWorthCutting(trimmed ?? picked, row.squashed ?? Infinity))
+      squashes.push((choices) => (choices[index] = SQUASH));
     // A client's compaction has lost its prompts, so it would grow by them.
     if (
       index > 0 &&
@@ -90,8 +94,8 @@ function stepsFor(rows: readonly Row[], isTaken: (row: Row) => boolean): Step[][
 }
 
 /** Takes the fewest steps that reach the target, or else the whole rounds that give the smallest size. */
-function firstWithin(sizing: Sizing, target: number, start: readonly Choice[], rounds: readonly Step[][]): Chosen {
-  let best = [...start];
+function firstWithin(sizing: Sizing, target: number, rounds: readonly Step[][]): Chosen {
+  let best = sizing.rows.map(() => PICK);
   let least = sizing.total(best);
   for (const steps of rounds) {
     if (least <= target) break;
@@ -103,14 +107,31 @@ function firstWithin(sizing: Sizing, target: number, start: readonly Choice[], r
     };
     const tokens = sizing.total(after(steps.length));
     if (tokens >= least) continue;
-    let enough = steps.length;
-    for (let tooFew = 0; tokens <= target && enough - tooFew > 1;) {
-      const middle = (tooFew + enough) >> 1;
-      if (sizing.total(after(middle)) <= target) enough = middle;
-      else tooFew = middle;
-    }
-    best = after(enough);
+    best = after(
+      tokens > target ? steps.length : fewest(steps.length, (count) => sizing.total(after(count)) <= target),
+    );
     least = tokens;
   }
   return { choices: best, reached: least <= target };
+}
+
+/** The last trim may free far more than was needed. It then ends early, and its newest turns stay whole. */
+function filled(sizing: Sizing, target: number, chosen: Chosen): Chosen {
+  const { choices } = chosen;
+  const last = choices.findLastIndex(({ action }) => action !== 'pick');
+  if (choices[last]?.action !== 'trim' || target - sizing.total(choices) < SPARE_TOKENS) return chosen;
+  const ends = sizing.endsIn(sizing.rows[last]!);
+  const endingAt = (count: number): Choice[] => choices.with(last, { action: 'trim', through: ends[count - 1] });
+  const count = fewest(ends.length + 1, (each) => sizing.total(endingAt(each)) <= target);
+  return count > ends.length ? chosen : { choices: endingAt(count), reached: true };
+}
+
+/** The lowest count from 1 that is enough, given that `most` is. */
+function fewest(most: number, isEnough: (count: number) => boolean): number {
+  for (let tooFew = 0; most - tooFew > 1;) {
+    const middle = (tooFew + most) >> 1;
+    if (isEnough(middle)) most = middle;
+    else tooFew = middle;
+  }
+  return most;
 }
