@@ -55,7 +55,7 @@ describe('rebase', () => {
   test('writes a copy within the target, which opens at the size that a dry run gave', async () => {
     const path = episodes().write();
     const out = join(scratchFolder(), 'new.jsonl');
-    const target = `${(await json('log', path)).contextTokens - 10_000}`;
+    const target = `${(await json('log', path)).contextTokens - 5_000}`;
     const dry = await json('rebase', path, '--target', target, '--out', out, '--dry-run');
     expect([dry.path, existsSync(out)]).toEqual([null, false]);
     const result = await json('rebase', path, '--target', target, '--out', out);
