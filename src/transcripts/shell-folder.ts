@@ -11,18 +11,21 @@ const MOVE = /(?:^|[;&\n]) ?cd (?:"([^"\n]+)"|([^\s;&|"]+))/g;
 export class ShellFolder {
   private readonly known = new Set<string>();
   private lastMove: string | undefined;
+  private isRecorded = false;
 
   constructor(private readonly cwd: string) {}
 
   /**
-   * `recorded` is the folder on the call's line. Not every client keeps it up to date, and not every `cd` lasts, so
-   * the last `cd` is believed only where it leads to a file that was named before and `recorded` does not.
+   * `recorded` is the folder on the call's line. Not every client keeps it up to date, and not every `cd` lasts.
+   * Until it is seen to change, the last `cd` is believed only where it leads to a file that was named before.
    */
   describe(block: ToolUseBlock, recorded = this.cwd): Call {
     const { cwd, lastMove } = this;
+    this.isRecorded ||= recorded !== cwd;
+    if (this.isRecorded) return describeCall(block, cwd, recorded);
     const command = stringOf(block.input.command);
-    let call = describeCall(block, cwd, recorded);
-    let folder = recorded;
+    let call = describeCall(block, cwd);
+    let folder = cwd;
     if (command && lastMove && filesOf(call).length > 0 && !this.namesKnownFile(call)) {
       const moved = describeCall(block, cwd, lastMove);
       if (this.namesKnownFile(moved)) [call, folder] = [moved, lastMove];

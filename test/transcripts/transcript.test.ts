@@ -329,3 +329,10 @@ describe('files as they come', () => {
     await expect(Transcript.open(path)).rejects.toThrow('limit of 1 GB');
   });
 });
+
+it('reports a message of an unknown type, which makes no turn', async () => {
+  const builder = chat();
+  builder.entries[3]!.type = 'Assistant';
+  const { skipped } = await Transcript.open(builder.write());
+  expect(skipped).toEqual([{ line: 4, reason: 'It is a message whose type is neither "user" nor "assistant".' }]);
+});

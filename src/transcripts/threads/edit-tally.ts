@@ -15,7 +15,8 @@ export interface Edit {
   change: FileChange;
 }
 
-const CALL_MARK = Buffer.from('"tool_use"');
+/** Only a call has this key. */
+const CALL_MARK = Buffer.from('"input"');
 const RESULT_OF = /"tool_use_id": ?"([^"]+)"/g;
 
 export class EditTally {
