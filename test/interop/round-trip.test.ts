@@ -76,8 +76,8 @@ describe('a conversation made by the client', () => {
   });
 
   it('opens with its compaction, and the calls that the client sends', async () => {
-    const { conversation, problems } = await Transcript.open(path);
-    expect(problems).toEqual([]);
+    const { conversation, skipped } = await Transcript.open(path);
+    expect(skipped).toEqual([]);
     expect(conversation.conclusions).toMatchObject([{ from: 1, to: 5, squash: { author: 'client' } }]);
     expect(conversation.turn(7)!.event.title).toBe('/compact');
     expect(callsInContext(conversation)).toEqual(callIds(blocksOf(before)));
