@@ -113,6 +113,7 @@ test('an edited summary is applied, and a choice that would not shrink its row d
   );
   expect(actions(preview)).toBe('sppp');
   expect(preview.dropped.map(({ first }) => first)).toEqual([1, 2, 3]);
+  expect(rebase.rows[1]!.squashed).toBeDefined();
   commit(scene.engine, preview.prepared!);
   expect(wire(scene)).toContain('Part 0 needs no change.');
   expect(rebase.isCurrent).toBe(false);

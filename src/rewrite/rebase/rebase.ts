@@ -52,18 +52,16 @@ export interface Preview extends Plan {
 }
 
 export class Rebase {
-  private readonly basis: string;
-
   private constructor(
     private readonly source: Preparable,
     private readonly sizes: RebaseSizes,
-  ) {
-    this.basis = this.currentBasis();
-  }
+    private readonly basis: string,
+  ) {}
 
   /** `episodes` tile all the turns. */
   static *open(source: Preparable, episodes: readonly TitledRange[]): Steps<Rebase> {
-    return new Rebase(source, new RebaseSizes(source.conversation, yield* rowsOf(source, episodes)));
+    const basis = rowBasis(source);
+    return new Rebase(source, new RebaseSizes(source.conversation, yield* rowsOf(source, episodes)), basis);
   }
 
   /** Their ranges never change. A row is replaced when a preview has found its exact size. */
@@ -73,7 +71,7 @@ export class Rebase {
 
   /** False once the context or the pins have changed. Open it again then, and carry choices over by each row's `from`. */
   get isCurrent(): boolean {
-    return this.basis === this.currentBasis();
+    return this.basis === rowBasis(this.source);
   }
 
   /** The smallest target that can be reached, as estimated. */
@@ -120,10 +118,11 @@ export class Rebase {
       for (const [index, squash] of squashesOf(attempt.event).entries()) {
         const group = groups[index]!;
         const size = sizeWithPrompt(conversation, squash);
-        this.sizes.learn(group, size);
         const grows = size >= rangeTokens(conversation, group) && !wishes[index]!.summary;
         const problem =
           shrinkProblem(conversation, squash) ?? (grows ? `Turns ${formatRange(group)} would not shrink.` : undefined);
+        // A summary that was typed too long says nothing of what the row can shrink to.
+        if (!problem || !wishes[index]!.summary) this.sizes.learn(group, size);
         if (problem) dropped.push({ ...group, problem });
         else cuts.push({ ...group, squash });
       }
@@ -157,9 +156,8 @@ export class Rebase {
   private shortfall(target: number): string {
     return `${formatTokens(target)} cannot be reached. The least is about ${formatTokens(this.leastTokens)}, with ${formatTokens(this.source.conversation.baseTokens)} of system prompt and tools and the newest work kept whole.`;
   }
+}
 
-  private currentBasis(): string {
-    const { conversation } = this.source;
-    return `${totalsOf(conversation.context).key} ${basisOf(conversation, [])}`;
-  }
+function rowBasis({ conversation }: Preparable): string {
+  return `${totalsOf(conversation.context).key} ${basisOf(conversation, [])}`;
 }
