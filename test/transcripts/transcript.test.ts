@@ -333,6 +333,7 @@ describe('files as they come', () => {
 it('reports a message of an unknown type, which makes no turn', async () => {
   const builder = chat();
   builder.entries[3]!.type = 'Assistant';
+  builder.unlinked({ type: 'api-request-blob', message: { role: 'user', content: 'Logged.' } });
   const { skipped } = await Transcript.open(builder.write());
   expect(skipped).toEqual([{ line: 4, reason: 'It is a message whose type is neither "user" nor "assistant".' }]);
 });

@@ -57,7 +57,7 @@ export class Thread {
     const uuid = stringOf(entry.uuid);
     const isMessage = entry.type === 'user' || entry.type === 'assistant';
     const { content, role } = objectOf(entry.message);
-    if (!isMessage && role !== undefined)
+    if (uuid && !isMessage && role !== undefined)
       this.problems.push({ line, reason: 'It is a message whose type is neither "user" nor "assistant".' });
     if (isMessage && !(uuid && (typeof content === 'string' || Array.isArray(content)))) {
       this.problems.push({ line, reason: `It is a message with no ${uuid ? 'content' : 'uuid'}.` });
