@@ -38,7 +38,7 @@ test('a rejected key, a retry countdown, hostile text, Stop and a draft', async 
   await editor.runCommand('Stop');
   await editor.statusBar.locator('.codicon-fold').waitFor();
   await editor.openSidebar();
-  await expect.poll(() => ui.composer.inputValue(), { timeout: 30_000 }).toBe('Half a thought Then this.');
+  await expect.poll(() => ui.composer.inputValue(), { timeout: 30_000 }).toBe('Then this.\n\nHalf a thought');
   await button('Stop').waitFor({ state: 'hidden' });
 });
 

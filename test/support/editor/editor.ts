@@ -12,15 +12,17 @@ const WORKBENCH_SCRIPT = /\/static\/(node_modules|extensions|out\/vs\/code)\//;
 const PATIENCE_MS = 60_000;
 
 export class Editor {
-  readonly page: Page;
   readonly quickInput: QuickInput;
   readonly folder: string;
   readonly home: string;
   readonly statusBar: Locator;
   private readonly sidebarPart: Locator;
 
-  private constructor(private readonly workbench: Workbench) {
-    ({ page: this.page, folder: this.folder } = workbench);
+  private constructor(
+    private readonly workbench: Workbench,
+    readonly page: Page = workbench.page,
+  ) {
+    this.folder = workbench.folder;
     this.home = workbench.sandbox.home;
     this.quickInput = new QuickInput(this.page);
     this.statusBar = this.page.locator('.part.statusbar');
@@ -39,6 +41,14 @@ export class Editor {
       await workbench.close();
       throw error;
     }
+  }
+
+  /** The same workspace in another tab of the browser, which has an extension host of its own. */
+  async openTab(): Promise<Editor> {
+    const tab = new Editor(this.workbench, await this.page.context().newPage());
+    await tab.page.goto(this.page.url());
+    await tab.activityIcon().waitFor();
+    return tab;
   }
 
   /** The timeline's document. The locator stays good when the view or the window is loaded again. */

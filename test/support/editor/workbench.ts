@@ -104,15 +104,16 @@ export class Workbench {
       // No name resolves, so nothing leaves loopback.
       args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--disable-gpu', '--disable-quic'],
     });
-    this.page = await this.browser.newPage({
+    const context = await this.browser.newContext({
       viewport: this.options.viewport ?? { width: 1280, height: 900 },
       deviceScaleFactor: this.options.scale,
       permissions: ['clipboard-read', 'clipboard-write'],
     });
-    this.page.setDefaultTimeout(60_000);
-    this.page.on('pageerror', (error) => this.errors.push(error.stack ?? error.message));
-    this.page.on('console', (message) => {
+    context.setDefaultTimeout(60_000);
+    context.on('weberror', (error) => this.errors.push(error.error().stack ?? error.error().message));
+    context.on('console', (message) => {
       if (message.type() === 'error') this.errors.push(`${message.text()} (${message.location().url})`);
     });
+    this.page = await context.newPage();
   }
 }
