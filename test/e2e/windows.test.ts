@@ -48,6 +48,8 @@ test('in a window 640 px high, a long remark and a long command are readable bes
   const command = Array.from({ length: 40 }, (_, month) => `rm -r audit/month-${month}`).join('\n');
   await ui.say('Tidy up.', call('bash', { command }, { text }));
   await ui.button('Allow').waitFor();
+  await ui.say('A queued message.');
+  await ui.composer.fill('A draft\n'.repeat(8));
 
   const dock = (await ui.sidebar.locator('.dock').boundingBox())!;
   expect(dock.y + dock.height).toBeLessThan(640);
