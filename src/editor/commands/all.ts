@@ -1,6 +1,7 @@
 import { agentCommands } from './agent-control';
 import type { Commands } from './command-context';
 import { conversationCommands } from './conversations';
+import { rebaseCommands } from './rebase';
 import { revertCommands } from './revert-files';
 import { settingCommands } from './settings';
 import { squashCommands } from './squash';
@@ -9,6 +10,7 @@ import { transcriptCommands } from './transcripts';
 /** By their ids in the manifest, without the `squashline.` prefix. */
 export const COMMANDS: Commands = {
   ...squashCommands,
+  ...rebaseCommands,
   ...conversationCommands,
   ...agentCommands,
   ...revertCommands,
