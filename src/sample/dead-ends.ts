@@ -1,4 +1,4 @@
-// The sample's first half: three theories that the evidence rules out.
+// The sample's bug hunt begins: three theories that the evidence rules out.
 
 import * as output from './sample-output';
 import type { Simulation } from './simulation';
@@ -6,7 +6,7 @@ import type { Workspace } from './sample-tools';
 
 export function chaseClockSkew(chat: Simulation, tools: Workspace): void {
   chat.prompt(
-    'People get signed out after about an hour, but only sometimes. Sessions should last 30 days. ' +
+    'Why do people get signed out? It happens after about an hour, but only sometimes. Sessions should last 30 days. ' +
       "Yesterday's production logs are in logs/. Find the cause, and don't make the tokens live longer.",
   );
   chat.reply("I'll start with how a session is kept alive.", tools.glob(), tools.read('package.json'));
@@ -41,7 +41,7 @@ export function chaseClockSkew(chat: Simulation, tools: Workspace): void {
     '',
     tools.bash("grep -o 'past_expiry=[0-9]*' logs/token-audit.log | cut -d= -f2 | sort -n | head -1", '60'),
   );
-  chat.reply(`It is **not clock skew**.
+  chat.reply(`**Drifting clocks are ruled out.**
 
 - The worst offset on any host was 212 ms, and \`CLOCK_TOLERANCE_SECONDS\` allows 5 s (\`server/auth/tokens.ts:5\`).
 - Every rejected access token was at least a minute past its expiry, so those 401s are correct.
@@ -77,7 +77,7 @@ export function chaseCookiesAndProxy(chat: Simulation, tools: Workspace): void {
     tools.bash("grep -o 'tries=[0-9]*' logs/nginx-access.log | sort | uniq -c", '  91844 tries=1'),
     tools.bash('wc -l logs/nginx-error.log', '0 logs/nginx-error.log'),
   );
-  chat.reply(`Neither the cookie nor nginx is the cause.
+  chat.reply(`**Cookies and nginx are ruled out.**
 
 | Theory | Evidence against it |
 |---|---|

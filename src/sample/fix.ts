@@ -1,4 +1,4 @@
-// The sample's second half: the race is found, reproduced, fixed and committed.
+// The sample's bug hunt ends: the race is found, reproduced, fixed and committed.
 
 import * as output from './sample-output';
 import { RACE_TEST } from './sample-project';
@@ -21,6 +21,11 @@ function test(tools: Workspace, verdicts: output.Verdicts, scope: 'race' | 'all'
   const all = { ...PASSING, ...verdicts };
   const command = scope === 'all' ? 'npm test' : 'npm test -- refresh-race';
   return tools.bash(command, output.testRun(all, scope), Object.values(all).some(Boolean));
+}
+
+/** Every test, once the race is fixed. */
+export function fullTestRun(tools: Workspace): SimulatedCall {
+  return test(tools, { [TABS]: undefined }, 'all');
 }
 
 export function fixRace(chat: Simulation, tools: Workspace): void {
@@ -103,7 +108,9 @@ A 401 that arrives late reuses the new token. All 67 tests pass, three of them n
 }
 
 export function fixTabsAndCommit(chat: Simulation, tools: Workspace): void {
-  chat.prompt('Managers keep several tabs open, so cover that too. Leave the reuse detection as it is. Then commit.');
+  chat.prompt(
+    'Cover two tabs sending requests with an expired token too. Leave the reuse detection as it is. Then commit.',
+  );
   const before = "test('a dropped refresh";
   chat.reply(
     'Tabs share the cookie but not `inFlight`. Test first.',
@@ -127,7 +134,7 @@ ${before}`,
   );
   chat.reply('', test(tools, { [TABS]: undefined }));
   chat.reply('', tools.bash('npm run typecheck', '> tsc --noEmit'));
-  chat.reply('', test(tools, { [TABS]: undefined }, 'all'));
+  chat.reply('', fullTestRun(tools));
   chat.reply('', tools.bash('git status --short', ` M ${CLIENT}\n M ${SESSION}\n?? ${TEST}`), tools.read(SESSION));
   chat.reply(
     '',

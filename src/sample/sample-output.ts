@@ -117,6 +117,28 @@ export function browserTests(): string {
   return `Running ${lines.length} tests using 3 workers\n\n${lines.join('\n')}\n\n  ${lines.length} passed (14.2s)`;
 }
 
+export function slowQueries(count: number): string {
+  return rows(count, (index) => {
+    const query = `SELECT * FROM shifts WHERE member_id = 'u${100 + index}' AND starts_at >= '2026-10-01'`;
+    return `${time(index * 191)} duration=${between(`slow${index}`, 184, 197)}ms rows=${between(index, 2, 23)} ${query}`;
+  });
+}
+
+export function queryPlan(by: 'scan' | 'index'): string {
+  return by === 'scan'
+    ? 'Seq Scan on shifts (actual rows=18 loops=1)\n  Rows Removed by Filter: 1204311\nExecution Time: 191.204 ms'
+    : 'Index Scan using shifts_by_member on shifts (actual rows=18 loops=1)\nExecution Time: 0.412 ms';
+}
+
+/** A CI log, in which each line names its job and its time. */
+export function swapChecks(): string {
+  const lines = testRun({}, 'all').split('\n');
+  return [20, 22, 24]
+    .flatMap((node) => [`node-${node}-pg-16`, `node-${node}-pg-17`])
+    .flatMap((job) => lines.map((line, index) => `${job}\tnpm test\t${time(index * 37)} ${line}`))
+    .join('\n');
+}
+
 /** A test's name, and its error if it fails. */
 export type Verdicts = Record<string, string | undefined>;
 

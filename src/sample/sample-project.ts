@@ -149,7 +149,52 @@ server {
     proxy_set_header X-Request-Id $request_id;
   }
 }`,
+
+  'server/exports/payroll.ts': `import { db, type Period } from '../db';
+
+export async function payroll(teamId: string, period: Period): Promise<string> {
+  const lines = ['member,hours'];
+  for (const member of await db.members.ofTeam(teamId)) {
+    // Unpaid breaks are already left out of a shift's hours.
+    const shifts = await db.shifts.ofMember(member.id, period);
+    lines.push(member.id + ',' + shifts.reduce((sum, shift) => sum + shift.hours, 0));
+  }
+  return lines.join('\\n');
+}`,
+
+  'server/auth/roles.ts': `import { Forbidden, type User } from '../http';
+
+export function requireManager(user: User): void {
+  if (user.manages.length === 0) throw new Forbidden();
+}
+
+export function requireManagerOf(user: User, teamId: string): void {
+  if (!user.manages.includes(teamId)) throw new Forbidden();
+}`,
+
+  'CHANGELOG.md': `# Changes
+
+## 2.7.0
+
+- The dashboard shows notices, and reloads when you come back to it.`,
 };
+
+export const SWAPS_DIFF = `diff --git a/server/swaps/approve.ts b/server/swaps/approve.ts
+new file mode 100644
+--- /dev/null
++++ b/server/swaps/approve.ts
+@@ -0,0 +1,11 @@
++import { requireManager } from '../auth/roles';
++import { db } from '../db';
++import type { User } from '../http';
++
++export async function approve(user: User, swapId: string): Promise<void> {
++  requireManager(user);
++  const swap = await db.swaps.findPending(swapId);
++  await db.shifts.assign(swap.offered, swap.taker);
++  await db.shifts.assign(swap.wanted, swap.giver);
++  await db.swaps.close(swap.id, user.id);
++}`;
 
 export const RACE_TEST = `import { expect, test } from 'vitest';
 import { api } from '../src/api/client';
