@@ -139,6 +139,7 @@ export class CacheModel {
   private handlers(): Handlers {
     const pass = (event: LogEvent): void => this.past.apply(event);
     const change = (event: HistoryEvent): void => {
+      if (event.unsent) return;
       const isRewrite = event.type === 'rewrite';
       const conclusions = [
         ...(this.change?.conclusions ?? []),

@@ -16,8 +16,8 @@ import {
   firstDifference,
   type History,
   historyAfter,
+  historyAfterRewind,
   type Layout,
-  overlaps,
   squashesOf,
 } from './history';
 import { type Effort, promptSize, type Range } from './parts';
@@ -57,6 +57,8 @@ export class Conversation {
   private readonly meter: Meter;
   private readonly view: View = { segments: [], staleFrom: Infinity };
   private otherViews: (View & { layout: Layout })[] = [];
+  /** From the first `unsent` event on, the history without them. */
+  private sent: (View & { history: History }) | undefined;
   private readonly readers = new Map<unknown, unknown>();
 
   constructor(readonly start: StartEvent) {
@@ -78,6 +80,11 @@ export class Conversation {
   /** What the model is sent now. The array is updated in place: copy it to keep it. */
   get context(): Context {
     return this.refreshed(this.view, this.history.layout);
+  }
+
+  /** What requests are made from. A transcript's client goes on sending the turns that are squashed here. */
+  get sentContext(): Context {
+    return this.sent ? this.refreshed(this.sent, this.sent.history.layout) : this.context;
   }
 
   /** System prompt and tools, plus whatever the last request held that no turn explains. */
@@ -237,10 +244,9 @@ export class Conversation {
         throw new Error(`A squash names turns ${from}–${to}, and there are ${this.turns.length}.`);
       this.highestId = Math.max(this.highestId, id);
     }
-    const before = this.history.layout;
-    this.history = historyAfter(this.history, event, this.turns.length);
+    if (event.unsent) this.sent ??= { history: this.history, segments: [...this.context], staleFrom: Infinity };
+    this.rewritten(Infinity, (history) => historyAfter(history, event, this.turns.length), event.unsent);
     this.layouts.set(event, this.history.layout);
-    this.rewritten(firstDifference(before, this.history.layout));
   }
 
   private rewind(event: EventOf<'rewind'>): void {
@@ -248,29 +254,31 @@ export class Conversation {
     for (const n of abandoned) this.existing(n).abandoned = true;
     for (const n of revived) this.existing(n).abandoned = false;
     const changed = [...abandoned, ...revived].reduce((lowest, n) => Math.min(lowest, n), Infinity);
-    const { layout } = this.history;
-    const conclusions = layout.conclusions.filter((each) => !overlaps(each, { from: changed, to: Infinity }));
-    // No earlier layout can come back, since its conclusions may stand for turns that are gone.
-    if (conclusions.length < layout.conclusions.length)
-      this.history = { ...EMPTY_HISTORY, layout: { ...layout, conclusions } };
+    this.rewritten(changed, (history) => historyAfterRewind(history, changed));
     this.layouts.set(event, this.history.layout);
-    this.rewritten(Math.min(changed, firstDifference(layout, this.history.layout)));
   }
 
   private measure(request: RequestEvent): void {
-    if (request.purpose !== 'agent' || request.key !== totalsOf(this.context).key) return;
-    this.invalidate(this.meter.measure(this.context, promptSize(request.usage)));
+    if (request.purpose !== 'agent' || request.key !== totalsOf(this.sentContext).key) return;
+    this.invalidate(this.meter.measure(this.sentContext, promptSize(request.usage)));
   }
 
-  private rewritten(fromTurn: number): void {
+  /** The turns have changed from this one on, and the history moves on by `step`. */
+  private rewritten(fromTurn: number, step = (history: History): History => history, isUnsent = false): void {
+    for (const holder of this.sent && !isUnsent ? [this, this.sent] : [this]) {
+      const before = holder.history.layout;
+      holder.history = step(holder.history);
+      fromTurn = Math.min(fromTurn, firstDifference(before, holder.history.layout));
+    }
     this.rewrites++;
     this.otherViews = [];
-    this.meter.rewritten(fromTurn);
+    if (!isUnsent) this.meter.rewritten(fromTurn);
     this.invalidate(fromTurn);
   }
 
   private invalidate(fromTurn: number): void {
     this.view.staleFrom = Math.min(this.view.staleFrom, fromTurn);
+    if (this.sent) this.sent.staleFrom = Math.min(this.sent.staleFrom, fromTurn);
     for (const view of this.otherViews) view.staleFrom = Math.min(view.staleFrom, fromTurn);
   }
 

@@ -193,5 +193,5 @@ export type RequestEvent = EventOf<'request'>;
 export type RewriteEvent = EventOf<'rewrite'>;
 export type PinEvent = EventOf<'pin'>;
 export type ProposalEvent = EventOf<'proposal'>;
-/** The events that change which turns are in the context. */
-export type HistoryEvent = EventOf<'rewrite' | 'undo' | 'redo'>;
+/** The events that change which turns are in the context. One laid over a transcript is `unsent`: its client never saw it. */
+export type HistoryEvent = EventOf<'rewrite' | 'undo' | 'redo'> & { unsent?: true };

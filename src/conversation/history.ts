@@ -68,6 +68,16 @@ export function historyAfter(history: History, event: HistoryEvent, lastTurn: nu
   }
 }
 
+/** The history once the turns from this one on have been left or taken up again. */
+export function historyAfterRewind(history: History, from: number): History {
+  const { layout } = history;
+  const conclusions = layout.conclusions.filter((each) => !overlaps(each, { from, to: Infinity }));
+  // No earlier layout can come back, since its conclusions may stand for turns that are gone.
+  return conclusions.length < layout.conclusions.length
+    ? { ...EMPTY_HISTORY, layout: { ...layout, conclusions } }
+    : history;
+}
+
 function layoutAfter(layout: Layout, cut: Cut, lastTurn: number, isFinal = false): Layout {
   switch (cut.type) {
     case 'clear': {

@@ -144,9 +144,9 @@ export class Fold {
     // A request that wrote nothing renews what an earlier one wrote.
     if (usage.cacheWrite5m > 0) this.lifetime = '5m';
     else if (usage.cacheWrite1h > 0) this.lifetime = '1h';
-    const { key } = totalsOf(conversation.context);
+    const { key } = totalsOf(conversation.sentContext);
     const tokens = usage.cacheRead + usage.cacheWrite5m + usage.cacheWrite1h;
-    const turn = conversation.context.at(-1)?.first ?? 0;
+    const turn = conversation.sentContext.at(-1)?.first ?? 0;
     const markers = tokens > 0 ? [{ key, turn, tokens, lifetime: this.lifetime }] : [];
     conversation.apply({ type: 'request', at, purpose: 'agent', model, effort, key, markers, usage, missReason });
   }

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Cut } from '../conversation/cuts';
-import { FORMAT_VERSION, type LogEvent } from '../conversation/events';
+import { FORMAT_VERSION, type HistoryEvent, type LogEvent } from '../conversation/events';
 import type { Range } from '../conversation/parts';
 import { admit, placeProblem } from '../storage/admission';
 import { damage, StorageError } from '../storage/errors';
@@ -100,7 +100,7 @@ export class Overlay {
     }
     for (const each of placed) {
       this.hold(after, each);
-      fold.conversation.apply(each.event);
+      fold.conversation.apply(unsent(each.event));
     }
   }
 
@@ -109,7 +109,7 @@ export class Overlay {
     for (const { event, turnIds } of this.placed.get(factId) ?? []) {
       if (turnsNamed(event).length !== turnIds.length) continue;
       const placed = placedIn(fold, event, turnIds);
-      if (!placeProblem(placed, fold.steps.length, () => undefined)) fold.conversation.apply(placed);
+      if (!placeProblem(placed, fold.steps.length, () => undefined)) fold.conversation.apply(unsent(placed));
     }
   }
 
@@ -119,6 +119,12 @@ export class Overlay {
     else this.placed.set(after, [placed]);
     this.count++;
   }
+}
+
+function unsent(event: LogEvent): LogEvent | HistoryEvent {
+  return event.type === 'rewrite' || event.type === 'undo' || event.type === 'redo'
+    ? { ...event, unsent: true }
+    : event;
 }
 
 /** A line that was a prompt when the event was made may be a note now. A range then shrinks to the turns in it. */

@@ -2,7 +2,12 @@ import { appendFileSync, readdirSync, readFileSync, statSync, writeFileSync } fr
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { inOneGo } from '../../src/conversation/long-work';
 import { snapRange } from '../../src/conversation/range';
+import { Engine } from '../../src/engine';
+import { Catalog } from '../../src/models/catalog';
+import { commit } from '../../src/rewrite/commit';
+import { prepare } from '../../src/rewrite/prepare';
 import { Transcript } from '../../src/transcripts/transcript';
 import { squashesIn } from '../support/rewrites';
 import { scratchFolder, squash, TranscriptBuilder } from '../support/transcript-builder';
@@ -131,6 +136,25 @@ describe('our own events', () => {
     expect(() => squash(second, { from: 3, to: 4 })).toThrow('another window');
     expect(await second.readMore()).toBe('replaced');
     expect(ranges(second)).toEqual([[2, 3]]);
+  });
+
+  it('change no size and get no bill, since the client goes on sending the turns', async () => {
+    const builder = new TranscriptBuilder().user('Why?').read('a.ts', 'a b '.repeat(9_000)).read('b.ts').answer('So.');
+    const transcript = await Transcript.open(builder.write());
+    const engine = new Engine(transcript, { catalog: new Catalog(), now: () => 0 });
+    commit(engine, inOneGo(prepare(engine, [{ type: 'squash', from: 2, to: 3, author: 'digest' }])));
+    builder.user('More').read('c.ts').answer('Done.').write(transcript.path);
+    await transcript.readMore();
+
+    const { conversation } = transcript;
+    const untouched = (await Transcript.open(transcript.path)).conversation;
+    expect(conversation.baseTokens).toBe(untouched.baseTokens);
+    expect(conversation.contextTokens).toBeLessThan(untouched.contextTokens - 10_000);
+    expect(engine.cache.receiptFor(conversation.conclusions[0].id)).toBeUndefined();
+    expect(engine.cache.missAt(6)).toBeUndefined();
+    transcript.append({ type: 'undo', at: 1 });
+    expect(conversation.turns.map(({ tokens }) => tokens)).toEqual(untouched.turns.map(({ tokens }) => tokens));
+    expect(conversation.contextTokens).toBe(untouched.contextTokens);
   });
 
   it('never share an id with a later compaction', async () => {
