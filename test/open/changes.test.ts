@@ -93,12 +93,42 @@ test('a /clear typed during a run is shown, and can be cancelled', async () => {
   const question = await h.question();
   await h.say('And this.');
   await h.say('/clear');
-  expect(h.state.queued).toEqual(['/clear', 'And this.']);
-  await h.post({ type: 'unqueue', index: 0 });
+  expect(h.state.queued).toEqual(['And this.', '/clear']);
+  await h.post({ type: 'unqueue', index: 1 });
   question.answer({ allow: true });
   await running;
   expect(h.state.clearedThrough).toBe(0);
   expect(h.lastSent).toContain('And this.');
+});
+
+describe('a /clear that was typed behind a message', () => {
+  async function queued() {
+    const h = await explored();
+    h.decide = undefined;
+    const running = h.say('Run it.', call('bash', { command: 'touch a' }), answer('Ran.'), answer('Afresh.'));
+    const question = await h.question();
+    await h.say('Before the clear.');
+    await h.say('/clear After the clear.');
+    return { h, running, question };
+  }
+
+  test('waits for the answer to it', async () => {
+    const { h, running, question } = await queued();
+    question.answer({ allow: true });
+    await running;
+    const { turns, clearedThrough } = h.host.current.conversation;
+    const titles = turns.slice(clearedThrough - 2).map(({ event }) => event.title);
+    expect(titles).toEqual(['Before the clear.', 'Ran.', 'After the clear.', 'Afresh.']);
+    expect(h.lastSent).not.toContain('Before the clear.');
+  });
+
+  test('is dropped by Stop, which hands the messages back', async () => {
+    const { h, running } = await queued();
+    await h.host.stop();
+    await running;
+    expect(h.state).toMatchObject({ clearedThrough: 0, queued: [] });
+    expect(h.state.notice.text).toBe('Not done, since the message before it has no answer: /clear');
+  });
 });
 
 test('Stop marks its turn, across a reload, and sends nothing more for it', async () => {

@@ -1,4 +1,4 @@
-// What the user has asked for while the agent's turn was under way. Changes go first, so that a clear takes no prompt with it.
+// What the user has asked for while the agent's turn was under way. It happens in the order that it was asked for.
 
 import { answerOpenCalls } from '../../agent/run-calls';
 import { textBlock } from '../../conversation/blocks';
@@ -9,44 +9,46 @@ export const INTERRUPTED = 'Not run: the conversation was interrupted first.';
 
 interface Change {
   make: () => void;
+  /** Absent on what the user does not see, which waits for nothing. */
   label: string | undefined;
+  /** It came after a message, so it waits for the answer: a clear must not take that message or its context. */
+  isHeld: boolean;
 }
 
+type Entry = Change | Prompt;
+
 export class Queue {
-  private changes: Change[] = [];
-  private prompts: Prompt[] = [];
+  private entries: Entry[] = [];
 
   constructor(private readonly open: OpenConversation) {}
 
+  /** Those behind a held change do not count yet. */
   get hasPrompts(): boolean {
-    return this.prompts.length > 0;
+    return this.due.some(isPrompt);
   }
 
-  /** What the user sees of it, in the order that it will happen. */
   get labels(): string[] {
-    return this.listed.map((entry) => ('make' in entry ? entry.label! : entry.text || 'an image'));
+    return this.listed.map((entry) => (isPrompt(entry) ? entry.text || 'an image' : entry.label!));
   }
 
   addPrompt({ text, images }: Prompt): void {
-    this.prompts.push({ text: this.open.services.toolbox().redact(text), images });
+    this.entries.push({ text: this.open.services.toolbox().redact(text), images });
     this.open.changed();
   }
 
   addChange(make: () => void, label: string | undefined): void {
-    this.changes.push({ make, label });
+    const change = { make, label, isHeld: label !== undefined && this.entries.some(isPrompt) };
+    this.entries.splice(label ? this.entries.length : this.due.length, 0, change);
     this.open.changed();
   }
 
   /** By its place among the labels. */
   cancel(index: number): void {
-    const entry = this.listed[index];
-    this.changes = this.changes.filter((change) => change !== entry);
-    this.prompts = this.prompts.filter((prompt) => prompt !== entry);
-    this.open.changed();
+    this.remove(this.listed.slice(index, index + 1));
   }
 
   makeChanges(): void {
-    for (const { make } of this.changes.splice(0)) {
+    for (const { make } of this.remove(this.due.filter(isChange))) {
       try {
         make();
       } catch (error) {
@@ -55,21 +57,32 @@ export class Queue {
     }
   }
 
+  /** Every message that was sent has its answer. */
+  answered(): void {
+    for (const entry of this.entries) {
+      if (isPrompt(entry)) return;
+      entry.isHeld = false;
+    }
+  }
+
+  /** The run has ended, so what waits for an answer will not get one. */
+  dropHeld(): void {
+    const labels = this.remove(this.entries.filter(isChange)).map(({ label }) => label);
+    if (labels.length > 0) this.open.tell(`Not done, since the message before it has no answer: ${labels.join(', ')}`);
+  }
+
   /** Resolves to whether there were any. One that cannot be stored stays in the queue. */
   async storePrompts(): Promise<boolean> {
     const hadPrompts = this.hasPrompts;
-    for (let prompt = this.prompts[0]; prompt; prompt = this.prompts[0]) {
+    for (let prompt = this.due.find(isPrompt); prompt; prompt = this.due.find(isPrompt)) {
       await this.store(prompt);
-      if (this.prompts[0] === prompt) this.prompts.shift();
-      this.open.changed();
+      this.remove([prompt]);
     }
     return hadPrompts;
   }
 
   takeBackPrompts(): Prompt[] {
-    const prompts = this.prompts.splice(0);
-    this.open.changed();
-    return prompts;
+    return this.remove(this.entries.filter(isPrompt));
   }
 
   private async store(prompt: Prompt): Promise<void> {
@@ -82,7 +95,27 @@ export class Queue {
     );
   }
 
-  private get listed(): (Change | Prompt)[] {
-    return [...this.changes.filter(({ label }) => label), ...this.prompts];
+  private remove<Removed extends Entry>(removed: Removed[]): Removed[] {
+    if (removed.length === 0) return removed;
+    this.entries = this.entries.filter((entry) => !removed.includes(entry as Removed));
+    this.open.changed();
+    return removed;
   }
+
+  private get due(): Entry[] {
+    const held = this.entries.findIndex((entry) => isChange(entry) && entry.isHeld);
+    return held < 0 ? this.entries : this.entries.slice(0, held);
+  }
+
+  private get listed(): Entry[] {
+    return this.entries.filter((entry) => isPrompt(entry) || entry.label);
+  }
+}
+
+function isChange(entry: Entry): entry is Change {
+  return 'make' in entry;
+}
+
+function isPrompt(entry: Entry): entry is Prompt {
+  return !isChange(entry);
 }

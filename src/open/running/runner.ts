@@ -54,6 +54,7 @@ export class Runner {
       this.current = undefined;
       if (stop.signal.aborted) this.markStop();
       open.queue.makeChanges();
+      open.queue.dropHeld();
       release?.();
       this.endStreams();
       finish();
@@ -77,8 +78,10 @@ export class Runner {
     await open.queue.storePrompts();
     if (!awaitsReply(open.conversation)) throw new Error('There is nothing to retry: the last turn is an answer.');
     const hooks = await this.hooks(signal);
-    do await runAgent(open, hooks);
-    while (open.queue.hasPrompts && !signal.aborted);
+    do {
+      await runAgent(open, hooks);
+      if (!signal.aborted) open.queue.answered();
+    } while (open.queue.hasPrompts && !signal.aborted);
   }
 
   private async hooks(signal: AbortSignal): Promise<LoopHooks> {
