@@ -39,7 +39,8 @@ export function nextRequestDollars({ renewals }: Forecast): string {
 
 export function nextRequest(forecast: Forecast): string {
   if (forecast.unchangedDollars === undefined) return `Next request: ${nextRequestDollars(forecast)}`;
-  return `Next request ${nextRequestDollars(forecast)} instead of ${aboutDollars(forecast.unchangedDollars)}`;
+  const [next, unchanged] = [nextRequestDollars(forecast), aboutDollars(forecast.unchangedDollars)];
+  return `Next request ${next}${next === unchanged ? ' either way' : ` instead of ${unchanged}`}`;
 }
 
 export function paybackOf({ dollars, paybackRequests }: RequestForecast): string {

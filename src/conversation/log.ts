@@ -20,6 +20,8 @@ export interface Log {
 
 export interface LogListener {
   grew(): void;
+  /** Another window has begun to work on it. */
+  held?(): void;
   /** What was read no longer holds. This log has the conversation as it is now. */
   replaced(log: Log): void;
   failed(error: unknown): void;

@@ -26,9 +26,11 @@ export function followShown(
     );
   };
   reportSkipped();
-  if (log.isHeldElsewhere)
+  const held = (): void =>
     open.tell('The agent is working on this conversation in another window. It is shown here again once that is done.');
+  if (log.isHeldElsewhere) held();
   return log.follow?.({
+    held,
     grew() {
       reportSkipped();
       open.changed();

@@ -6,8 +6,10 @@ import { messageOf } from '../conversation/format';
 import type { OpenConversation } from '../open/open-conversation';
 import { MissingKey } from '../open/services';
 import type { Command, Notice } from '../protocol';
+import { codeOf, StorageError } from '../storage/errors';
 
 const SET_KEY = { label: 'Set API Key', command: 'setApiKey' } as const;
+const START_ANEW = { label: 'New Conversation', command: 'newConversation' } as const;
 
 interface Posted {
   notice: Notice;
@@ -34,6 +36,7 @@ export class Notices {
 }
 
 export function noticeOfError(error: unknown, actions: Notice['actions']): Notice {
+  if (error instanceof StorageError && codeOf(error.cause) === 'ENOENT') actions = [START_ANEW];
   const needsKey = error instanceof MissingKey || (error instanceof ApiFailure && error.kind === 'key');
   return { level: 'error', text: messageOf(error), actions: needsKey ? [SET_KEY] : actions };
 }

@@ -53,6 +53,7 @@ class LogFile implements Log {
     let isStopped = false;
     const timer = setInterval(() => {
       const isHeld = this.isHeldElsewhere;
+      if (isHeld && !wasHeld) listener.held?.();
       if (isHeld || !(wasHeld || this.file.hasGrownElsewhere)) return void (wasHeld = isHeld);
       clearInterval(timer);
       openLog(this.path).then(

@@ -42,7 +42,7 @@ interface AdviceOptions {
 const HOLDING: Record<Blocker, string> = {
   implementing: 'Mid-implementation: the latest edits have not been fully checked, committed or delivered.',
   debugging: 'Debugging: a check has failed or a fault was reported, and it is still open.',
-  incomplete: 'The task is incomplete: to-do items, background work or an interrupted run are still open.',
+  incomplete: 'The task is incomplete: a run, to-do items or background work are still open.',
   reviewing: 'A code review is in progress.',
 };
 

@@ -1,6 +1,6 @@
 // Several conversations in one window, and one conversation in several.
 
-import { existsSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -56,6 +56,15 @@ describe('a conversation that the user leaves', () => {
   });
 });
 
+test('a conversation that was deleted elsewhere hands the message back, and offers a new one', async () => {
+  const h = await Harness.start();
+  await h.say('First.', answer('One.'));
+  rmSync(h.host.current.path);
+  await h.say('Second.');
+  expect(h.state.notice).toMatchObject({ level: 'error', actions: [{ command: 'newConversation' }] });
+  expect(h.state.queued).toEqual([]);
+});
+
 test('a message sent while another conversation is opening is handed back', async () => {
   const h = await Harness.start();
   await h.say('First.');
@@ -74,6 +83,15 @@ describe('a second window', () => {
     await host.openFile(path);
     return host;
   }
+
+  test('says when work starts in the first', async () => {
+    const h = await Harness.start();
+    await h.say('First.', answer('One.'));
+    const other = await second(h, h.host.current.path);
+    const release = h.host.current.log.hold();
+    await expect.poll(() => stateOf(other).notice?.text, { timeout: 30_000 }).toContain('another window');
+    release();
+  });
 
   test('offers no Retry for work that is under way, cannot disturb it, and shows it once it is done', async () => {
     const { h, running, question, path } = await asking();
