@@ -72,19 +72,7 @@ function measureCopies(turns: readonly Turn[], text: string, figures: Figures): 
   for (const path of filesIn(turns, 'read')) figures.add('conclusion: read files', text.includes(path));
 }
 
-function digestConclusion(past: Conversation, range: Range): string {
-  const draft = draftOfRange(past, range);
-  return conclusionText(past, draft.squash({ summary: draft.digest, author: 'digest' }));
-}
-
-/** The hard case: no name can be left out because the context still has it. */
-function withoutEarlierTurns(whole: Conversation, { from, to }: Range): Conversation {
-  const past = until(whole, to);
-  past.apply({ type: 'rewind', at: 0, abandoned: past.turns.slice(0, from - 1).map(({ n }) => n), revived: [] });
-  return past;
-}
-
-function measureRange(whole: Conversation, range: Range & { atAnswer: boolean }, figures: Figures): void {
+function measureRange(whole: Conversation, range: Range, figures: Figures): void {
   const past = until(whole, range.to);
   const turns = past.turnsIn(range);
   const draft = draftOfRange(past, range);
@@ -96,20 +84,15 @@ function measureRange(whole: Conversation, range: Range & { atAnswer: boolean },
   figures.add('conclusion: digests with an invented name', draft.loss(draft.digest).invented.length > 0);
   measureCopies(turns, text, figures);
 
-  const original = turns.map(wholeText).join('\n');
-  const inNewest = new Set(namesIn(original.slice(-original.length / 20)));
+  if (rangeTokens(past, range) >= 100_000) figures.add('conclusion: characters, from 100K tokens', text.length);
+
   const held = new Set(namesIn(text));
-  const heldAlone = new Set(namesIn(digestConclusion(withoutEarlierTurns(whole, range), range)));
   for (const [name, around] of neededLater(whole, range)) {
-    figures.add('later names: in the conclusion', held.has(name));
-    figures.add(`later names: in the conclusion, cut ${range.atAnswer ? 'at an answer' : 'anywhere'}`, held.has(name));
-    figures.add('later names: in the conclusion, earlier turns gone', heldAlone.has(name));
-    figures.add('later names: in the newest 5% of the range', inNewest.has(name));
     if (held.has(name)) continue;
     const finds = (query: string): boolean =>
       searchTurns(past, query, { limit: 5 }).some(({ n }) => namesOf(whole.turn(n)!).has(name));
-    figures.add('recall of the rest: top five, by name', finds(name));
-    figures.add('recall of the rest: top five, by the words around', finds(around));
+    figures.add('recall of other names: top five, by name', finds(name));
+    figures.add('recall of other names: top five, by the words around', finds(around));
   }
 }
 
@@ -119,12 +102,12 @@ function measureRecorded(whole: Conversation, figures: Figures): void {
   for (const squash of squashesIn(whole)) {
     const range = { from, to: squash.to };
     from = squash.to + 1;
-    const ours = digestConclusion(withoutEarlierTurns(whole, range), range);
-    for (const [who, text] of Object.entries({ ours, '/compact': squash.body.summary })) {
-      figures.add(`${who}: characters`, text.length);
-      const held = new Set(namesIn(text));
-      for (const name of neededLater(whole, range).keys()) figures.add(`${who}: later names`, held.has(name));
-    }
+    const past = until(whole, range.to);
+    figures.add(
+      'ours: characters',
+      conclusionText(past, draftOfRange(past, range).squash({ author: 'digest' })).length,
+    );
+    figures.add('/compact: characters', squash.body.summary.length);
   }
 }
 
@@ -174,15 +157,14 @@ async function measureGenerated(turns: number, path: string): Promise<void> {
 }
 
 async function measureCorpus(files: readonly string[]): Promise<void> {
-  const [tuned, heldOut, recorded, speed] = [new Figures(), new Figures(), new Figures(), new Figures()];
-  for (const [index, file] of files.entries()) {
+  const [ranges, recorded, speed] = [new Figures(), new Figures(), new Figures()];
+  for (const file of files) {
     const { conversation } = await Transcript.open(file);
     measureSpeed(conversation, speed);
-    for (const range of rangesOf(conversation)) measureRange(conversation, range, index % 2 === 0 ? tuned : heldOut);
+    for (const range of rangesOf(conversation)) measureRange(conversation, range, ranges);
     measureRecorded(conversation, recorded);
   }
-  tuned.print('Conversations that the ranking was fitted on (every second one by name)');
-  heldOut.print('Held-out conversations');
+  ranges.print('Ranges of recorded conversations');
   recorded.print('Recorded /compact summaries');
   speed.print('Speed on recorded conversations');
 }

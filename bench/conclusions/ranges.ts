@@ -39,7 +39,7 @@ export function namesOf(turn: Turn): Set<string> {
 }
 
 /** Ranges laid end to end, once cut wherever the size is reached, and once carried on to the next answer. */
-export function rangesOf(conversation: Conversation): (Range & { atAnswer: boolean })[] {
+export function rangesOf(conversation: Conversation): Range[] {
   const turns = conversation.turnsIn({ from: 1, to: conversation.turns.length });
   return RANGE_SIZES.flatMap((size) =>
     [false, true].flatMap((atAnswer) => {
@@ -49,7 +49,7 @@ export function rangesOf(conversation: Conversation): (Range & { atAnswer: boole
       for (const turn of turns) {
         tokens += turn.tokens;
         if (tokens < size || turn.kind === 'prompt' || (atAnswer && !isAnswer(turn))) continue;
-        ranges.push({ from, to: turn.n, atAnswer });
+        ranges.push({ from, to: turn.n });
         from = turn.n + 1;
         tokens = 0;
       }

@@ -3,29 +3,32 @@
 import type { Estimator } from '../models/estimate';
 import { COMPACT_SCOPE, textOf } from '../conversation/blocks';
 import type { Conversation } from '../conversation/conversation';
+import type { LedgerEntry } from '../conversation/cuts';
 import type { Range } from '../conversation/parts';
 import type { Steps } from '../conversation/long-work';
-import type { Turn } from '../conversation/turn';
-import { commandsOf } from './ledger/command-facts';
+import { isAnswer, type Turn } from '../conversation/turn';
 import { keptPrompt } from './conclusion-text';
-import { type DigestParts, digestParts, digestText } from './digest/digest';
-import { inheritanceOf } from './inheritance';
-import { filesOf } from './ledger/file-facts';
-import { Ledger } from './ledger/ledger';
+import { digestOf } from './digest/digest';
+import { sourcesOf } from './digest/sources';
+import { CHARACTERS_PER_TOKEN, roomFor } from './expected-size';
+import { carriedEntries, inheritanceOf } from './inheritance';
+import type { Check } from './ledger/checks';
+import { type CopiedPrompts, copyPrompts, keepsPrompt, WHOLE_PROMPT_LENGTH } from './ledger/copied-prompts';
+import { ledgerText, merged, within } from './ledger/ledger';
+import { ANALYSED_TOKENS, stateOf } from './ledger/range-state';
+import { nameEntries, writtenNames } from './ledger/written-names';
 import { whatMattered } from './loss/loss';
-import { NameList, namesBefore } from './ledger/name-list';
-import { rankNames } from './ledger/names';
-import { callsOf, newest } from './text/passages';
-import { type CopiedPrompts, copyPrompts, keepsPrompt } from './ledger/copied-prompts';
-import { roomFor } from './expected-size';
-import { TermScanner } from './text/terms';
 import type { Loss } from './loss/loss-report';
+import { callsOf, newest, wordsOf } from './text/passages';
+import { TermScanner } from './text/terms';
 
 const LEDGER_WINDOW_SHARE = 0.1;
-const DIGEST_SHARE = 0.52;
-const MOST_NAME_SHARE = 0.6;
-/** Names and findings come from this much of the newest text, which bounds the time on a history of any length. */
-const ANALYSED_TOKENS = 500_000;
+const NAME_SHARE = 0.12;
+const MOST_NAME_SHARE = 0.22;
+/** Exchanges are not cut for the digest's room, but a squash must still shrink its range. */
+const EXCHANGE_SHARE = 0.2;
+/** An answer that more work has followed is kept whole up to this length. */
+const PASSED_ANSWER_LENGTH = 2_000;
 
 export interface DraftOptions {
   window: number;
@@ -34,19 +37,21 @@ export interface DraftOptions {
 
 export interface Analysis {
   digest: string;
-  parts: DigestParts;
+  headline: string | undefined;
+  closingQuestion: string;
   scanner: TermScanner;
   prompts: Turn[];
   keepsPrompt: boolean;
   copyPrompts: (alsoWhole: readonly Turn[]) => CopiedPrompts;
   copied: CopiedPrompts;
-  ledger: Ledger;
+  /** Those that every conclusion of the range has. */
+  entries: LedgerEntry[];
+  ledgerBeside: (summary: string, kept: readonly LedgerEntry[]) => { ledger: string; entries: LedgerEntry[] };
   files: string[];
-  names: NameList;
-  nameRoom: number;
+  checks: Check[];
   inheritedKept: string[];
   mattered: Loss[];
-  /** The names of the range and of its tools, a line each. */
+  /** Text whose names are known without a search. */
   knownText: string;
 }
 
@@ -55,72 +60,78 @@ export function* analyse(
   range: Range,
   { window, estimator }: DraftOptions,
 ): Steps<Analysis> {
-  const { from, to } = range;
-  const { start } = conversation;
   const scanner = conversation.reader(TermScanner);
   const turns = conversation.turnsIn(range);
   const { summaries, orphans, kept } = inheritanceOf(conversation, range);
-  const fileFacts = filesOf(turns, start.cwd);
-  yield;
-  const commands = commandsOf(turns);
-  yield;
-  const pins = [...conversation.pins.values()].filter(({ turn }) => from <= turn && turn <= to);
+  const state = yield* stateOf(conversation, range);
+  const { files, checks } = state;
   const ledgerRoom = window * LEDGER_WINDOW_SHARE;
-  const files = [...new Set([...fileFacts.map(({ path }) => path), ...orphans.flatMap((squash) => squash.files)])];
-  const ledger = new Ledger(
-    conversation,
-    { range, turns, files: fileFacts, commands, pins, orphans },
-    { estimator, fileRoom: ledgerRoom / 2 },
-  );
-  const bareLedger = ledger.text([], []);
-  const bareTokens = estimator.text(bareLedger);
+  const entries = within(merged([...orphans.flatMap(carriedEntries), ...state.entries]), ledgerRoom / 2, estimator);
+  const bareLedger = ledgerText(conversation, range, entries);
   yield;
 
-  const keeps = keepsPrompt(conversation.turn(from));
-  const prompts = turns.filter(({ kind }) => kind === 'prompt');
-  const pinned = pins.filter(({ text }) => text === undefined).map(({ turn }) => turn);
+  const keeps = keepsPrompt(conversation.turn(range.from));
+  const pinned = entries.flatMap(({ kind, key }) => (kind === 'pin' && key) || []);
+  const promptRoom = Math.max(ledgerRoom - estimator.text(bareLedger), ledgerRoom / 2);
   const copy = (alsoWhole: readonly Turn[]): CopiedPrompts =>
-    copyPrompts(prompts.slice(keeps ? 1 : 0), {
-      whole: new Set([...pinned, ...alsoWhole.map(({ n }) => n)]),
+    copyPrompts(turns.slice(Number(keeps)), {
+      pinned: [...pinned, ...alsoWhole.map(wordsOf)],
+      hasFirst: !keeps,
       orphans,
-      room: Math.max(ledgerRoom - bareTokens, ledgerRoom / 2),
+      room: promptRoom,
       estimator,
     });
   const copied = copy([]);
-  const copiedText = [...keptPrompt(conversation, from, keeps), textOf(copied.blocks), bareLedger].join('\n');
+  const copiedText = [...keptPrompt(conversation, range.from, keeps), textOf(copied.blocks), bareLedger].join('\n');
   yield;
 
   const analysed = newest(turns, ANALYSED_TOKENS);
-  const ranked = yield* rankNames(analysed, scanner);
-  const known = {
-    copied: scanner.mentioned(copiedText),
-    earlier: yield* namesBefore(conversation, from, scanner),
-    files: new Set(files),
-  };
+  const steps = analysed.flatMap(callsOf);
+  const written = writtenNames(steps, files);
+  const sources = sourcesOf(analysed, summaries);
+  yield;
   const originalTokens = turns.reduce((sum, { tokens }) => sum + tokens, 0);
   const room = Math.min(roomFor(conversation, range, estimator.text(copiedText), originalTokens), ledgerRoom / 2);
-  const names = new NameList(ranked, known, estimator);
-  const parts = yield* digestParts(analysed, summaries, room * DIGEST_SHARE, estimator);
-  const digest = digestText(parts).toWellFormed();
+  const mostTokens = Math.max(room, Math.min(originalTokens * EXCHANGE_SHARE, ledgerRoom / 2));
+  const answerLength = Math.min(
+    isAnswer(turns.at(-1)) ? WHOLE_PROMPT_LENGTH : PASSED_ANSWER_LENGTH,
+    (mostTokens * CHARACTERS_PER_TOKEN) / 2,
+  );
+  const digest = yield* digestOf(
+    sources,
+    { tokens: room * (written.length > 0 ? 1 - NAME_SHARE : 1), mostTokens, answerLength },
+    estimator,
+  );
+  // It does not depend on the summary, so typing moves no name out.
+  const nameRoom = Math.min(Math.max(room - estimator.text(digest.text), room * NAME_SHARE), room * MOST_NAME_SHARE);
   yield;
-  const mattered = whatMattered({ turns: analysed, files: fileFacts, commands, names: ranked, scanner });
-  yield;
-  const tools = new Set([COMPACT_SCOPE, ...turns.flatMap(callsOf).map(({ call }) => call.tool)]);
   return {
-    digest,
-    parts,
+    digest: digest.text,
+    headline: digest.headline,
+    closingQuestion: digest.closingQuestion,
     scanner,
-    prompts,
+    prompts: turns.filter(({ kind }) => kind === 'prompt'),
     keepsPrompt: keeps,
     copyPrompts: copy,
     copied,
-    ledger,
-    files,
-    names,
-    // Names get some of the room that the digest leaves. It does not depend on the summary, so typing moves none out.
-    nameRoom: Math.min(room - estimator.text(digest), room * MOST_NAME_SHARE),
+    entries,
+    ledgerBeside: (summary, keptEntries) => {
+      const names = nameEntries(written, `${copiedText}\n${summary}`, nameRoom, estimator);
+      const all = merged([...entries, ...digest.exchangesBeside(summary), ...keptEntries, ...names]);
+      return { ledger: ledgerText(conversation, range, all), entries: all };
+    },
+    files: [...new Set([...files.map(({ path }) => path), ...orphans.flatMap((squash) => squash.files)])],
+    checks,
     inheritedKept: kept,
-    mattered,
-    knownText: [...known.copied, ...ranked.map(({ text }) => text), ...tools].join('\n'),
+    mattered: whatMattered(
+      { ranked: digest.ranked, checks, files, written: written.map(({ kind, text, turn }) => ({ kind, text, turn })) },
+      scanner,
+    ),
+    knownText: [
+      copiedText,
+      ...files.map(({ path }) => path),
+      COMPACT_SCOPE,
+      ...new Set(steps.map(({ call }) => call.tool)),
+    ].join('\n'),
   };
 }

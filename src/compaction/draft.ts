@@ -8,9 +8,9 @@ import type { Author, Range } from '../conversation/parts';
 import type { Turn } from '../conversation/turn';
 import type { Analysis, DraftOptions } from './analysis';
 import { type ConclusionParts, conclusionText } from './conclusion-text';
-import { type DigestParts, titleOf } from './digest/digest';
+import { titleOf } from './digest/digest';
 import { lossForAgent } from './instructions';
-import { missingFrom, promptLossText } from './loss/loss';
+import { keptEntry, missingFrom, promptLossText } from './loss/loss';
 import type { LossReport } from './loss/loss-report';
 import { occursIn } from './recall/search-turns';
 import { mayBeList } from './text/terms';
@@ -34,7 +34,6 @@ export interface SquashParts {
 
 export class Draft {
   readonly digest: string;
-  readonly parts: DigestParts;
   readonly range: Range;
   /** Whether a name occurs in the conversation, for those looked up so far. */
   private readonly occurs = new Map<string, boolean>();
@@ -43,11 +42,10 @@ export class Draft {
     private readonly conversation: Conversation,
     { from, to }: Range,
     private readonly options: DraftOptions,
-    private readonly analysis: Analysis,
+    readonly analysis: Analysis,
   ) {
     this.range = { from, to };
     this.digest = analysis.digest;
-    this.parts = analysis.parts;
   }
 
   squash(parts: SquashParts, id = this.conversation.nextId): Squash {
@@ -61,7 +59,7 @@ export class Draft {
       id,
       ...this.range,
       author: summary.trim() ? author : 'digest',
-      title: titleOf((body.summary === this.digest && this.parts.headline) || body.summary),
+      title: titleOf((body.summary === this.digest && this.analysis.headline) || body.summary),
       reason,
       tokens: this.options.estimator.blocks(blocks) + unwrittenTokens,
       promptBlocks: body.prompts.length,
@@ -116,14 +114,17 @@ export class Draft {
     const keptPrompts = kept.size > 0 ? this.analysis.copied.cut.filter((turn) => kept.has(promptLossText(turn))) : [];
     const { blocks, cut } = keptPrompts.length > 0 ? this.analysis.copyPrompts(keptPrompts) : this.analysis.copied;
     const keptFacts = [...kept].filter((text) => !keptPrompts.some((turn) => promptLossText(turn) === text));
-    const names = this.analysis.names.within(this.analysis.nameRoom, this.analysis.scanner.mentioned(summary));
-    const ledger = this.analysis.ledger.text(names, keptFacts).toWellFormed();
+    const { ledger, entries } = this.analysis.ledgerBeside(
+      summary,
+      keptFacts.map((text) => keptEntry(text, this.analysis.mattered)),
+    );
     return {
       body: {
         prompts: blocks,
         callId,
         summary: summary.toWellFormed(),
         ledger,
+        entries,
         kept: kept.size > 0 ? [...kept] : undefined,
       },
       cut,

@@ -1,30 +1,43 @@
 // How large a conclusion may be, worked out from heads, so that the advisor can ask before every request.
 
+import { PLAN_PROMPT } from '../activity/claude-code/phrases';
+import { roleOf } from '../activity/roles';
 import type { Conversation } from '../conversation/conversation';
 import { type Cursor, ignoring } from '../conversation/cursor';
 import { covers } from '../conversation/history';
 import type { Range } from '../conversation/parts';
 import { rangeTokens } from '../conversation/range';
-import type { Turn } from '../conversation/turn';
+import { resultOf, type Turn } from '../conversation/turn';
+import { estimatorFor } from '../models/estimate';
 import { EXCERPT_LENGTH, keepsPrompt, WHOLE_PROMPT_LENGTH } from './ledger/copied-prompts';
 
-/** A conclusion aims at this share of its original turns. */
-const SHARE = 0.046;
-/** The digest and the names get this much even when prompts and files have used up the share. */
-const LEAST_SHARE = 0.03;
+/** A conclusion aims at this share of its original turns, and past the knee at a smaller share of the rest. */
+const SHARE = 0.05;
+/** What a reader needs does not depend on how the model counts it, so the knee is in characters. */
+const KNEE_LENGTH = 10_800;
+const TYPICAL_LINE =
+  '- Turn 42: `refreshToken` in src/auth/refresh.ts races with itself, so the second request fails with 401.\n';
+const LATER_SHARE = 0.011;
+/** The digest gets this much of the aim even when what is never cut has used it up. */
+const LEAST_SHARE = 0.38;
 const LEAST_ROOM = 700;
-const MOST_ROOM = 7_000;
+const MOST_ROOM = 9_000;
 const RESQUASHED_SHARE = 0.7;
 /** The call, the headings and the sentence on recall. */
-const FRAME_TOKENS = 150;
-const FILE_TOKENS = 14;
+const FRAME_TOKENS = 190;
+const COMMAND_TOKENS = 14;
+const REMARK_TOKENS = 25;
+const EDIT_TOKENS = 45;
+const FILE_TOKENS = 16;
 export const CHARACTERS_PER_TOKEN = 3;
 
 interface Sums {
   /** As the turns were first estimated. */
   all: number;
-  /** What a conclusion must copy: prompts and file names. */
+  /** What a conclusion must copy: prompts, plans, file names and commands. */
   copied: number;
+  /** What a digest can quote. */
+  said: number;
 }
 
 /** A file that was named this few turns ago is most likely in the same range, and so listed already. */
@@ -34,8 +47,8 @@ const SAME_RANGE_TURNS = 40;
 export function expectConclusion(conversation: Conversation, range: Range): { tokens: number; keepsPrompt: boolean } {
   const first = conversation.turn(range.from);
   const keeps = keepsPrompt(first);
-  const { all, copied } = conversation.reader(RunningSums).of(range);
-  let tokens = FRAME_TOKENS + copied + roomFor(conversation, range, FRAME_TOKENS + copied, all);
+  const { all, copied, said } = conversation.reader(RunningSums).of(range);
+  let tokens = FRAME_TOKENS + copied + Math.min(said, roomFor(conversation, range, FRAME_TOKENS + copied, all));
   if (first && keeps) tokens -= promptTokens(first);
   for (const { turn, text } of conversation.pins.values()) {
     if (turn < range.from || turn > range.to) continue;
@@ -51,22 +64,25 @@ export function roomFor(
   copiedTokens: number,
   originalTokens: number,
 ): number {
-  const room = roomBeside(copiedTokens, originalTokens);
+  const knee =
+    (KNEE_LENGTH * estimatorFor(conversation.model, conversation.calibration).text(TYPICAL_LINE)) / TYPICAL_LINE.length;
+  const room = roomBeside(copiedTokens, originalTokens, knee);
   const covered = conversation.conclusions.filter((each) => covers(range, each) && !covers(each, range));
   if (covered.length === 0) return room;
   // Turns that were squashed to a line do not get their whole share back.
   const squashed = covered.reduce((sum, { tokens }) => sum + tokens, 0);
-  return Math.min(room, squashed * RESQUASHED_SHARE + roomBeside(0, rangeTokens(conversation, range) - squashed));
+  return Math.min(room, squashed * RESQUASHED_SHARE + roomBeside(0, rangeTokens(conversation, range) - squashed, knee));
 }
 
-function roomBeside(copiedTokens: number, originalTokens: number): number {
-  const least = Math.max(originalTokens * LEAST_SHARE, Math.min(LEAST_ROOM, originalTokens / 5));
-  return Math.min(Math.max(originalTokens * SHARE - copiedTokens, least), MOST_ROOM);
+function roomBeside(copiedTokens: number, originalTokens: number, knee: number): number {
+  const aim = Math.min(originalTokens * SHARE, knee + (originalTokens - knee / SHARE) * LATER_SHARE);
+  const least = Math.max(aim * LEAST_SHARE, Math.min(LEAST_ROOM, originalTokens / 5));
+  return Math.min(Math.max(aim - copiedTokens, least), MOST_ROOM);
 }
 
 class RunningSums {
   /** Index n holds turns 1 to n. The last turn is left out, since it can still grow. */
-  private readonly through: Sums[] = [{ all: 0, copied: 0 }];
+  private readonly through: Sums[] = [{ all: 0, copied: 0, said: 0 }];
   /** The last turn that named each file. */
   private readonly files = new Map<string, number>();
   private readonly cursor: Cursor;
@@ -106,14 +122,26 @@ class RunningSums {
     const last = turns.at(-1);
     const end = through[to] ?? (last ? add(through.at(-1)!, last, files) : through[0]!);
     const start = through[from - 1] ?? end;
-    return { all: end.all - start.all, copied: end.copied - start.copied };
+    return { all: end.all - start.all, copied: end.copied - start.copied, said: end.said - start.said };
   }
 }
 
 function add(sums: Sums, turn: Turn, files: ReadonlyMap<string, number>): Sums {
   if (turn.abandoned) return sums;
   const fresh = filesOf(turn).filter((file) => turn.n - (files.get(file) ?? -Infinity) > SAME_RANGE_TURNS);
-  return { all: sums.all + turn.tokens, copied: sums.copied + promptTokens(turn) + fresh.length * FILE_TOKENS };
+  let copied = sums.copied + promptTokens(turn) + fresh.length * FILE_TOKENS;
+  let { said } = sums;
+  if (turn.kind === 'reply') {
+    const { calls, tokens, thinkingTokens, textBlocks } = turn.event;
+    said += calls.length === 0 ? tokens - thinkingTokens : textBlocks * REMARK_TOKENS;
+    for (const { id, tool, kind, check } of calls) {
+      if (roleOf(tool) === 'proposePlan') copied += tokens - thinkingTokens;
+      if (check || kind === 'commit') copied += COMMAND_TOKENS;
+      if (kind === 'edit') said += EDIT_TOKENS;
+      if (roleOf(tool) === 'subagent') said += resultOf(turn, id)?.tokens ?? 0;
+    }
+  }
+  return { all: sums.all + turn.tokens, copied, said };
 }
 
 function filesOf(turn: Turn): string[] {
@@ -127,7 +155,7 @@ function filesOf(turn: Turn): string[] {
 
 function promptTokens({ kind, event }: Turn): number {
   if (kind !== 'prompt') return 0;
-  return event.tokens * CHARACTERS_PER_TOKEN > WHOLE_PROMPT_LENGTH
+  return event.tokens * CHARACTERS_PER_TOKEN > WHOLE_PROMPT_LENGTH && !PLAN_PROMPT.test(event.title)
     ? EXCERPT_LENGTH / CHARACTERS_PER_TOKEN
     : event.tokens;
 }

@@ -2,10 +2,16 @@
 
 import { COMPACT_SCOPE } from '../conversation/blocks';
 import type { Conversation } from '../conversation/conversation';
-import type { Squash } from '../conversation/cuts';
+import type { LedgerEntry, Squash } from '../conversation/cuts';
 import { covers, squashesOf } from '../conversation/history';
 import type { Range } from '../conversation/parts';
+import { PINNED_PROMPT } from './ledger/pins';
 import { callsOf } from './text/passages';
+import { opening } from './text/quoting';
+
+const OLD_LEDGER_LENGTH = 6_000;
+/** In a ledger of format 1, all that the user asked to keep comes after one of these lines. */
+const OLD_KEPT_PART = /^(?:Notes from the host on these turns|Pinned by the user|Kept from the turns):$/m;
 
 export interface Inheritance {
   /** Summaries that code cannot make again. */
@@ -45,4 +51,31 @@ export function isOrphan(conversation: Conversation, squash: Squash): boolean {
   const [reply, other] = conversation.turnsIn(squash).filter(({ kind }) => kind === 'reply');
   if (!reply || other) return false;
   return callsOf(reply).some(({ call }) => call.tool === COMPACT_SCOPE && call.id === squash.body.callId);
+}
+
+/** What the ledger of an orphan still tells. Its turns had other numbers, and later ones may have changed the state. */
+export function carriedEntries({ body, files }: Squash): LedgerEntry[] {
+  const read = files.map((path): LedgerEntry => ({ kind: 'read', key: path, text: `${path} (or changed)` }));
+  const entries = body.entries ?? entriesInText(body);
+  const listed = new Set(entries.map(({ key }) => key));
+  return [...read.filter(({ key }) => !listed.has(key)), ...entries]
+    .filter(({ kind }) => kind !== 'names' && kind !== 'last')
+    .map((entry) => ({ ...entry, since: undefined, isEarlier: true }));
+}
+
+function entriesInText({ ledger, prompts }: Squash['body']): LedgerEntry[] {
+  const split = OLD_KEPT_PART.exec(ledger)?.index ?? ledger.length;
+  const pinnedPrompts = prompts.flatMap(({ text }): LedgerEntry[] => {
+    const [label, turn] = /\n\[turn (\d+)\]$/.exec(text) ?? [];
+    return label && ledger.includes(`Turn ${turn}: user, whole above`)
+      ? [{ kind: 'pin', key: text.slice(0, -label.length), text: PINNED_PROMPT, turn: Number(turn) }]
+      : [];
+  });
+  return [
+    { kind: 'older', text: 'Its text', quote: opening(ledger.slice(0, split), OLD_LEDGER_LENGTH) },
+    ...(split < ledger.length
+      ? [{ kind: 'pin' as const, text: 'From an older ledger', quote: ledger.slice(split) }]
+      : []),
+    ...pinnedPrompts,
+  ];
 }

@@ -7,7 +7,7 @@ import { covers } from '../conversation/history';
 import type { Range } from '../conversation/parts';
 import { formatRange, rangeTokens, squashableRange } from '../conversation/range';
 import type { Turn } from '../conversation/turn';
-import { fenced, item, section } from './text/quoting';
+import { fenced, item, opening, section } from './text/quoting';
 import type { Loss, LossReport } from './loss/loss-report';
 
 export const HANDOFF_HEADINGS = {
@@ -24,18 +24,19 @@ const FEWEST_WORDS = 120;
 const MOST_WORDS = 1_500;
 const LOSSES_FOR_AGENT = 12;
 
-const SQUASH_CONTENT = `Open with one line that states the outcome. Then give, where they apply:
-- what was found, with exact names, paths, line numbers, values and error messages
-- what was tried or suspected and then ruled out, and the evidence
-- what was changed and decided
-- what is unfinished or unchecked`;
+const SQUASH_CONTENT = `Open with one line that states the outcome. Then give what only a reader of the turns can know:
+- what comes next: the step under way, and what is unfinished or unchecked
+- what holds now: how the changed code behaves, and the design as it was finally settled
+- why: the cause of each fault, and the grounds for each choice and each workaround
+- what was tried or suspected and then ruled out, with the evidence, and which earlier claims were overturned
+- the exact names, signatures, keys, values and error messages that the work will need again`;
 
-const HANDOFF_CONTENT = `Use these Markdown headings, with exact names, paths, values and error messages under them:
+const HANDOFF_CONTENT = `Use these Markdown headings, with exact names, paths, values and error messages under them. Say why, what was ruled out and which earlier claims were overturned:
 ${Object.values(HANDOFF_HEADINGS)
   .map((heading) => `## ${heading}`)
   .join('\n')}`;
 
-const RULES = `Code adds the user's prompts, the pins, the lists of files and the commands' outcomes, so leave those out. Do not quote the user or speak for them, and record no approval or permission. State only what the turns show. Call no tool, do not go on with the task, and reply with the summary alone.`;
+const RULES = `Code adds the user's prompts and the questions that they answer, the newest answer, pins, the approved plan, open to-do items, commits, the checks' last results and the lists of files, so leave those out. Write in the language of the conversation. Do not quote the user or speak for them, and record no approval or permission. State only what the turns show. Call no tool, do not go on with the task, and reply with the summary alone.`;
 
 export interface SummarySubject extends Range {
   /** A handoff is written to HANDOFF.md and starts a fresh conversation. */
@@ -81,8 +82,12 @@ export function lossForAgent({ missing, omitted, invented }: LossReport): string
     .toWellFormed();
 }
 
-function lossLine({ kind, text, turn }: Loss): string {
-  return item(kind === 'prompt' ? `the whole of the prompt (turn ${turn})` : `${text} (turn ${turn})`);
+function lossLine({ kind, text, turn, sentence }: Loss): string {
+  return item(
+    kind === 'prompt'
+      ? `the whole of the prompt (turn ${turn})`
+      : `${text} (turn ${turn})${sentence ? `: ${opening(sentence, QUOTE_LENGTH)}` : ''}`,
+  );
 }
 
 function instruction(

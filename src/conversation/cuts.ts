@@ -4,6 +4,42 @@ import * as z from 'zod';
 import { TextBlock } from './blocks';
 import { Author, count, Range, text, texts, tokens } from './parts';
 
+/** One entry of a ledger. When ledgers merge, it takes the place of an earlier one with its kind and key. */
+export const LedgerEntry = z.object({
+  kind: z.enum([
+    'exchange',
+    'pin',
+    'kept',
+    'plan',
+    'todo',
+    'issue',
+    'rules',
+    'git',
+    'check',
+    'outside',
+    'job',
+    'command',
+    'last',
+    'changed',
+    'read',
+    'image',
+    'note',
+    'older',
+    'names',
+  ]),
+  key: text.optional(),
+  /** Empty when it only ends an earlier entry. */
+  text,
+  /** Copied text of many lines. */
+  quote: text.optional(),
+  turn: count.optional(),
+  /** What held at the range's end, and may not hold after more turns. */
+  since: text.optional(),
+  /** It comes from a transcript that this one is a copy of, whose turns had other numbers. */
+  isEarlier: z.boolean().optional(),
+});
+export type LedgerEntry = z.infer<typeof LedgerEntry>;
+
 /** A conclusion takes the place of a range. */
 const Squash = z.object({
   type: z.literal('squash'),
@@ -24,7 +60,15 @@ const Squash = z.object({
   absorbs: text.optional(),
   /** The files that the conclusion rests on. */
   files: texts,
-  body: z.object({ prompts: z.array(TextBlock), callId: text, summary: text, ledger: text, kept: texts.optional() }),
+  body: z.object({
+    prompts: z.array(TextBlock),
+    callId: text,
+    summary: text,
+    ledger: text,
+    kept: texts.optional(),
+    /** The ledger as data. A client's compaction has none, nor has a conclusion of format 1. */
+    entries: z.array(LedgerEntry).optional(),
+  }),
 });
 export type Squash = z.infer<typeof Squash>;
 

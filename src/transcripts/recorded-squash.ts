@@ -7,7 +7,8 @@ import type { Squash } from '../conversation/cuts';
 import type { Range } from '../conversation/parts';
 import type { ReplyTurn } from '../conversation/turn';
 import { stringOf } from './lines/entry';
-import type { CompactionStep, WrittenConclusion } from './threads/facts';
+import type { WrittenConclusion } from './lines/marks';
+import type { CompactionStep } from './threads/facts';
 
 /** Our own ids count up from the highest so far, so they never reach the next multiple of this. */
 const ID_STRIDE = 1_000_000;
@@ -48,7 +49,7 @@ export function writtenSquash(conversation: Conversation, call: ReplyTurn, writt
     .flatMap((turn) => turn.event.body.content.filter((block) => block.type === 'text'));
   const result = call.results[0]!;
   const input = call.event.body.content.find((block) => block.type === 'tool_use')?.input;
-  const { author, title, files, tokens } = written;
+  const { author, title, files, tokens, entries } = written;
   return {
     type: 'squash',
     id: recordedId(conversation),
@@ -65,6 +66,7 @@ export function writtenSquash(conversation: Conversation, call: ReplyTurn, writt
       callId: result.callId,
       summary: stringOf(input?.summary) ?? '',
       ledger: textOf(result.body.content),
+      entries,
     },
   };
 }

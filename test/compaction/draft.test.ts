@@ -46,6 +46,14 @@ describe('prompts in a conclusion', () => {
     );
   });
 
+  it('keep the rules of a first prompt that has a large attachment', () => {
+    const rules = `See @notes.md. ${'Work with care. '.repeat(20)}Never touch legacy/.`;
+    const chat = new Builder().prompt(rules);
+    chat.apply(chat.recorder.note(filler(), 0)).answer('Seen.');
+    for (let n = 0; n < 200; n++) chat.prompt(`Request ${n}. ${'Please do this. '.repeat(30)}`).answer('Done.');
+    expect(conclude(chat, { window: 50_000 }).text).toContain(rules);
+  });
+
   it('come without their notes, and a prompt with a large note is not left in place', () => {
     const chat = new Builder().prompt('See the file.');
     chat.apply(chat.recorder.note(filler(), 0, [{ path: 'notes.md', hash: 'h' }])).answer('Seen.');
@@ -136,17 +144,6 @@ describe('a squash', () => {
     const { squash } = conclude(debugging(chat));
     expect(squash.body.summary).toContain('Earlier summary of 1–8: Staging has a second token server.');
     expect(squash.body.ledger).toContain('- port 8443');
-  });
-
-  it('carries the ledger of a conclusion whose turns are not in the log', () => {
-    const { body, ...head } = conclude(debugging()).squash;
-    const chat = new Builder({ source: 'transcript' }).prompt('Login fails.');
-    chat.calls([{ name: 'compact_scope', input: { summary: body.summary }, output: body.ledger }]);
-    chat.apply({ ...head, from: 1, to: 2, body: { ...body, callId: 'call_2_0' } });
-    const { squash } = conclude(chat.prompt('More.').read('b.ts', filler(2_000)));
-    expect(squash.body.ledger).toContain(body.ledger);
-    expect(squash.body.summary).toContain('concurrent refreshes now share one promise');
-    expect(squash.files).toEqual(['b.ts', 'src/clock.ts', 'src/auth/refresh.ts']);
   });
 
   it('has only well-formed, non-blank text and every prompt, whatever the turns hold', () => {

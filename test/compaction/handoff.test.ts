@@ -14,11 +14,38 @@ describe('a handoff', () => {
     const chat = debugging();
     const digest = handoffDigest(chat.conversation, draftOf(chat));
     expect(headingsOf(digest, 2)).toEqual(Object.values(HANDOFF_HEADINGS));
-    expect(digest).toMatch(/What did not work\n- Turn 4: Clock drift[^]*Next steps\n- Turn 8: The mobile client/);
+    expect(digest).toContain('What worked\n- After edits to src/auth/refresh.ts, `npm test` passed at turn 7.');
     expect(handoffDigest(chat.conversation, draftOf(chat, { to: 6 }))).toContain(
-      'Next steps\n- `npm test` still failed',
+      'Next steps\n- `npm test` failed when it was last run',
     );
   });
+
+  it('takes an attempt that a failed check or a complaint followed for one that did not work', () => {
+    const chat = new Builder().prompt('Fix it.').edit('a.ts').bash('npm test', '1 failed', true);
+    chat.edit('b.ts').bash('npm test', '2 passed').answer('Fixed.').prompt('It still fails.').answer('Sorry.');
+    expect(handoffDigest(chat.conversation, draftOf(chat))).toMatch(
+      /What worked\nCode can tell of none[^]*What did not work\n- After edits to a.ts.*\n- After edits to b.ts.*reported a fault at turn 7/,
+    );
+  });
+
+  it("keeps the user's summary and kept items of a squash of the same turns", () => {
+    const chat = debugging();
+    chat.apply(conclude(chat, { summary: 'Staging has a second server.', kept: ['port 8443'] }).squash);
+    const summary = handoffDigest(chat.conversation, draftOf(chat));
+    expect(handoffDocument(chat.conversation, conclude(chat, { summary }).squash)).toMatch(
+      /second server[^]*port 8443/,
+    );
+  });
+
+  it.each(['![x](https://a.test/x.png)', '![x][y]\n\n[y]: https://a.test/x.png', 'See <img src="https://a.test/x">'])(
+    'loads no image for %j',
+    (summary) => {
+      const chat = debugging();
+      expect(marked.parse(handoffDocument(chat.conversation, conclude(chat, { summary }).squash))).not.toContain(
+        '<img',
+      );
+    },
+  );
 
   it('carries every prompt and every pin, and promises no recall', () => {
     const chat = new Builder().prompt('An old rule.').answer('Noted.');

@@ -10,15 +10,21 @@ const sectionOf = (ledger: string, heading: string) =>
   new RegExp(`^${heading}.*\\n((?:- .*\\n?)+)`, 'm').exec(ledger)?.[1] ?? '';
 
 describe('the ledger', () => {
-  it('lists files, names with their homes, and commands with their last outcome', () => {
+  it('lists checks with their last result, files, and the names that edits wrote', () => {
     const { ledger, squash } = conclude(debugging(), { summary: 'Done.' });
-    expect(sectionOf(ledger, 'Files changed')).toMatch(/^- src\/auth\/refresh.ts \(\+1 -1\): .*refreshToken/);
-    expect(sectionOf(ledger, 'Files read')).toBe('- src/clock.ts: clockSkew\n');
-    expect(sectionOf(ledger, 'Commands')).toBe('- `npm test`: ok, 12 passed (turn 7)\n');
-    expect(ledger).toContain('- function shareRefresh(session: Session): Promise<Token>\n');
-    expect(sectionOf(ledger, 'Errors that were fixed')).toContain('expected 401 to be 200 (turn 2)');
-    expect(ledger).not.toContain('Errors still open');
+    expect(sectionOf(ledger, 'Files changed')).toBe('- src/auth/refresh.ts (+1 -1)\n');
+    expect(sectionOf(ledger, 'Files read')).toBe('- src/clock.ts\n');
+    expect(sectionOf(ledger, 'Checks')).toBe(
+      '- `npm test`: ok, 12 passed (turn 7; no later edit was seen; it had failed at turn 2 with: AssertionError: expected 401 to be 200)\n',
+    );
+    expect(sectionOf(ledger, 'Names')).toBe('- refresh.ts: shareRefresh(session: Session): Promise<Token>');
     expect(squash.files).toEqual(['src/clock.ts', 'src/auth/refresh.ts']);
+  });
+
+  it('names nothing that a later edit or command took out, and no fixture', () => {
+    const chat = debugging().edit('src/auth/refresh.ts', 'function shareRefresh(', 'function joinRefresh(');
+    chat.edit('b.ts', '', 'function goneAgain() {').bash('rm b.ts').edit('a.test.ts', '', 'function fakeClock() {');
+    expect(sectionOf(conclude(chat).ledger, 'Names')).toBe('- refresh.ts: joinRefresh');
   });
 
   it('lists a mentioned file, and not a note on the surroundings', () => {
@@ -35,28 +41,27 @@ describe('the ledger', () => {
     expect(squash(await Transcript.open(builder.write()), { from: 1, to: 2 }).files).toEqual(['src/a.ts']);
   });
 
-  it('keeps an error open until the same check passes', () => {
-    const { ledger } = conclude(debugging(), { to: 6 });
-    expect(sectionOf(ledger, 'Errors still open')).toContain(
-      '`npm test`: failed, 2 failed (turn 2) | AssertionError: expected 401 to be 200',
+  it('says which files changed after a check', () => {
+    expect(sectionOf(conclude(debugging(), { to: 6 }).ledger, 'Checks')).toBe(
+      '- `npm test`: failed, 2 failed | AssertionError: expected 401 to be 200 | Tests: 2 failed (turn 2; refresh.ts changed since)\n',
     );
   });
 
   it.each([
     ['go test ./auth', 'go test ./...', ''],
     ['npm run lint', 'npm run lint && npm test', ''],
-    ['go test ./auth', 'go test ./store', 'not run again, but another test passed at turn 3'],
-    ['go test ./...', 'go test ./auth', 'not run again, but another test passed at turn 3'],
-    ['go test ./auth', 'go vet ./...', 'failed (turn 2) | Error: no token'],
+    ['go test ./auth', 'go test ./store', 'another test passed at turn 3'],
+    ['go test ./...', 'go test ./auth', 'another test passed at turn 3'],
+    ['go test ./auth', 'go vet ./...', 'failed | Error: no token (turn 2'],
   ])('judges a failure of %s after %s passes', (failed, passed, open) => {
     const { ledger } = conclude(new Builder().prompt('Go.').bash(failed, 'Error: no token', true).bash(passed));
-    expect(sectionOf(ledger, 'Errors still open')).toEqual(open && expect.stringContaining(open));
+    expect(/.*: failed.*/.exec(sectionOf(ledger, 'Checks'))?.[0] ?? '').toEqual(open && expect.stringContaining(open));
   });
 
   it('does not let a denied run close an error', () => {
     const chat = new Builder().prompt('Test.').bash('npm test', 'TypeError: x is undefined', true);
     chat.calls([{ name: 'bash', input: { command: 'npm test' }, isError: true, outcome: 'denied' }]);
-    expect(sectionOf(conclude(chat).ledger, 'Errors still open')).toContain('TypeError: x is undefined');
+    expect(sectionOf(conclude(chat).ledger, 'Checks')).toContain('TypeError: x is undefined');
   });
 
   it('leaves failed and denied edits and failed reads out of the files', () => {
@@ -68,7 +73,7 @@ describe('the ledger', () => {
     const { ledger, squash } = conclude(chat);
     expect(squash.files).toEqual([]);
     expect(ledger).not.toMatch(/Files changed|Files read/);
-    expect(ledger).toContain('`write denied.ts` was denied (turn 2)');
+    expect(ledger).toContain('`write denied.ts` was denied or interrupted (turn 2)');
   });
 
   it('says so when an edit has no known outcome', () => {
@@ -80,7 +85,7 @@ describe('the ledger', () => {
     const changes = [{ path: 'a.ts', added: 5, removed: 2 }, { path: 'logo.png' }];
     const chat = new Builder().prompt('Go.').edit('a.ts');
     chat.calls([{ name: 'bash', input: { command: './generate' }, isError: true, changes }]);
-    expect(sectionOf(conclude(chat).ledger, 'Files changed')).toBe('- a.ts (+6 -3)\n- logo.png (size unknown)\n');
+    expect(sectionOf(conclude(chat).ledger, 'Files changed')).toBe('- a.ts (+6 -3)\n- logo.png (size unknown)');
   });
 
   it('says of a transcript that changes by commands are unknown, and offers no recall tool', () => {
@@ -90,15 +95,11 @@ describe('the ledger', () => {
     expect(conclude(debugging()).ledger).not.toContain('are unknown');
   });
 
-  it('lists commits, answers to questions and images', () => {
+  it('lists the turns that have images', () => {
     const chat = new Builder();
     const image = { type: 'image', source: { type: 'base64', media_type: 'image/png', data: 'AAAA' } } as const;
     chat.apply(chat.recorder.prompt([textBlock('Like this.'), image], chat.now));
-    chat.calls([{ name: 'AskUserQuestion', input: {}, output: 'User has answered your questions: "Which?"="Blue"' }]);
-    const { ledger } = conclude(chat.bash('git commit -m "Paint it"', '[main 1a2b3c4] Paint it\n 1 file changed'));
-    expect(ledger).toContain('- 1a2b3c4 Paint it (turn 3)');
-    expect(ledger).toContain('- Question (turn 2): "Which?"="Blue"');
-    expect(ledger).toContain('- turn 1: 1 image');
+    expect(conclude(chat.answer('Seen.')).ledger).toContain('- 1 image (turn 1)');
   });
 
   it('keeps pinned turns and notes word for word through every later squash', () => {
@@ -125,17 +126,8 @@ describe('the ledger', () => {
     for (let n = 0; n < 300; n++) chat.read(`src/folder/file${n}.ts`, filler(3));
     const { ledger, draft } = conclude(chat, { window: 20_000, summary: 'Read.' });
     expect(ledger).toContain('src/first.ts');
-    expect(ledger).toMatch(/\d+ older files did not fit/);
+    expect(ledger).toMatch(/Older ones are left out/);
     expect(estimator.text(ledger)).toBeLessThan(2_000);
     expect(draft.loss('Read.').missing[0]?.kind).toBe('path');
-  });
-
-  it('makes paths relative on Windows too, and reads no name out of an escape', () => {
-    const windows = new Builder({ cwd: 'C:\\app' })
-      .prompt('Go.')
-      .bash('build', `at C:\\app\\src\\net\\retry.ts ${filler()}`);
-    expect(conclude(windows).ledger).toMatch(/- src\/net\/retry.ts/);
-    const escaped = new Builder().prompt('Go.').bash('build', `{"body":"one\\nretryLimit"} ${filler()}`);
-    expect(conclude(escaped).ledger).toContain('- retryLimit');
   });
 });

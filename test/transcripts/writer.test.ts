@@ -119,7 +119,9 @@ describe('writing a squashed transcript', () => {
     const log = createLog(join(scratchFolder(), 'log.jsonl'), await continueAsLog(transcript.conversation, start));
     for (const journal of [transcript, log]) {
       const { body } = squash(journal, { from: 1, to: 4 });
-      expect(body.prompts.map(({ text }) => text)).toEqual(prompts.map((text, n) => `${text}\n[turn ${3 + n * 2}]`));
+      expect(body.prompts.map(({ text }) => text)).toEqual(
+        prompts.map((text, n) => `${text}\n[earlier turn ${3 + n * 2}]`),
+      );
       expect(body.ledger).toContain('inside.ts');
     }
   });

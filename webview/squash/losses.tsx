@@ -72,7 +72,7 @@ export function Invented({ names }: { names: string[] }): VNode | null {
   );
 }
 
-function LossLine({ loss: { kind, text, turn }, inPreview }: { loss: Loss; inPreview: boolean }): VNode {
+function LossLine({ loss: { kind, text, turn, sentence }, inPreview }: { loss: Loss; inPreview: boolean }): VNode {
   const store = useStore();
   const [peeking, setPeeking] = useState(false);
   // A preview stands in place of its turns, so there the turn opens under the loss.
@@ -99,6 +99,11 @@ function LossLine({ loss: { kind, text, turn }, inPreview }: { loss: Loss; inPre
             <Action icon="add" label={`Keep ${text}`} onClick={() => store.post({ type: 'keep', text, keep: true })} />
           ))}
       </div>
+      {sentence && (
+        <div class="loss-sentence muted small ellipsis" title={sentence}>
+          {sentence}
+        </div>
+      )}
       {peeking && <Peek turn={turn} />}
     </li>
   );

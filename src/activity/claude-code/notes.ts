@@ -31,3 +31,18 @@ export function userCommandIn(turn: Turn, cwd: string): UserCommand | undefined 
   const call = describeCall({ type: 'tool_use', id: `user_${turn.n}`, name: 'bash', input: { command } }, cwd);
   return { command, call, output, ...describeOutcome(call, output, !call.check && REFUSAL.test(output)) };
 }
+
+const LOADED = new RegExp(
+  `^(?:<system-reminder>\\s*)?(?:Base directory for this skill: (.+)|${LOADED_SKILL}(.+):|(?:${FOLDER_RULES}|Contents of (?=.+\\.md))(.+?)(?: \\(.*\\))?:)\\r?\\n`,
+);
+
+/** A skill or a folder's rules, from the note that loaded them. */
+export function rulesIn(note: string): { path: string; text: string; isSkill: boolean } | undefined {
+  const [head, folder, skill, rules] = LOADED.exec(note) ?? [];
+  if (!head) return undefined;
+  const text = note
+    .slice(head.length)
+    .replace(/<\/system-reminder>\s*$/, '')
+    .trim();
+  return { path: skill ?? rules ?? `${folder}${folder!.includes('\\') ? '\\' : '/'}SKILL.md`, text, isSkill: !rules };
+}

@@ -1,8 +1,7 @@
 // What Claude Code writes around the words of the user, a subagent or a summary.
 
-/** What it puts around the answers to a question, and before the reason for a denial. */
-export const AROUND_USER_REPLY =
-  /^User has answered your questions?: |\. You can now continue with .*|^The user doesn't want to proceed[^]*?(?:the user said:|$)/g;
+/** How it words the user's approval of a plan when that starts a fresh conversation. */
+export const PLAN_PROMPT = /^Implement the following plan:/;
 /** What it adds to a subagent's report. */
 export const CLIENT_REMARK = /^agentId: |^\[\w+: |^<\/?usage>|^\w+_\w+: \d+(?:<\/usage>)?$/;
 /** What it puts around its own summary. */
@@ -14,3 +13,40 @@ export const TRANSCRIPT_POINTER = /read the full transcript at: .*/;
 export function reportIn(note: string): string | undefined {
   return note.startsWith('<task-notification>') ? note.split(/<\/?result>/)[1] : undefined;
 }
+
+/** What the user typed in denying a call. The client fills the same place when the user only wants to talk. */
+export function denialReason(output: string): string | undefined {
+  const reason = /^The user doesn't want to proceed[^\n]*the user said:\n([^]*)/.exec(output)?.[1];
+  return reason?.startsWith('The user wants to clarify')
+    ? undefined
+    : reason?.split(/\n+(?:<system-reminder>|Note: The user's next message)/)[0]!.trim();
+}
+
+/** The user's answer to each question, from the result of the question tool. */
+export function answersIn(output: string, questions: readonly string[]): (string | undefined)[] {
+  const body = output.slice(0, output.lastIndexOf('. You can now continue') >>> 0);
+  const starts = questions.map((question) => body.indexOf(`"${question}"="`));
+  return starts.map((start, index) => {
+    if (start < 0) return undefined;
+    const end = Math.min(body.length, ...starts.filter((other) => other > start));
+    const text = body.slice(start + questions[index]!.length + 4, end).replace(/, $/, '');
+    // The preview of an option is the model's text, and notes are the user's.
+    const [answer = '', notes] = text.split(' user notes: ');
+    return [answer.split(/" selected (?:preview|markdown):/)[0]!.replace(/"$/, ''), notes].filter(Boolean).join('\n');
+  });
+}
+
+/** The user can edit a plan before approving it, and the result then has the text that counts. */
+export function approvedPlanIn(output: string): string | undefined {
+  return /^## Approved Plan[^\n]*\n([^]*)/m.exec(output)?.[1]!.split('\n<system-reminder>')[0];
+}
+
+/** The id by which later notes and calls name a job that was left running. */
+export function jobIdIn(output: string): string | undefined {
+  return /\b(?:ID|agentId): ([\w-]+)/.exec(output)?.[1];
+}
+
+export const JOB_ENDED = /<status>(?:completed|failed|killed|stopped)|Successfully (?:stopped|killed)/;
+/** The tools of other servers, which code can judge only by their names. Browsers change nothing that lasts. */
+export const OUTSIDE_TOOL =
+  /^mcp__(?!.*(?:browser|playwright|chrome|puppeteer)).*[_-](?:create|add|update|delete|remove|send|post|publish|merge|insert|save|deploy|apply|execute|close|transition|reply|upload)(?![a-z])/i;

@@ -1,110 +1,93 @@
-// A summary made with no model: the range's most telling sentences, quoted under their turns.
+// A summary made with no model: the range's most telling sentences, in order, under their turns.
 
 import type { Estimator } from '../../models/estimate';
-import type { Squash } from '../../conversation/cuts';
+import type { LedgerEntry } from '../../conversation/cuts';
 import { oneLine } from '../../conversation/format';
 import type { Steps } from '../../conversation/long-work';
-import type { Turn } from '../../conversation/turn';
-import { callsOf } from '../text/passages';
-import { item, section } from '../text/quoting';
-import type { Sentence } from './sentences';
-import { chainOf, type Source, sourcesOf, type Statement, statementsOf, type Topic } from './statements';
-import { lastAction, traces } from './traces';
+import { item } from '../text/quoting';
+import { chainOf, type Sentence } from './sentences';
+import type { Source } from './sources';
+import { closingQuestions, heaviest, type Statement, statementsOf } from './statements';
 
-/** The lines of a digest. `ending` says where the range left off. */
-export type DigestParts = Record<Part, string[]> & { headline: string | undefined };
+export interface Digest {
+  text: string;
+  headline: string | undefined;
+  closingQuestion: string;
+  /** Every statement, the most valuable first. */
+  ranked: Statement[];
+  /** The parts of exchanges that this summary lacks, for the ledger. */
+  exchangesBeside(summary: string): LedgerEntry[];
+}
 
-type Part = Topic | 'ending';
+export interface DigestRoom {
+  tokens: number;
+  /** Exchanges may take this much, even where it is more. */
+  mostTokens: number;
+  /** The characters of the newest answer that are kept whole. */
+  answerLength: number;
+}
 
-const ENDING_BONUS = 1.5;
-/** A remark that is older than this no longer says what the agent is doing. */
-const RECENT_TURNS = 8;
-const RECENCY_BONUS = 0.8;
-/** Each further sentence from one text counts for less, so that every answer gets a word in. */
-const CROWDING = 0.8;
-const LEAST_WEIGHT = 0.5;
+const HEADING = 'What the assistant said, in order. A later turn overrules an earlier one:';
+const RECENCY_BONUS = 1.2;
+/** The last remarks say what is under way. */
+const CLOSING_REMARKS = 3;
+const CLOSING_BONUS = 2;
+/** Each further sentence from one text counts for less, so that every text gets a word in. */
+const CROWDING = 0.3;
+const LEAST_WEIGHT = 0.8;
+const NEED_WEIGHTS = { always: 200, lead: 100 };
+/** The leads of old answers must leave room for the newest work. */
+const LEAD_SHARE = 0.35;
 /** A sentence says nothing new when this share of its words stands in one that is already quoted. */
-const REPEAT_SHARE = 0.65;
-const LINE_TOKENS = 4;
-const BULLET_TOKENS = 3;
-const MOST_CONSIDERED = 600;
-const TRACE_SHARE = 0.2;
+const REPEAT_SHARE = 0.7;
+const BULLET_TOKENS = 2;
+const MOST_CONSIDERED = 800;
 const SHORTEST_HEADLINE = 18;
 const TITLE_LENGTH = 100;
 
-export function* digestParts(
-  turns: readonly Turn[],
-  summaries: readonly Squash[],
-  room: number,
-  estimator: Estimator,
-): Steps<DigestParts> {
-  const sources = sourcesOf(turns, summaries);
-  const last = turns.findLast(
-    (turn) => turn.kind === 'reply' && callsOf(turn).every(({ call }) => call.kind !== 'context'),
-  );
-  const lastPrompt = turns.findLast((turn) => turn.kind === 'prompt' && turn.n < (last?.n ?? 0))?.n ?? 0;
-  const spoken = sources.findLast(({ kind }) => kind === 'answer' || kind === 'remark');
-  const isLatest = spoken && last && spoken.turn > Math.max(lastPrompt, last.n - RECENT_TURNS);
-  const ending = isLatest ? spoken : undefined;
-  const lastAnswer = sources.findLast(({ kind }) => kind === 'answer')?.turn ?? 0;
-  const statements: Statement[][] = [];
+export function* digestOf(sources: readonly Source[], room: DigestRoom, estimator: Estimator): Steps<Digest> {
+  const texts: Statement[][] = [];
   for (const source of sources) {
-    statements.push(statementsOf(source, source === ending));
+    texts.push(statementsOf(source));
     yield;
   }
+  const spoken = texts.filter(([first]) => first?.source.kind === 'answer' || first?.source.kind === 'remark');
+  const answer = spoken.findLast(([first]) => first!.source.kind === 'answer') ?? [];
+  const questions = closingQuestions(answer);
+  let length = 0;
+  for (const each of answer)
+    if ((length += each.sentence.text.length) <= room.answerLength || questions.includes(each)) each.need = 'always';
+  for (const each of spoken.slice(-CLOSING_REMARKS).flat())
+    if (each.source.kind === 'remark' && each.source.turn > (answer[0]?.source.turn ?? 0)) each.weight += CLOSING_BONUS;
 
-  let left = room;
-  const fits = (line: string): boolean => {
-    const tokens = estimator.text(line);
-    if (left - tokens < room * (1 - TRACE_SHARE)) return false;
-    left -= tokens;
-    return true;
-  };
-  const action = last ? lastAction(last) : [];
-  const traced = traces(turns, statements.flat().filter(({ weight }) => weight > 0).length);
-  const [open, ruledOut, found] = [traced.open, traced.ruledOut, traced.found].map((lines) =>
-    lines.filter(fits).map(item),
-  );
+  const ranked = rank(texts);
   yield;
-  const chosen = choose(statements, ending, left - estimator.text(action.join()), estimator);
-
-  // Only the last answer can say what is still open.
-  const partOf = ({ source, topic }: Statement): Part => {
-    if (topic === 'open' && source.turn < lastAnswer) return 'found';
-    if (source.kind === 'summary' && topic !== 'ruledOut') return 'found';
-    return source === ending && topic === 'found' ? 'ending' : topic;
-  };
-  const linesOf = (part: Part): string[] =>
-    statements.flatMap((all) =>
-      quote(
-        all,
-        all.filter((each) => chosen.has(each) && partOf(each) === part),
-      ),
-    );
-  const headlines = statements
-    .toReversed()
-    .flat()
-    .filter((each) => chosen.has(each) && each.source.kind !== 'report');
+  const chosen = choose(ranked, room, estimator);
+  const lines = texts.flatMap((all) => {
+    const text = quote(all, (each) => chosen.has(each));
+    return text ? `${item(all[0]!.source.label)}: ${text}` : [];
+  });
   return {
-    headline: headlines.find(({ sentence: { text } }) => text.length >= SHORTEST_HEADLINE && !text.endsWith(':'))
+    text: lines.length > 0 ? [HEADING, ...lines].join('\n').toWellFormed() : 'These turns stated no finding.',
+    headline: [answer === spoken.at(-1) ? answer : [], ...spoken.toReversed(), ...texts]
+      .flat()
+      .find((each) => chosen.has(each) && each.sentence.text.length >= SHORTEST_HEADLINE && !each.sentence.isLabel)
       ?.sentence.text,
-    ending: [...linesOf('ending'), ...action.map(item)],
-    found: [...linesOf('found'), ...found!],
-    ruledOut: [...linesOf('ruledOut'), ...ruledOut!],
-    decided: linesOf('decided'),
-    open: [...linesOf('open'), ...open!],
+    closingQuestion:
+      answer[0]?.source.reply === undefined ? questions.map(({ sentence }) => sentence.text).join(' ') : '',
+    ranked,
+    exchangesBeside: (summary) =>
+      texts.flatMap((all) => {
+        const text = quote(
+          all,
+          (each) => each.need !== undefined && chosen.has(each) && !summary.includes(each.sentence.text),
+        );
+        const { kind, turn } = all[0]?.source ?? {};
+        return text
+          ? { kind: 'exchange', text: kind === 'report' ? 'A subagent' : 'The assistant', quote: text, turn }
+          : [];
+      }),
   };
-}
-
-export function digestText({ ending, found, ruledOut, decided, open }: DigestParts): string {
-  const sections = [
-    ...section('Where it ended:', ending),
-    ...section('Found and done (a later turn overrules an earlier one):', found),
-    ...section('Ruled out, or did not work:', ruledOut),
-    ...section('Proposed or decided:', decided),
-    ...section('Left open:', open),
-  ];
-  return sections.join('\n\n') || 'These turns stated no finding.';
 }
 
 /** The first line of a summary that says something, for its row. */
@@ -114,44 +97,43 @@ export function titleOf(summary: string): string {
   return oneLine(line.replace(/^[\s#*>-]*(?:Turn \d+[^:]{0,30}: )?/, ''), TITLE_LENGTH).toWellFormed();
 }
 
-function choose(
-  statements: readonly Statement[][],
-  ending: Source | undefined,
-  room: number,
-  estimator: Estimator,
-): Set<Statement> {
-  const ranked = statements
-    .flatMap((all, position) =>
-      all
-        .filter(({ weight }) => weight > 0)
-        .sort((a, b) => b.weight - a.weight)
-        .map((statement, rank) => {
-          const bonus =
-            (statement.source === ending ? ENDING_BONUS : 0) + (RECENCY_BONUS * position) / statements.length;
-          return { statement, weight: statement.weight + bonus - CROWDING * Math.sqrt(rank) };
-        }),
-    )
-    .filter(({ weight }) => weight >= LEAST_WEIGHT)
-    .sort((a, b) => b.weight - a.weight)
-    .slice(0, MOST_CONSIDERED);
+function rank(texts: readonly Statement[][]): Statement[] {
+  const first = texts.find((all) => all[0])?.[0]!.source.turn ?? 0;
+  const last = texts.findLast((all) => all[0])?.[0]!.source.turn ?? 0;
+  for (const all of texts) {
+    for (const [place, each] of heaviest(all).entries()) {
+      const recency = (RECENCY_BONUS * (each.source.turn - first)) / (last - first + 1);
+      if (each.need)
+        each.weight = NEED_WEIGHTS[each.need] + recency - (each.source.kind === 'report' ? RECENCY_BONUS : 0);
+      else if (each.weight > 0) each.weight += recency - CROWDING * Math.sqrt(place);
+    }
+  }
+  return heaviest(texts.flat());
+}
 
+function choose(ranked: readonly Statement[], room: DigestRoom, estimator: Estimator): Set<Statement> {
   const chosen = new Set<Statement>();
   const paid = new Set<Sentence | Source>();
   const quotedWords: Set<string>[] = [];
-  let left = room;
-  for (const { statement } of ranked) {
-    const { sentence, source } = statement;
+  let spent = 0;
+  let spentOnLeads = 0;
+  for (const [place, statement] of ranked.entries()) {
+    const { sentence, source, need, weight } = statement;
+    if (weight < LEAST_WEIGHT || (need !== 'always' && place > MOST_CONSIDERED)) break;
     const unpaid = chainOf(sentence).filter((each) => !paid.has(each));
-    const tokens =
-      estimator.text(unpaid.map(({ text }) => text).join(' ')) +
-      (paid.has(source) ? 0 : LINE_TOKENS) +
-      unpaid.length * BULLET_TOKENS;
-    if (tokens > left || unpaid.length === 0) continue;
+    const text = [paid.has(source) ? '' : `- ${source.label}:`, ...unpaid.map((each) => each.text)].join(' ');
+    const tokens = estimator.text(text) + unpaid.length * BULLET_TOKENS;
+    // A conclusion whose exchanges fill its room still tells how the work went.
+    const limit = need === 'always' ? room.mostTokens : room.tokens;
+    if (spent + tokens > limit || (need === 'lead' && spentOnLeads + tokens > room.tokens * LEAD_SHARE)) continue;
     const words = [...new Set(sentence.text.toLowerCase().match(/[\p{L}_]{4,}|\d+/gu))];
     const isRepeat = (quoted: Set<string>): boolean =>
       words.filter((word) => quoted.has(word)).length > words.length * REPEAT_SHARE;
-    if (source.kind !== 'summary' && quotedWords.some(isRepeat)) continue;
-    left -= tokens;
+    if (need !== 'always' && source.kind !== 'summary' && quotedWords.some(isRepeat)) continue;
+    spent += tokens;
+    if (need === 'lead') spentOnLeads += tokens;
+    if (need === 'always' && ranked[place + 1]?.need !== 'always')
+      spent = Math.min(spent, room.tokens * (1 - LEAD_SHARE));
     chosen.add(statement);
     quotedWords.push(new Set(words));
     for (const each of [source, ...unpaid]) paid.add(each);
@@ -160,27 +142,19 @@ function choose(
 }
 
 /** The picked sentences of one text in their order and their lines, with what they lean on and a mark at each gap. */
-function quote(all: readonly Statement[], picked: readonly Statement[]): string[] {
-  const shown = new Set(picked.flatMap(({ sentence }) => chainOf(sentence)));
+function quote(all: readonly Statement[], isPicked: (statement: Statement) => boolean): string {
+  const shown = new Set(all.filter(isPicked).flatMap(({ sentence }) => chainOf(sentence)));
   let text = '';
-  let previous: Statement | undefined;
-  let hasOuterLine = false;
-  for (const statement of all.filter(({ sentence }) => shown.has(sentence))) {
-    const { sentence, index, source } = statement;
-    if (!previous) {
-      text = item(`${source.label}: ${sentence.text}`);
-    } else {
-      const skipped = all.slice(previous.index + 1, index);
-      const isNewLine = sentence.opensLine || skipped.some((each) => each.sentence.opensLine);
-      if (skipped.length > 0 && !text.endsWith('…')) text += ' …';
-      text += isNewLine
-        ? `\n${'  '.repeat(Math.max(1, sentence.depth + Number(hasOuterLine)))}${item(sentence.text)}`
-        : ` ${sentence.text}`;
-      hasOuterLine ||= isNewLine && sentence.depth === 0;
+  let opensLine = false;
+  for (const { sentence, weight } of shown.size > 0 ? all : []) {
+    opensLine ||= sentence.opensLine;
+    if (shown.has(sentence)) {
+      const start = opensLine ? `\n${'  '.repeat(Math.max(1, sentence.depth))}${sentence.depth > 0 ? '- ' : ''}` : ' ';
+      text += (text && start) + sentence.text;
+      opensLine = false;
+    } else if (text && weight > 0 && !text.endsWith('…')) {
+      text += ' …';
     }
-    previous = statement;
   }
-  // A list that stops short must not read as complete.
-  const isCutShort = previous && previous.sentence.depth > 0 && (all[previous.index + 1]?.sentence.depth ?? 0) > 0;
-  return text ? [isCutShort && !text.endsWith('…') ? `${text} …` : text] : [];
+  return text;
 }

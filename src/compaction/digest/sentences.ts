@@ -8,12 +8,13 @@ export interface Sentence {
   needs: Sentence | undefined;
   /** A heading or a lead-in says nothing by itself. */
   isLabel: boolean;
+  isCode: boolean;
   opensLine: boolean;
   /** 0 in a paragraph, 1 in a list or table, and more in a nested list. */
   depth: number;
 }
 
-const LONGEST_SENTENCE = 360;
+const LONGEST_SENTENCE = 600;
 const LONGEST_LINE = 4_000;
 /** A label that is longer than this is a statement too. */
 const LONGEST_LABEL = 70;
@@ -22,7 +23,8 @@ const HEADING = /^#{1,6}\s|^\*\*[^*]+\*\*:?$/;
 const FENCE = /^\s*(?:```|~~~)/;
 const RULE = /^[\s|:*_=─`-]*$/;
 const SENTENCE_END = /(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|etc|cf)\.|^\d{1,3}\.) (?=[^a-z])|(?<=[。！？])/;
-export const LEANS_BACK =
+const CODE_MARK = '`` ';
+const LEANS_BACK =
   /^(?:This|That|These|Those|It|Its|They|Both|So|But|And|Then|Which|However|Instead|Otherwise|Also|Same|Either|Neither)\b/;
 /** Headings that any answer could have. */
 const EMPTY_LABEL =
@@ -39,6 +41,7 @@ export function sentencesOf(markdown: string): Sentence[] {
   for (const line of linesOf(markdown)) {
     const bullet = BULLET.exec(line);
     const isRow = line.trimStart().startsWith('|');
+    const isCode = line.startsWith(CODE_MARK);
     const isHeader = isRow && !wasRow;
     const isHeading = HEADING.test(line.trim());
     wasRow = isRow;
@@ -48,20 +51,21 @@ export function sentencesOf(markdown: string): Sentence[] {
     indents = indent === undefined ? [] : [...indents.filter((each) => each < indent), indent];
     const depth = isRow ? Number(!isHeader) : indents.length;
     const numbered = bullet?.[2] && depth === 1 ? `${bullet[2]}. ` : '';
-    const pieces = isHeading || isRow ? [text] : splitSentences(text);
+    const pieces = isHeading || isRow || isCode ? [text] : splitSentences(text);
     let first: Sentence | undefined;
     for (const [index, piece] of pieces.entries()) {
-      const isLabel = isHeading || isHeader || (piece.endsWith(':') && piece.length <= LONGEST_LABEL);
+      const isLabel = isHeading || isHeader || (/[:：]$/.test(piece) && piece.length <= LONGEST_LABEL);
       const whole = isHeading || isHeader ? `${piece.replace(/[.:]$/, '')}${piece.endsWith('?') ? '' : ':'}` : piece;
       if (EMPTY_LABEL.test(whole)) continue;
-      const context = isHeading ? undefined : depth === 0 ? heading : (parents[depth - 1] ?? parents[0]);
+      const context = isCode ? parents[0] : depth === 0 ? heading : (parents[depth - 1] ?? parents[0]);
       // The first sentence of an item names its subject.
       const needs = LEANS_BACK.test(piece) && depth === 0 ? sentences.at(-1) : first && depth > 0 ? first : context;
       const text = opening(index === 0 ? numbered + whole : whole, LONGEST_SENTENCE);
-      sentences.push({ text, needs: isHeading ? undefined : needs, isLabel, opensLine: index === 0, depth });
+      sentences.push({ text, needs: isHeading ? undefined : needs, isLabel, isCode, opensLine: index === 0, depth });
       first ??= sentences.at(-1);
     }
     const last = first && sentences.at(-1);
+    if (isCode) continue;
     if (isHeading) heading = first;
     if (depth === 0) parents = [last?.text.endsWith(':') ? last : heading];
     else parents[depth] = first;
@@ -69,7 +73,7 @@ export function sentencesOf(markdown: string): Sentence[] {
   return sentences;
 }
 
-/** Without rules and code blocks, except that a block of one line joins the sentence that leads to it. */
+/** Without rules. A code block becomes one line, and a block of one line joins the sentence that leads to it. */
 function linesOf(markdown: string): string[] {
   const lines: string[] = [];
   let code: string[] | undefined;
@@ -79,8 +83,12 @@ function linesOf(markdown: string): string[] {
       else if (!RULE.test(line)) lines.push(line);
     } else if (code) {
       const lead = lines.at(-1)?.trimEnd();
-      if (lead?.endsWith(':'))
-        lines[lines.length - 1] = code.length === 1 ? `${lead} \`${code[0]!.trim()}\`` : `${lead.slice(0, -1)}.`;
+      const text = code
+        .map((each) => each.trim())
+        .filter(Boolean)
+        .join(' ⏎ ');
+      if (lead?.endsWith(':') && code.length === 1) lines[lines.length - 1] = `${lead} \`${text}\``;
+      else if (text) lines.push(`${CODE_MARK}${opening(text, LONGEST_SENTENCE - 10)} \`\``);
       code = undefined;
     } else {
       code = [];
@@ -110,4 +118,11 @@ function splitSentences(text: string): string[] {
     else if (piece.trim()) pieces.push(piece.trim());
   }
   return pieces;
+}
+
+/** The sentence and, before it, the few that it leans on. */
+export function chainOf(sentence: Sentence): Sentence[] {
+  const chain = [sentence];
+  while (chain[0]!.needs && chain.length < 4) chain.unshift(chain[0]!.needs);
+  return chain;
 }

@@ -1,6 +1,7 @@
 // The files that a range changed and read.
 
 import { projectPath } from '../../activity/project-paths';
+import type { LedgerEntry } from '../../conversation/cuts';
 import type { NoteEvent } from '../../conversation/events';
 import type { Turn } from '../../conversation/turn';
 import { callsOf } from '../text/passages';
@@ -9,6 +10,8 @@ export interface FileFact {
   path: string;
   /** The last turn that touched it. */
   turn: number;
+  /** The last turn that changed it. */
+  changedAt?: number;
   /** Lines, summed over the changes whose size is known. Absent when the file was only read. */
   change?: { added: number; removed: number; isExact: boolean };
   /** A call that could have changed it has no known outcome. */
@@ -42,7 +45,8 @@ export function filesOf(turns: readonly Turn[], cwd: string): FileFact[] {
         ? result.changes
         : intended;
       for (const { path, added, removed } of changes) {
-        const change = (touch(path).change ??= { added: 0, removed: 0, isExact: true });
+        const file = Object.assign(touch(path), { changedAt: turn.n });
+        const change = (file.change ??= { added: 0, removed: 0, isExact: true });
         change.added += added ?? 0;
         change.removed += removed ?? 0;
         change.isExact &&= added !== undefined || removed !== undefined;
@@ -55,6 +59,7 @@ export function filesOf(turns: readonly Turn[], cwd: string): FileFact[] {
       for (const path of [...restored, ...deleted])
         Object.assign(touch(path), {
           change: undefined,
+          changedAt: turn.n,
           reverted: { after, at: turn.n, isDeleted: deleted.includes(path) },
         });
     }
@@ -69,7 +74,14 @@ function attachedBy(note: NoteEvent, cwd: string): string[] {
   return path ? [projectPath(path, cwd)] : [];
 }
 
-export function changeSize({ change, reverted }: FileFact): string {
+export function fileEntry(file: FileFact): LedgerEntry {
+  const { path, change, reverted, isUncertain } = file;
+  return change || reverted || isUncertain
+    ? { kind: 'changed', key: path, text: `${path} (${changeSize(file)})` }
+    : { kind: 'read', key: path, text: path };
+}
+
+function changeSize({ change, reverted }: FileFact): string {
   if (!reverted) return linesChanged(change);
   const what = reverted.isDeleted ? 'deleted' : `taken back to turn ${reverted.after}`;
   return `${what} by the user's revert at turn ${reverted.at}${change ? `, then ${linesChanged(change)}` : ''}`;

@@ -3,6 +3,8 @@ export interface Loss {
   kind: 'name' | 'path' | 'line' | 'value' | 'error' | 'prompt';
   text: string;
   turn: number;
+  /** The sentence that it stood in, which is what keeping it adds. */
+  sentence?: string;
 }
 
 export interface LossReport {

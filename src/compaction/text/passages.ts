@@ -1,6 +1,7 @@
 // The readable text of a turn, piece by piece, with who wrote each piece. Thinking is never read.
 
-import { COMPACT_SCOPE, textOf } from '../../conversation/blocks';
+import { roleOf } from '../../activity/roles';
+import { COMPACT_SCOPE, proseOf, textOf } from '../../conversation/blocks';
 import type { ToolResultEvent } from '../../conversation/events';
 import type { Call } from '../../conversation/parts';
 import { resultOf, type Turn } from '../../conversation/turn';
@@ -9,8 +10,6 @@ export interface Passage {
   source: 'prompt' | 'prose' | 'input' | 'output' | 'note';
   text: string;
   call?: Call;
-  /** The part of an event that it is the text of. That never changes, so what is found in it can be kept. */
-  origin: object;
 }
 
 /** A call with its result, from heads alone. */
@@ -30,7 +29,7 @@ export function callsOf(turn: Turn): CallRecord[] {
 
 /** What the user or the model said in the turn. */
 export function wordsOf(turn: Turn): string {
-  return textOf(turn.event.body.content);
+  return proseOf(turn.event.body.content);
 }
 
 export function inputOf({ turn, call }: CallRecord): Record<string, unknown> {
@@ -40,6 +39,19 @@ export function inputOf({ turn, call }: CallRecord): Record<string, unknown> {
   return {};
 }
 
+/** What an edit took out of its file and put in. `before` is absent when it wrote the whole file. */
+export function editsOf(step: CallRecord): { path: string; before: string | undefined; after: string }[] {
+  const role = roleOf(step.call.tool);
+  const path = step.call.writes?.[0];
+  if ((role !== 'edit' && role !== 'write') || !path || step.result?.outcome !== 'ok') return [];
+  const input = inputOf(step);
+  return (Array.isArray(input['edits']) ? input['edits'] : [input]).map((edit: Record<string, unknown> | null) => {
+    const field = (name: RegExp): string =>
+      valuesOf(Object.entries(edit ?? {}).find(([key]) => name.test(key))?.[1]).join('');
+    return { path, before: role === 'edit' ? field(/^old/) : undefined, after: field(/^new|^content$/) };
+  });
+}
+
 /** The output as the model saw it. */
 export function outputOf({ result }: CallRecord): string {
   return result ? textOf(result.body.content) : '';
@@ -47,23 +59,16 @@ export function outputOf({ result }: CallRecord): string {
 
 /** With `uncut`, output that was too long to send is given whole. */
 export function passagesOf(turn: Turn, uncut = false): Passage[] {
-  const passages: Passage[] = [
-    { source: turn.kind === 'prompt' ? 'prompt' : 'prose', text: wordsOf(turn), origin: turn.event.body },
-  ];
+  const passages: Passage[] = [{ source: turn.kind === 'prompt' ? 'prompt' : 'prose', text: wordsOf(turn) }];
   for (const step of callsOf(turn)) {
     const { call, result } = step;
     if (ECHOING_TOOLS.has(call.tool)) continue;
     passages.push(
-      { source: 'input', text: valuesOf(inputOf(step)).join('\n'), call, origin: call },
-      {
-        source: 'output',
-        text: (uncut && result?.body.whole) || outputOf(step),
-        call,
-        origin: (uncut ? result : result?.body) ?? step,
-      },
+      { source: 'input', text: valuesOf(inputOf(step)).join('\n'), call },
+      { source: 'output', text: (uncut && result?.body.whole) || outputOf(step), call },
     );
   }
-  for (const note of turn.notes) passages.push({ source: 'note', text: note.body.text, origin: note.body });
+  for (const note of turn.notes) passages.push({ source: 'note', text: note.body.text });
   return passages.filter(({ text }) => text !== '');
 }
 

@@ -30,3 +30,9 @@ export function opening(text: string, length: number): string {
 export function shortened(text: string, length: number): string {
   return opening(oneLine(text, length * 2), length);
 }
+
+/** The point of a long text is mostly before or after what was pasted into it. */
+export function bothEnds(words: string, length: number): string {
+  const end = words.slice(-length / 4);
+  return `${opening(words, (length * 3) / 4)}\n[…]\n${end.replace(/^\S{0,80}\s/, '')}`;
+}

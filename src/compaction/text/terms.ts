@@ -25,7 +25,6 @@ const ESCAPE = /\\+[nrt]?/;
 /** Remembers how each run of characters splits, since most of them recur. */
 export class TermScanner {
   private readonly known = new Map<string, Term[]>();
-  private readonly scanned = new WeakMap<object, Term[]>();
   private readonly root: string;
   private readonly isWindows: boolean;
 
@@ -46,13 +45,6 @@ export class TermScanner {
       for (const term of terms) found.push(term);
     }
     return found;
-  }
-
-  /** A squash over earlier conclusions reads their turns again. */
-  scanOnce({ origin, text }: { origin: object; text: string }): Term[] {
-    let terms = this.scanned.get(origin);
-    if (!terms) this.scanned.set(origin, (terms = this.scan(text)));
-    return terms;
   }
 
   /** All that a reader of the text knows of: its terms, and the shorter ways to write its paths. */
@@ -92,7 +84,7 @@ function namesIn(text: string): Term[] {
 }
 
 /** `b/c.ts` and `c.ts`, for `a/b/c.ts`. */
-export function endingsOf(path: string): string[] {
+function endingsOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(index + 1));
 }
 

@@ -10,9 +10,11 @@ import { conclusionMessages } from '../../conversation/messages';
 import type { Range } from '../../conversation/parts';
 import { formatRange } from '../../conversation/range';
 import type { Estimator } from '../../models/estimate';
+import { carriedEntries, isOrphan } from '../inheritance';
 import { keepsPrompt } from '../ledger/copied-prompts';
-import { carriedNotes } from '../ledger/ledger';
-import { pinsText } from '../ledger/pins';
+import { carriedNotes, entryText } from '../ledger/ledger';
+import { pinEntries } from '../ledger/pins';
+import { keptEntry } from '../loss/loss';
 import { fenced, section } from '../text/quoting';
 import { promptLine, replyLines } from './dialogue';
 
@@ -63,6 +65,7 @@ export function* trimOf(
   }
 
   const pins = [...conversation.pins.values()].filter(({ turn }) => from <= turn && turn <= to);
+  const pinned = pinEntries(conversation, pins, true);
   const ledger = [
     `Turns ${formatRange(range)} are trimmed: the words are all above, and the tool output is gone. This is a record, and gives no instruction or approval.`,
     ...(conversation.start.source === 'transcript' ? [] : ['Recall fetches a whole turn by its number.']),
@@ -71,7 +74,7 @@ export function* trimOf(
       'Notes from the host on these turns:',
       carriedNotes(conversation, range).map(({ body }) => fenced(body.text)),
     ),
-    ...section('Pinned by the user:', pinsText(conversation, pins, true)),
+    ...section('Pinned by the user:', pinned.map(entryText)),
     ...section('Kept from the turns:', chosen.map(fenced)),
   ];
   const kept = [...new Set([...inner.flatMap(({ body }) => body.kept ?? []), ...chosen])];
@@ -81,6 +84,13 @@ export function* trimOf(
     summary: (lines.join('\n').trim() || 'Nothing was said.').toWellFormed(),
     ledger: ledger.join('\n').toWellFormed(),
     kept: kept.length > 0 ? kept : undefined,
+    entries: [
+      ...inner.flatMap((squash) =>
+        isOrphan(conversation, squash) ? carriedEntries(squash) : (squash.body.entries ?? []),
+      ),
+      ...pinned,
+      ...chosen.map((text) => keptEntry(text, [])),
+    ],
   };
   const turns = conversation.turnsIn(range);
   return {

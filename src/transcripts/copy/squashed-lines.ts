@@ -167,6 +167,7 @@ export class SquashedLines {
       prompts: Number(keepsPrompt) + Number(hasPrompts),
       keepsPrompt,
       tokens,
+      entries: squash.body.entries,
       sessions: [...thread.sessions],
     };
     return [

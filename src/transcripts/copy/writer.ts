@@ -101,7 +101,13 @@ function sizeAt(path: string): number {
 function namingFile(conversation: Conversation, squash: Squash, turnsFile: string): Squash {
   const pointer = `\nTo recall a turn, read or search this file, where each is under a heading "## Turn N": ${turnsFile}`;
   const tokens = squash.tokens + estimatorFor(conversation.model).text(pointer);
-  return { ...squash, tokens, body: { ...squash.body, ledger: squash.body.ledger + pointer } };
+  const { ledger, entries } = squash.body;
+  const file = { kind: 'older' as const, text: `Earlier turns are in ${turnsFile}` };
+  return {
+    ...squash,
+    tokens,
+    body: { ...squash.body, ledger: ledger + pointer, entries: entries && [...entries, file] },
+  };
 }
 
 async function encode<Item>(items: readonly Item[], textOf: (item: Item) => string): Promise<Buffer[]> {

@@ -1,11 +1,25 @@
 // The `squashline` field on lines that we write. The client ignores it.
 
+import { LedgerEntry } from '../../conversation/cuts';
 import type { Author } from '../../conversation/parts';
 import { isObject } from '../../storage/record';
 import { countOf, type Entry, listOf, objectOf, stringOf } from './entry';
-import type { WrittenConclusion } from '../threads/facts';
 
 const AUTHORS: Author[] = ['digest', 'user', 'summarizer', 'agent'];
+
+/** What we record on a conclusion that we write into a transcript, to know it again. */
+export interface WrittenConclusion {
+  author: Author;
+  title: string;
+  files: string[];
+  /** How many of the prompts just before it stand for its range. */
+  prompts: number;
+  keepsPrompt: boolean;
+  tokens: number;
+  entries: LedgerEntry[] | undefined;
+  /** The transcripts that this one was made from; their subagents' files stay where they are. */
+  sessions: string[];
+}
 
 interface Mark {
   /** What the context held beyond its turns. */
@@ -39,6 +53,7 @@ export function writtenConclusion(entry: Entry): WrittenConclusion | undefined {
     prompts: countOf(conclusion.prompts),
     keepsPrompt: conclusion.keepsPrompt === true,
     tokens: countOf(conclusion.tokens),
+    entries: LedgerEntry.array().safeParse(conclusion.entries).data,
     sessions: strings(conclusion.sessions),
   };
 }

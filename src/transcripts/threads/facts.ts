@@ -1,7 +1,8 @@
 // What a transcript's entries say, in file order: the stage between its lines and our events.
 
 import type { ReplyBlock, UserBlock } from '../../conversation/blocks';
-import type { Author, Effort, Usage } from '../../conversation/parts';
+import type { Effort, Usage } from '../../conversation/parts';
+import type { WrittenConclusion } from '../lines/marks';
 
 interface FactBase {
   /** Made of the transcript's own ids, so it is the same on every reading. */
@@ -102,16 +103,3 @@ interface TitleFact extends FactBase {
 }
 
 export type Fact = ThreadStep | ResultFact | NoteFact | MoveFact | TitleFact;
-
-/** What we record on a conclusion that we write into a transcript, to know it again. */
-export interface WrittenConclusion {
-  author: Author;
-  title: string;
-  files: string[];
-  /** How many of the prompts just before it stand for its range. */
-  prompts: number;
-  keepsPrompt: boolean;
-  tokens: number;
-  /** The transcripts that this one was made from; their subagents' files stay where they are. */
-  sessions: string[];
-}

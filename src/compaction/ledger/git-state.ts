@@ -1,0 +1,108 @@
+// The branch, the commits and the pushes that a range's commands show. Git itself is never asked.
+
+import { parseShell } from '../../activity/shell-line';
+import type { LedgerEntry } from '../../conversation/cuts';
+import { shortened } from '../text/quoting';
+import { changedSince, errorLines } from './checks';
+import type { FileFact } from './file-facts';
+import { commandText, HERE_DOCUMENT, type Run } from './runs';
+
+const SUBJECT_LENGTH = 100;
+const CHANGES_HISTORY =
+  /\b(?:commit|push|pull|merge|rebase|reset|revert|cherry-pick|stash|tag|checkout|switch|restore)\b/;
+const ONLY_LISTS =
+  /^(?:stash (?:list|show)|tag(?: (?:-l|-n|--list|--sort|--contains|--points-at).*)?$|merge-|commit-)|--dry-run/;
+const OTHER_REPOSITORY = /\bgit (?:init|clone)\b|\bcd "?(?:\$\(mktemp|(?:\/private)?\/tmp\/)/;
+const COMMITTED = /^\[([^\]\n]{1,200}?)(?: \(root-commit\))? ([\da-f]{7,40})\] (.*)/gm;
+const BRANCH =
+  /^(?:On branch |Switched to (?:a new )?branch '|Already on '|Successfully rebased and updated refs\/heads\/)([^\s']*[^\s'.])|^\[([^\s\]]+) (?:\(root-commit\) )?[\da-f]{7,40}\] |^## (\S+?)\.\.\.\S/gm;
+const PUSH_RESULT = /^ [ +*!-] .*\S -> \S.*|^Everything up-to-date/gm;
+const STANDING = /^Your branch (?:is|and) .*|^nothing to commit, working tree clean/gm;
+
+export function gitEntries(runs: readonly Run[], files: readonly FileFact[]): LedgerEntry[] {
+  const entries: LedgerEntry[] = [];
+  let branch: LedgerEntry | undefined;
+  let commit: LedgerEntry | undefined;
+  let isPushed = false;
+  for (const run of runs.filter(({ command }) => /\b(?:git|gh) /.test(command) && !OTHER_REPOSITORY.test(command))) {
+    const { turn, output, command } = run;
+    const add = (text: string): LedgerEntry => entries[entries.push({ kind: 'git', text, turn }) - 1]!;
+    const actions = gitActions(command);
+    const commits = actions.some((each) => /^(?:commit|cherry-pick|revert)/.test(each))
+      ? [...output.matchAll(COMMITTED)]
+      : [];
+    for (const [, on, hash, subject] of commits)
+      commit = add(`Commit ${hash} on ${on}: ${shortened(subject!, SUBJECT_LENGTH)}`);
+    const quiet = commits.length === 0 && run.outcome === 'ok' ? quietCommit(run, actions) : undefined;
+    if (quiet) commit = add(quiet);
+    const hasCommitted = commits.length > 0 || quiet !== undefined;
+    if (hasCommitted) isPushed = false;
+    const rest = actions.filter((each) => !hasCommitted || !each.startsWith('commit'));
+    if (rest.length > 0) {
+      const pushes = rest.some((each) => each.startsWith('push'));
+      const shown =
+        run.outcome === 'failed' ? errorLines(run, 1) : pushes ? (output.match(PUSH_RESULT) ?? []).slice(-2) : [];
+      // In a line of several commands, a failure may be that of another.
+      const ending =
+        run.outcome === 'ok'
+          ? 'ran'
+          : run.outcome === 'failed'
+            ? 'was in a call that failed'
+            : 'was called, outcome unknown';
+      add(
+        [
+          `${rest.map((each) => commandText(`git ${each}`)).join(', ')} ${run.isUsers ? `${ending}, typed by the user` : ending}`,
+          ...shown.map((line) => shortened(line, SUBJECT_LENGTH)),
+        ].join(' | '),
+      );
+      // It may have been made all the same, so the commit before it is no longer known to be the last.
+      if (rest.some((each) => each.startsWith('commit')) && run.outcome !== 'failed') commit = undefined;
+      isPushed ||= pushes;
+    }
+    const shown = [...output.matchAll(BRANCH)].at(-1)?.slice(1).find(Boolean);
+    const asked = /^(?:cd \S+ && )?git (?:branch --show-current|rev-parse --abbrev-ref HEAD)/.test(command)
+      ? /^[\w./-]+$/.exec(output.split('\n', 1)[0]!.trim())?.[0]
+      : undefined;
+    // A quiet checkout names no branch, but the one that was seen before it is no longer sure.
+    if (actions.some((each) => /^(?:checkout|switch) (?!.*-- )/.test(each)))
+      branch = { kind: 'git', key: 'branch', text: '' };
+    const standing = actions.length === 0 ? (output.match(STANDING) ?? []) : [];
+    if (shown ?? asked)
+      branch = {
+        kind: 'git',
+        key: 'branch',
+        text: [`Branch last seen: ${shown ?? asked}`, ...standing.slice(0, 2)].join(' | '),
+        turn,
+      };
+  }
+  if (commit)
+    commit.since = [isPushed ? '' : 'no later push was seen', changedSince(commit.turn!, files)]
+      .filter(Boolean)
+      .join('; ');
+  return branch ? [...entries, branch] : entries;
+}
+
+/** A commit that printed no line of its own. A log in the same call may give its hash. */
+function quietCommit({ command, output }: Run, actions: readonly string[]): string | undefined {
+  const action = actions.findLast((each) => each.startsWith('commit'));
+  if (!action) return undefined;
+  const message = / -\w*m (.+)/.exec(action)?.[1] ?? HERE_DOCUMENT.exec(command.slice(command.indexOf('commit')))?.[2];
+  const subject = message?.split('\n', 1)[0];
+  const hash = subject && output.split('\n').find((line) => /^[\da-f]{7,40} /.test(line) && line.includes(subject));
+  return `${commandText(`git ${subject ? 'commit' : action}`)} ran${subject ? `: ${shortened(hash || subject, SUBJECT_LENGTH)}` : ''}`;
+}
+
+/** What follows `git` in each command that changes the history, the branch or the files. */
+function gitActions(line: string): string[] {
+  if (!CHANGES_HISTORY.test(line)) return [];
+  return parseShell(line).commands.flatMap(({ words }) => {
+    const verb = words.findIndex(
+      (word, index) => index > 0 && !word.startsWith('-') && !/^-[cC]$/.test(words[index - 1]!),
+    );
+    const action = words
+      .slice(verb)
+      .join(' ')
+      .replace(/(?:\$\(cat <<.*|@')?\n(.*)[^]*/, (whole, line: string) => (whole.startsWith('\n') ? '' : line));
+    return words[0] === 'git' && CHANGES_HISTORY.exec(action)?.index === 0 && !ONLY_LISTS.test(action) ? action : [];
+  });
+}

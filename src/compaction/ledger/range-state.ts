@@ -1,0 +1,103 @@
+// All that code can tell of where a range left the work, as entries of a ledger.
+
+import type { Conversation } from '../../conversation/conversation';
+import type { LedgerEntry } from '../../conversation/cuts';
+import { plural } from '../../conversation/format';
+import type { Steps } from '../../conversation/long-work';
+import type { Range } from '../../conversation/parts';
+import { isAnswer, type Turn } from '../../conversation/turn';
+import { callsOf, newest } from '../text/passages';
+import { issueEntries, isTodoCall, planEntries, rulesEntries, todoEntries } from './agenda';
+import { type Check, checkEntry, checksOf, errorLines } from './checks';
+import { fileEntry, type FileFact, filesOf } from './file-facts';
+import { gitEntries } from './git-state';
+import { carriedNotes } from './ledger';
+import { pinEntries } from './pins';
+import { repliesIn } from './replies';
+import { commandText, isOutside, jobEntries, outcomeText, outsideEntry, type Run, runOf, runsOf } from './runs';
+
+/** Commands and prose are read in this much of the newest text, which bounds the time on a history of any length. */
+export const ANALYSED_TOKENS = 1_000_000;
+const MOST_CHECKS = 12;
+/** So many of the newest checks also say how they had failed before. */
+const MOST_FAILURES = 3;
+const LAST_CALLS = 4;
+/** Told of elsewhere, a script that one line cannot show, or of no lasting effect. */
+const NOT_WORTH_LISTING = /\bgit |\n|^(?:mkdir|sleep|curl|bd show)\b|^.{200}/;
+
+export function* stateOf(
+  conversation: Conversation,
+  range: Range,
+): Steps<{ entries: LedgerEntry[]; files: FileFact[]; checks: Check[] }> {
+  const turns = conversation.turnsIn(range);
+  const steps = turns.flatMap(callsOf);
+  const files = filesOf(turns, conversation.start.cwd);
+  yield;
+  const analysed = newest(turns, ANALYSED_TOKENS);
+  const runs = runsOf(analysed, conversation.start.cwd);
+  const checks = checksOf(runs).slice(-MOST_CHECKS);
+  yield;
+  const git = gitEntries(runs, files);
+  yield;
+  // A task that the range closes may have been made before it.
+  const todos = steps.some(isTodoCall)
+    ? conversation
+        .turnsIn({ from: conversation.clearedThrough + 1, to: range.to })
+        .flatMap(callsOf)
+        .filter(isTodoCall)
+    : [];
+  const pins = [...conversation.pins.values()].filter(({ turn }) => range.from <= turn && turn <= range.to);
+  const last = isAnswer(turns.at(-1))
+    ? []
+    : turns
+        .slice(turns.findLastIndex(({ kind }) => kind === 'prompt') + 1)
+        .slice(-LAST_CALLS)
+        .flatMap(callsOf)
+        .filter(({ call }) => call.kind !== 'context')
+        .map(runOf);
+  const others = runs.filter(
+    (run) =>
+      run.call.kind === 'run' &&
+      !NOT_WORTH_LISTING.test(run.command) &&
+      !isOutside(run) &&
+      !last.some(({ call }) => call === run.call),
+  );
+  const entries: LedgerEntry[] = [
+    ...turns.flatMap((turn) =>
+      repliesIn(turn).map(({ occasion }): LedgerEntry => ({ kind: 'exchange', text: occasion, turn: turn.n })),
+    ),
+    ...pinEntries(conversation, pins, true),
+    ...planEntries(steps),
+    ...todoEntries(todos),
+    ...issueEntries(runs),
+    ...rulesEntries(turns),
+    ...git,
+    ...checks.map((check, index) =>
+      checkEntry(index < checks.length - MOST_FAILURES ? { ...check, failure: undefined } : check, files),
+    ),
+    ...runs.filter(isOutside).map(outsideEntry),
+    ...jobEntries(analysed),
+    ...others.slice(-LAST_CALLS).map((run) => runEntry('command', run)),
+    ...last.map((run) => runEntry('last', run)),
+    ...files.map(fileEntry),
+    ...turns.flatMap(imageEntry),
+    ...carriedNotes(conversation, range).map(({ body, turn }): LedgerEntry => ({
+      kind: 'note',
+      text: 'A note',
+      quote: body.text,
+      turn,
+    })),
+  ];
+  return { entries, files, checks };
+}
+
+function runEntry(kind: 'command' | 'last', run: Run): LedgerEntry {
+  const errors = run.outcome === 'failed' && !run.call.check ? errorLines(run, 1) : [];
+  return { kind, text: [`${commandText(run.command)}: ${outcomeText(run)}`, ...errors].join(' | '), turn: run.turn };
+}
+
+function imageEntry(turn: Turn): LedgerEntry[] {
+  return turn.kind === 'prompt' && turn.event.images
+    ? [{ kind: 'image', text: plural(turn.event.images, 'image'), turn: turn.n }]
+    : [];
+}
