@@ -13,10 +13,12 @@ import { lossForAgent } from './instructions';
 import { keptEntry, missingFrom, promptLossText } from './loss/loss';
 import type { LossReport } from './loss/loss-report';
 import { occursIn } from './recall/search-turns';
+import { newest, passagesOf } from './text/passages';
 import { mayBeList } from './text/terms';
 
 /** Far more than a summary has, unless a whole file was pasted into it. */
 const MOST_CHECKED_NAMES = 2_000;
+const SCANNED_TOKENS = 300_000;
 
 export interface SquashParts {
   /** A blank one gives the digest, so that no conclusion is left without a summary. */
@@ -37,6 +39,7 @@ export class Draft {
   readonly range: Range;
   /** Whether a name occurs in the conversation, for those looked up so far. */
   private readonly occurs = new Map<string, boolean>();
+  private ownNames: Set<string> | undefined;
 
   constructor(
     private readonly conversation: Conversation,
@@ -134,8 +137,21 @@ export class Draft {
   /** A summary may shorten a name, so a part of a known one counts. */
   private isKnown(name: string): boolean {
     if (!this.occurs.has(name))
-      this.occurs.set(name, this.analysis.knownText.includes(name) || occursIn(this.conversation, name));
+      this.occurs.set(
+        name,
+        this.analysis.knownText.includes(name) || this.namesInRange().has(name) || occursIn(this.conversation, name),
+      );
     return this.occurs.get(name)!;
+  }
+
+  /** Most names of a summary are among these, and then the recall index need not be built. */
+  private namesInRange(): Set<string> {
+    this.ownNames ??= this.analysis.scanner.mentioned(
+      newest(this.conversation.turnsIn(this.range), SCANNED_TOKENS)
+        .flatMap((turn) => passagesOf(turn).map(({ text }) => text))
+        .join('\n'),
+    );
+    return this.ownNames;
   }
 
   /** A conversation that was continued from another can hold a call with the obvious id. */

@@ -11,6 +11,7 @@ import { HANDOFF_HEADINGS } from './instructions';
 import { carriedNotes, entryText } from './ledger/ledger';
 import { callsOf, wordsOf } from './text/passages';
 import { pinEntries } from './ledger/pins';
+import { isTestFile } from './ledger/written-names';
 import { keptEntry } from './loss/loss';
 import { commandText, isFiltered } from './ledger/runs';
 import { fenced, item } from './text/quoting';
@@ -81,7 +82,8 @@ function attemptsIn(conversation: Conversation, { range }: Draft): Record<'worke
   let lastPrompt = 0;
   const judge = (verdict: string, hasWorked: boolean, turn: number): void => {
     const more = edited.size > MOST_NAMED_FILES ? ' and others' : '';
-    if (edited.size > 0)
+    // A new test that fails has reproduced the fault, and is no failed attempt.
+    if ([...edited].some((path) => hasWorked || !isTestFile(path)))
       attempts.push({ edits: [...edited].slice(0, MOST_NAMED_FILES).join(', ') + more, verdict, hasWorked, turn });
     edited.clear();
   };

@@ -72,7 +72,11 @@ function entriesInText({ ledger, prompts }: Squash['body']): LedgerEntry[] {
       : [];
   });
   return [
-    { kind: 'older', text: 'Its text', quote: opening(ledger.slice(0, split), OLD_LEDGER_LENGTH) },
+    {
+      kind: 'older',
+      text: 'An older ledger, as it read then',
+      quote: opening(ledger.slice(0, split), OLD_LEDGER_LENGTH),
+    },
     ...(split < ledger.length
       ? [{ kind: 'pin' as const, text: 'From an older ledger', quote: ledger.slice(split) }]
       : []),

@@ -21,10 +21,15 @@ describe('a handoff', () => {
   });
 
   it('takes an attempt that a failed check or a complaint followed for one that did not work', () => {
-    const chat = new Builder().prompt('Fix it.').edit('a.ts').bash('npm test', '1 failed', true);
+    const chat = new Builder()
+      .prompt('Fix it.')
+      .edit('a.test.ts')
+      .bash('npm test', '1 failed', true)
+      .edit('a.ts')
+      .bash('npm test', '1 failed', true);
     chat.edit('b.ts').bash('npm test', '2 passed').answer('Fixed.').prompt('It still fails.').answer('Sorry.');
     expect(handoffDigest(chat.conversation, draftOf(chat))).toMatch(
-      /What worked\nCode can tell of none[^]*What did not work\n- After edits to a.ts.*\n- After edits to b.ts.*reported a fault at turn 7/,
+      /What worked\nCode can tell of none[^]*What did not work\n- After edits to a.ts.*\n- After edits to b.ts.*reported a fault at turn 9/,
     );
   });
 

@@ -12,7 +12,7 @@ const CHANGES_HISTORY =
   /\b(?:commit|push|pull|merge|rebase|reset|revert|cherry-pick|stash|tag|checkout|switch|restore)\b/;
 const ONLY_LISTS =
   /^(?:stash (?:list|show)|tag(?: (?:-l|-n|--list|--sort|--contains|--points-at).*)?$|merge-|commit-)|--dry-run/;
-const OTHER_REPOSITORY = /\bgit (?:init|clone)\b|\bcd "?(?:\$\(mktemp|(?:\/private)?\/tmp\/)/;
+const THROWAWAY_REPOSITORY = /^(?=[^]*\bgit init\b)(?=[^]*(?:mktemp|\/tmp\/))/;
 const COMMITTED = /^\[([^\]\n]{1,200}?)(?: \(root-commit\))? ([\da-f]{7,40})\] (.*)/gm;
 const BRANCH =
   /^(?:On branch |Switched to (?:a new )?branch '|Already on '|Successfully rebased and updated refs\/heads\/)([^\s']*[^\s'.])|^\[([^\s\]]+) (?:\(root-commit\) )?[\da-f]{7,40}\] |^## (\S+?)\.\.\.\S/gm;
@@ -24,7 +24,9 @@ export function gitEntries(runs: readonly Run[], files: readonly FileFact[]): Le
   let branch: LedgerEntry | undefined;
   let commit: LedgerEntry | undefined;
   let isPushed = false;
-  for (const run of runs.filter(({ command }) => /\b(?:git|gh) /.test(command) && !OTHER_REPOSITORY.test(command))) {
+  for (const run of runs.filter(
+    ({ command }) => /\b(?:git|gh) /.test(command) && !THROWAWAY_REPOSITORY.test(command),
+  )) {
     const { turn, output, command } = run;
     const add = (text: string): LedgerEntry => entries[entries.push({ kind: 'git', text, turn }) - 1]!;
     const actions = gitActions(command);
