@@ -33,7 +33,7 @@ describe.each([undefined, 'It is done.'])('a conclusion with the summary %j', (s
       .join('\n')}`;
     const chat = started().calls([{ name: 'ExitPlanMode', input: { plan: '# First' }, output: DENIAL, isError: true }]);
     chat.calls([{ name: 'ExitPlanMode', input: { plan }, output: 'User has approved your plan.' }]);
-    holds(chat, [plan, 'Not approved as proposed: First (turn 3)', 'the user approved (turn 4)']);
+    holds(chat, [plan, 'Not approved as proposed: First (turn 3)', 'Approved by the user (turn 4)']);
   });
 
   it('has every open to-do item and task', () => {

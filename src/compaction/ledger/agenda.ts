@@ -21,28 +21,31 @@ const RULES_OPENING = 700;
 export function planEntries(steps: readonly CallRecord[]): LedgerEntry[] {
   const plans = steps.filter(({ call }) => roleOf(call.tool) === 'proposePlan');
   const approved = plans.findLast(({ result }) => result?.outcome === 'ok');
-  return plans.map((step) => {
-    const { plan } = inputOf(step);
-    const text = (approvedPlanIn(outputOf(step)) ?? (typeof plan === 'string' ? plan : '')).trim();
-    const entry = { kind: 'plan' as const, turn: step.turn.n };
-    if (step === approved)
+  // A section keeps its last entries, and the approved plan must be among them.
+  return plans
+    .toSorted((a, b) => Number(a === approved) - Number(b === approved))
+    .map((step) => {
+      const { plan } = inputOf(step);
+      const text = (approvedPlanIn(outputOf(step)) ?? (typeof plan === 'string' ? plan : '')).trim();
+      const entry = { kind: 'plan' as const, turn: step.turn.n };
+      if (step === approved)
+        return {
+          ...entry,
+          key: 'approved',
+          text: 'Approved by the user',
+          quote: opening(text.replace(/\n\s*\n/g, '\n'), WHOLE_PLAN_LENGTH),
+        };
+      const fate = {
+        ok: 'Approved, before a later plan',
+        denied: 'Not approved as proposed',
+        failed: 'Proposed',
+        unknown: 'Proposed, with no answer seen',
+      };
       return {
         ...entry,
-        key: 'approved',
-        text: 'The newest plan that the user approved',
-        quote: opening(text.replace(/\n\s*\n/g, '\n'), WHOLE_PLAN_LENGTH),
+        text: `${fate[step.result?.outcome ?? 'unknown']}: ${shortened(text.split('\n', 1)[0]!.replace(/^#+ /, ''), TITLE_LENGTH)}`,
       };
-    const fate = {
-      ok: 'Approved, before a later plan',
-      denied: 'Not approved as proposed',
-      failed: 'Proposed',
-      unknown: 'Proposed, with no answer seen',
-    };
-    return {
-      ...entry,
-      text: `${fate[step.result?.outcome ?? 'unknown']}: ${shortened(text.split('\n', 1)[0]!.replace(/^#+ /, ''), TITLE_LENGTH)}`,
-    };
-  });
+    });
 }
 
 export function isTodoCall({ call }: CallRecord): boolean {
