@@ -50,6 +50,7 @@ describe('the ledger', () => {
   it.each([
     ['go test ./auth', 'go test ./...', ''],
     ['npm run lint', 'npm run lint && npm test', ''],
+    ['golangci-lint run ./auth/', 'go test ./... && golangci-lint run ./...', ''],
     ['go test ./auth', 'go test ./store', 'another test passed at turn 3'],
     ['go test ./...', 'go test ./auth', 'another test passed at turn 3'],
     ['go test ./auth', 'go vet ./...', 'failed | Error: no token (turn 2'],

@@ -1,12 +1,13 @@
 // Each test, build and lint of a range, with its last result and what has happened since.
 
 import { ERROR_TAG } from '../../activity/claude-code/endings';
+import { describeCommand } from '../../activity/describe-command';
 import { isScratch } from '../../activity/project-paths';
 import type { LedgerEntry } from '../../conversation/cuts';
 import { plural } from '../../conversation/format';
 import { shortened } from '../text/quoting';
 import type { FileFact } from './file-facts';
-import { commandText, isFiltered, outcomeText, type Run } from './runs';
+import { commandText, HERE_DOCUMENT, isFiltered, outcomeText, type Run } from './runs';
 import { baseName } from './written-names';
 
 export interface Check {
@@ -18,7 +19,9 @@ export interface Check {
   laterPass?: Run;
 }
 
-const MOST_COMPARED = 100;
+const MOST_COMPARED = 40;
+const MOST_PARTS = 30;
+const LONGEST_PART = 1_000;
 const MOST_NAMED_FILES = 3;
 const WHOLE_PROJECT = / \.(?:\/\.\.\.)?$/;
 const ERROR_LENGTH = 160;
@@ -26,7 +29,7 @@ const STRONG_ERROR =
   /\b\w*(?:Error|Exception)\b[:[(]|\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?:|^\s*\S+\.\w+:\d+(?::\d+)?: \S|^E {2,}\S|^\s*--- FAIL/i;
 const WEAK_ERROR =
   /\b(?:fail(?:ed|ure)?|error|cannot|not found|no such|denied|ignored|undefined|expected|timed out)\b|[✗✕×]/i;
-const NO_ERROR = /^\W*(?:error: )?exit (?:code|status):? \d+\W*$|\b0 (?:errors?|fail)/i;
+const NO_ERROR = /^\$ |^\W*(?:error: )?exit (?:code|status):? \d+\W*$|\b0 (?:errors?|fail)/i;
 const COUNTS = /\b\d+ (?:tests?|examples?), \d+ failures?|^0 issues|\b\d+ (?:passed|failed)(?:[,;|] +\d+ \w+){1,3}/gm;
 
 /** In order of last run, without those that a wider check has passed since. */
@@ -40,10 +43,11 @@ export function checksOf(runs: readonly Run[]): Check[] {
     checks.set(key, { run, failure });
   }
   const all = [...checks.values()].slice(-MOST_COMPARED);
+  const parts = new Map(all.map(({ run }) => [run, [run.call.check!, ...checksIn(run).keys()]]));
   return all.flatMap((check, index) => {
     const { call, outcome } = check.run;
     const passes = all.slice(index + 1).filter(({ run }) => run.outcome === 'ok' && !isFiltered(run.command));
-    const wider = passes.find(({ run }) => includesCheck(run, call.check!));
+    const wider = passes.find(({ run }) => parts.get(run)!.some((each) => includesCheck(each, call.check!)));
     if (wider) return [];
     return {
       ...check,
@@ -52,15 +56,22 @@ export function checksOf(runs: readonly Run[]): Check[] {
   });
 }
 
-/** `npm test` includes `npm test a.ts`, and `npm run lint && npm test` includes `npm run lint`. */
-function includesCheck({ call, command }: Run, other: string): boolean {
-  const whole = call.check!.replace(WHOLE_PROJECT, '');
-  return (
-    `${other} `.startsWith(`${whole} `) ||
-    command
-      .replaceAll(' 2>&1', '')
-      .split(/ *&& */)
-      .includes(other)
+/** `npm test` includes `npm test a.ts`. */
+function includesCheck(check: string, other: string): boolean {
+  return `${other} `.startsWith(`${check.replace(WHOLE_PROJECT, '')} `);
+}
+
+/** Each check of a line that has several commands, with the command as it was written. */
+function checksIn({ command }: Run): Map<string, string> {
+  const parts = command
+    .replace(HERE_DOCUMENT, '')
+    .split(/&&|;|\n/, MOST_PARTS)
+    .map((part) => part.slice(0, LONGEST_PART).trim());
+  return new Map(
+    parts.flatMap((part) => {
+      const { check } = describeCommand(part, '');
+      return check ? [[check, part]] : [];
+    }),
   );
 }
 
@@ -69,7 +80,8 @@ export function checkEntry({ run, failure, laterPass }: Check, files: readonly F
   const result = counts.length === 1 && run.outcome === 'ok' ? `${run.outcome}, ${counts[0]}` : outcomeText(run);
   // A long script would be cut before it shows the check.
   const whole = commandText(run.command);
-  const what = whole.endsWith('…`') ? `A call with ${commandText(run.call.check!)} in it` : whole;
+  const part = whole.endsWith('…`') && checksIn(run).get(run.call.check!);
+  const what = part && part !== run.command ? `A call with ${commandText(part)} in it` : whole;
   const errors = run.outcome === 'failed' ? errorLines(run, laterPass ? 1 : 3) : [];
   const since = [
     changedSince(run.turn, files) || (!changedSince(run.turn - 1, files) && 'no later edit was seen'),
