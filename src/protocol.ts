@@ -40,10 +40,19 @@ export interface TurnRow {
   miss?: Miss;
 }
 
+export interface EpisodeRow extends Range {
+  title: string;
+  concluded: boolean;
+  /** What it takes up in the context, without a conclusion that it shares with another episode. */
+  tokens: number;
+  estimated?: true;
+}
+
 export interface ConclusionRow extends Range {
   id: number;
   title: string;
   author: Author;
+  trim?: true;
   reason?: string;
   tokens: number;
   estimated?: true;
@@ -175,7 +184,7 @@ export interface OffScreenRow {
   state: 'working' | 'asking' | 'done' | 'failed';
 }
 
-/** Everything but the turns and phases. A patch holds only the fields that changed; null clears one. */
+/** Everything but the turns, phases and episodes. A patch holds only the fields that changed; null clears one. */
 export interface ViewState {
   hasKey: boolean;
   trusted: boolean;
@@ -248,7 +257,7 @@ export interface Queries {
   /** Both give what a preview of the range would. A `selection` that a newer one overtakes is given up. */
   selection: { ask: Range; answer: SelectionView };
   quote: { ask: Range; answer: SelectionView };
-  search: { ask: { query: string }; answer: RecallHit[] };
+  search: { ask: { query: string; limit: number }; answer: RecallHit[] };
   picture: { ask: Record<string, never>; answer: PicturePoint[] };
   mentions: { ask: { query: string }; answer: Mention[] };
 }
@@ -324,13 +333,15 @@ export type ToHost =
   | { type: 'openLink'; url: string };
 
 export type ToWebview =
-  /** Another conversation, or none. Its rows and phases follow. */
+  /** Another conversation, or none. Its episodes, phases and rows follow. */
   | { type: 'reset'; conversation: string | null; turnCount: number; state: ViewState }
   | { type: 'state'; patch: Partial<ViewState> }
   /** New and changed rows, by turn number. On opening they come newest first, a page at a time. */
   | { type: 'turns'; rows: TurnRow[] }
   /** Replaces the groups from index `start` on. */
   | { type: 'phases'; start: number; groups: PhaseGroup[] }
+  /** Replaces the episodes from index `start` on. */
+  | { type: 'episodes'; start: number; episodes: EpisodeRow[] }
   /** Text to append: the reply under way, its thinking, a call being written, a running command's output, or the preview's summary. */
   | { type: 'stream'; channel: StreamChannel; text: string }
   | { type: 'streamEnd'; channel: StreamChannel }
@@ -345,8 +356,12 @@ export type StreamChannel = 'reply' | 'thinking' | 'call' | 'output' | 'summary'
 
 /** The `data-vscode-context` of a row, which the native row menu hands to its command. */
 export interface RowMenuContext {
-  webviewSection: 'turn' | 'conclusion';
+  webviewSection: 'turn' | 'conclusion' | 'episode';
   turn?: number;
+  /** The first turn of the episode. */
+  episode?: number;
+  splittable?: boolean;
+  joinable?: boolean;
   conclusion?: number;
   pinned?: boolean;
   squashed?: boolean;

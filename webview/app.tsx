@@ -7,6 +7,7 @@ import { Picture } from './panels/picture';
 import { Replay } from './panels/replay';
 import { Search } from './panels/search';
 import { Welcome } from './panels/welcome';
+import { useSidebarKeys } from './sidebar-keys';
 import { StoreContext, useStore } from './state/hooks';
 import type { Store } from './state/store';
 import { Timeline } from './timeline/timeline';
@@ -18,6 +19,7 @@ export function App({ store }: { store: Store }): VNode {
 function Sidebar(): VNode {
   const { state, conversation, panel, isEmpty, isTranscript } = useStore();
   const replay = state.replay.value;
+  useSidebarKeys();
   if (replay) return <Replay report={replay} />;
   return (
     <main class="sidebar" aria-label="Squashline">

@@ -1,17 +1,19 @@
 import { signal } from '@preact/signals';
 import { overlaps } from '../../src/conversation/history';
 import type { Range } from '../../src/conversation/parts';
-import type { ConclusionRow, TurnRow } from '../../src/protocol';
+import type { ConclusionRow, EpisodeRow, TurnRow } from '../../src/protocol';
 import type { PhaseGroup } from '../../src/strategy/advice';
+import { EpisodeFolds, type EpisodeItem, type SavedFolds } from './episode-folds';
 import { Heights, ROW_HEIGHT } from './heights';
 import { PrefixSums } from './prefix-sums';
-import { indexReaching, rangeAt, rangeOf } from './ranges';
+import { indexReaching, merged, rangeAt, rangeOf } from './ranges';
 
 /** A row that the keyboard can reach. `id` is also its element's id. */
 export type Item = Range & { id: string } & (
     | { kind: 'turn' | 'cleared' | 'preview' }
     | { kind: 'conclusion'; conclusion: ConclusionRow }
     | { kind: 'group'; group: PhaseGroup }
+    | EpisodeItem
   );
 
 /** What stands in place of turns. */
@@ -39,6 +41,7 @@ function estimatedHeight(row: TurnRow): number {
 /** The rows of one conversation, and which of them are open, folded or covered. */
 export class Outline {
   readonly heights = new Heights();
+  readonly episodes: EpisodeFolds;
   readonly turnCount = signal(0);
   private readonly revision = signal(0);
   private readonly foldRevision = signal(0);
@@ -49,8 +52,11 @@ export class Outline {
   private covers: Item[] = [];
   /** Groups keep the range that they were collapsed with, so that a new turn is never hidden. */
   private collapsed: Item[] = [];
+  /** The slots that are not drawn. The slot before each stretch stands for it. */
+  private hidden: Range[] = [];
 
-  constructor(turnCount: number) {
+  constructor(turnCount: number, folds?: SavedFolds) {
+    this.episodes = new EpisodeFolds(folds);
     this.growTo(turnCount);
   }
 
@@ -77,7 +83,7 @@ export class Outline {
       this.growTo(row.n);
       this.rows.set(row.n, row);
       this.tokens.set(row.n, row.abandoned ? 0 : row.tokens);
-      this.heights.estimate(row.n, estimatedHeight(row));
+      this.heights.estimate(row.n, rangeAt(this.hidden, row.n + 1)?.from === row.n + 1 ? ROW_HEIGHT : estimatedHeight(row));
     }
     this.touch();
   }
@@ -86,6 +92,14 @@ export class Outline {
     this.groups.length = Math.min(start, this.groups.length);
     for (const group of groups) this.groups.push(group);
     this.touch();
+  }
+
+  /** An episode that has concluded folds only when none of its turns is in use. */
+  setEpisodes(start: number, episodes: readonly EpisodeRow[], inUse: readonly Range[]): void {
+    this.episodes.replace(start, episodes);
+    this.episodes.foldConcluded(inUse);
+    this.collapsed = this.collapsed.filter((group) => this.episodes.countIn(group) <= 1);
+    this.refold();
   }
 
   setCovers({ conclusions, clearedThrough, preview }: Covers): void {
@@ -98,6 +112,7 @@ export class Outline {
         conclusion,
       }));
     if (preview) covers.push({ kind: 'preview', id: 'preview', ...rangeOf(preview) });
+    else this.opened.delete('preview');
     if (clearedThrough > 0) covers.push({ kind: 'cleared', id: 'cleared', from: 1, to: clearedThrough });
     this.covers = covers.sort((a, b) => a.from - b.from);
     this.collapsed = this.collapsed.filter((group) => !covers.some((cover) => overlaps(cover, group)));
@@ -113,23 +128,55 @@ export class Outline {
   /** The slot that draws this turn or the fold that it is in. It follows folds alone, not every new row. */
   ownerOf(turn: number): number {
     this.track(this.foldRevision);
-    const fold = rangeAt(this.covers, turn) ?? rangeAt(this.collapsed, turn);
-    return fold && !this.isExpanded(fold) ? fold.from : turn;
+    return (rangeAt(this.hidden, turn)?.from ?? turn + 1) - 1;
+  }
+
+  /** The last turn that the lowest row of a shown slot draws, or hides in its own place. */
+  drawnThrough(slot: number): number {
+    const last = this.itemsAt(slot).at(-1);
+    return last?.kind === 'episode' ? (rangeAt(this.hidden, slot + 1)?.to ?? slot) : (last?.to ?? 0);
   }
 
   /** The rows of a shown slot, from the top. */
   itemsAt(slot: number): Item[] {
     if (slot === 0) return [];
-    const parent = this.coverAt(slot) ?? rangeAt(this.collapsed, slot) ?? this.groupAt(slot);
-    if (parent?.from !== slot) return [turnItem(slot)];
-    return this.isExpanded(parent) ? [parent, turnItem(slot)] : [parent];
+    const cover = this.coverAt(slot);
+    const line = this.episodes.lineAt(slot);
+    const items: Item[] = line?.from === slot ? [line] : [];
+    if (line && !cover && slot <= this.episodes.lastFolded(line.episode)) return items;
+    const parent = cover ?? rangeAt(this.collapsed, slot) ?? this.groupAt(slot);
+    if (parent?.from === slot) items.push(parent);
+    if (parent?.from !== slot || this.isExpanded(parent)) items.push(turnItem(slot));
+    return items;
   }
 
-  /** The part of a phase group that lies around this turn and is not covered or collapsed. */
-  groupAt(turn: number): Item | undefined {
+  /** The rows that this one lies in, from the nearest. */
+  parentsOf({ kind, from }: Item): Item[] {
+    const inner = kind === 'turn' ? (this.coverAt(from) ?? this.groupAt(from)) : undefined;
+    const line = kind === 'episode' ? undefined : this.episodes.lineAt(from);
+    return [inner, line].filter((item) => item !== undefined);
+  }
+
+  /** The turns that selecting this row takes. A squashed turn stands for its whole conclusion. */
+  spanOf(item: Item): Range {
+    return rangeOf((item.kind === 'turn' && this.coverAt(item.from)) || item);
+  }
+
+  /** An open episode or phase, whose turns have rows of their own. */
+  isHeading(item: Item): boolean {
+    return (item.kind === 'group' || item.kind === 'episode') && this.isOpen(item);
+  }
+
+  /** The part of a phase group that lies around this turn, in its episode, and is not covered or folded. */
+  private groupAt(turn: number): Item | undefined {
     const whole = rangeAt(this.groups, turn);
     if (!whole) return undefined;
     let { from, to } = whole;
+    const line = this.episodes.lineAt(turn);
+    if (line) {
+      from = Math.max(from, line.from, this.episodes.lastFolded(line.episode) + 1);
+      if (line.episode.concluded) to = Math.min(to, line.to);
+    }
     for (const folds of [this.covers, this.collapsed]) {
       const next = indexReaching(folds, turn);
       from = Math.max(from, (folds[next - 1]?.to ?? 0) + 1);
@@ -146,8 +193,8 @@ export class Outline {
   }
 
   setOpen(item: Item, open: boolean): void {
-    if (item.kind === 'preview') return;
-    if (item.kind === 'group') {
+    if (item.kind === 'episode') this.episodes.setOpen(item.episode, open);
+    else if (item.kind === 'group') {
       this.collapsed = this.collapsed.filter((group) => group.id !== item.id);
       if (!open) this.collapsed.splice(indexReaching(this.collapsed, item.from), 0, item);
     } else if (open) this.opened.add(item.id);
@@ -158,17 +205,21 @@ export class Outline {
 
   /** Opens whatever hides this turn. */
   uncover(turn: number): void {
-    const fold = rangeAt(this.covers, turn) ?? rangeAt(this.collapsed, turn);
-    if (fold) this.setOpen(fold, true);
+    const cover = rangeAt(this.covers, turn);
+    const folds = cover ? [cover] : [this.episodes.lineAt(turn), rangeAt(this.collapsed, turn)];
+    for (const fold of folds) if (fold) this.setOpen(fold, true);
   }
 
   private isExpanded(item: Item): boolean {
+    if (item.kind === 'episode') return this.episodes.isOpen(item.episode);
     return item.kind === 'group' ? !rangeAt(this.collapsed, item.from) : this.opened.has(item.id);
   }
 
   private refold(): void {
     const closed = [...this.covers, ...this.collapsed].filter((fold) => !this.isExpanded(fold));
-    this.heights.hideOnly(closed.map(({ from, to }) => ({ from: from + 1, to })));
+    const inside = closed.map(({ from, to }) => ({ from: from + 1, to }));
+    this.hidden = merged([...inside, ...this.episodes.layOut(this.covers)]);
+    this.heights.hideOnly(this.hidden);
     this.foldRevision.value = this.foldRevision.peek() + 1;
     this.touch();
   }

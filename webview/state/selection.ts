@@ -27,7 +27,7 @@ export class Selection {
 
   moveTo(item: Item): void {
     this.cursor.value = item;
-    this.anchor = this.spanOf(item);
+    this.anchor = this.outline.spanOf(item);
   }
 
   select(item: Item): void {
@@ -36,7 +36,7 @@ export class Selection {
   }
 
   extendTo(item: Item): void {
-    const span = this.spanOf(item);
+    const span = this.outline.spanOf(item);
     const anchor = (this.anchor ??= span);
     this.cursor.value = item;
     this.change({ from: Math.min(anchor.from, span.from), to: Math.max(anchor.to, span.to) });
@@ -45,6 +45,12 @@ export class Selection {
   set(range: Range | null): void {
     if (range) this.anchor = { from: range.from, to: range.from };
     this.change(range && rangeOf(range));
+  }
+
+  /** These turns have left the context, so no range holds them or starts from them. */
+  dropThrough(turn: number): void {
+    if (this.anchor && this.anchor.from <= turn) this.anchor = undefined;
+    if ((this.asked.value?.from ?? Infinity) <= turn) this.change(null);
   }
 
   /** Asks for the forecast again, which depends on the context and the cache. */
@@ -75,8 +81,4 @@ export class Selection {
     this.bridge.save({ selection: range });
   }
 
-  /** A squashed turn stands for its whole conclusion. */
-  private spanOf(item: Item): Range {
-    return rangeOf(this.outline.coverAt(item.from) ?? item);
-  }
 }

@@ -103,6 +103,7 @@ export class Store {
   showPanel(panel: Panel | undefined): void {
     this.panel.value = panel;
     if (panel === 'search') this.wantsFocus.value = 'search';
+    else this.timeline.hit.value = undefined;
     if (!panel) this.timeline.viewport.focus();
   }
 
@@ -131,6 +132,8 @@ export class Store {
         return this.addRows(message.rows);
       case 'phases':
         return outline.setGroups(message.start, message.groups);
+      case 'episodes':
+        return this.timeline.setEpisodes(message.start, message.episodes);
       case 'stream': {
         const stream = this.streams[message.channel];
         const text = stream.value + message.text;
@@ -158,18 +161,19 @@ export class Store {
 
   private reset(conversation: string | null, turnCount: number, state: ViewState): void {
     const { saved } = this.bridge;
-    const timeline = new TimelineState(turnCount, this.state, this.bridge);
+    const isSame = saved.conversation === conversation;
+    const timeline = new TimelineState(turnCount, this.state, this.bridge, isSame ? saved.folds : undefined);
     this.current.value = timeline;
     this.conversation.value = conversation;
     this.connected.value = true;
     this.panel.value = undefined;
     this.state.preview.value = null;
     for (const stream of Object.values(this.streams)) stream.value = '';
-    if (saved.conversation === conversation) {
+    if (isSame) {
       timeline.viewport.position.value = saved.position ?? 'end';
       timeline.selection.set(saved.selection ?? null);
     } else {
-      this.bridge.save({ conversation, position: 'end', selection: null });
+      this.bridge.save({ conversation, position: 'end', selection: null, folds: undefined });
     }
     this.patch(state);
     // Coming back into view must not take the focus from the editor.
@@ -196,6 +200,7 @@ export class Store {
       const { conclusions, clearedThrough } = state;
       timeline.outline.setCovers({ conclusions: conclusions.value, clearedThrough: clearedThrough.value, preview });
     }
+    if (patch.clearedThrough) timeline.selection.dropThrough(patch.clearedThrough);
     if (moved) this.previewMoved(before, preview);
     if (patch.header) timeline.selection.refresh();
   }
@@ -203,7 +208,7 @@ export class Store {
   private previewMoved(before: Preview | null, preview: Preview | null): void {
     const { outline, selection, viewport } = this.timeline;
     const from = Math.min((preview ?? before)!.from, outline.turnCount.value);
-    const item = outline.coverAt(from) ?? turnItem(from);
+    const item = outline.coverAt(from) ?? outline.itemsAt(outline.ownerOf(from)).at(-1) ?? turnItem(from);
     selection.set(null);
     selection.moveTo(item);
     viewport.reveal(item, 'top');

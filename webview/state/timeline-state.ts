@@ -1,13 +1,23 @@
-import { computed, type ReadonlySignal } from '@preact/signals';
+import { computed, type ReadonlySignal, signal } from '@preact/signals';
 import type { Forecast } from '../../src/cache/cache-figures';
-import type { PinRow, ProposalRow, TurnBody, TurnRow, ViewState } from '../../src/protocol';
+import type { EpisodeRow, PinRow, ProposalRow, TurnBody, TurnRow, ViewState } from '../../src/protocol';
 import type { Suggestion } from '../../src/strategy/advice';
 import type { Bridge } from './bridge';
+import type { SavedFolds } from './episode-folds';
 import { type Item, Outline, turnItem } from './outline';
+import { holds } from './ranges';
 import { Selection } from './selection';
 import { Viewport } from './viewport';
 
 export type StateSignals = { readonly [K in keyof ViewState]: { value: ViewState[K] } };
+
+/** The search hit that the user went to. */
+export interface Hit {
+  turn: number;
+  query: string;
+  /** It is scrolled to once, and not again when its row comes back into view. */
+  isRevealed: boolean;
+}
 
 const BODIES_KEPT = 100;
 
@@ -21,6 +31,7 @@ export class TimelineState {
   readonly quietMarks: ReadonlySignal<Map<number, Suggestion[]>>;
   /** Of the preview, or else of the selection. */
   readonly forecast: ReadonlySignal<Forecast | undefined>;
+  readonly hit = signal<Hit | undefined>(undefined);
   /** The mouse button went down on a row and has not come up. */
   dragging = false;
   /** The last reply as it streamed in, which stands in for its body until that has come. */
@@ -32,22 +43,36 @@ export class TimelineState {
     turnCount: number,
     state: StateSignals,
     private readonly bridge: Bridge,
+    folds?: SavedFolds,
   ) {
-    this.outline = new Outline(turnCount);
+    this.outline = new Outline(turnCount, folds);
     this.viewport = new Viewport(this.outline);
     this.selection = new Selection(this.outline, bridge);
     this.pins = computed(() => this.bySlot(state.pins.value, (pin) => pin.turn));
-    this.proposals = computed(() => this.bySlot(state.proposals.value, (proposal) => proposal.to));
-    this.quietMarks = computed(() => this.bySlot(state.advice.value?.marks ?? [], (mark) => mark.to));
+    this.proposals = computed(() => {
+      const shown = state.proposals.value.filter(({ to }) => !state.preview.value || !holds(state.preview.value, to));
+      return this.bySlot(shown, (proposal) => proposal.to);
+    });
+    this.quietMarks = computed(() => {
+      const shown = (state.advice.value?.marks ?? []).filter(({ to }) => !this.outline.coverAt(to));
+      return this.bySlot(shown, (mark) => mark.to);
+    });
     this.forecast = computed(() => {
       const view = state.preview.value ?? this.selection.view.value;
       return view && 'forecast' in view ? view.forecast : undefined;
     });
   }
 
+  setEpisodes(start: number, episodes: readonly EpisodeRow[]): void {
+    const inUse = [this.viewport.inSight(), this.selection.range.value].filter((range) => range !== null);
+    this.outline.setEpisodes(start, episodes, inUse);
+    this.saveFolds();
+  }
+
   setOpen(item: Item, open: boolean): void {
     this.viewport.hold();
     this.outline.setOpen(item, open);
+    this.saveFolds();
   }
 
   toggle(item: Item): void {
@@ -59,6 +84,21 @@ export class TimelineState {
     this.outline.uncover(item.from);
     this.selection.moveTo(item);
     this.viewport.reveal(item, 'top');
+    this.saveFolds();
+  }
+
+  showHit(turn: number, query: string): void {
+    this.outline.setOpen(turnItem(turn), true);
+    this.hit.value = { turn, query, isRevealed: false };
+    this.jumpTo(turn);
+  }
+
+  /** Brings the open episode's line to the foot of the view, with the earlier ones above it. */
+  showEarlierEpisodes(): void {
+    const line = this.outline.episodes.lines.at(-1)!;
+    this.selection.moveTo(line);
+    this.viewport.reveal(line, 'bottom');
+    this.viewport.focus();
   }
 
   /** The turn's pin, as opposed to a note that was pinned at it. */
@@ -80,6 +120,10 @@ export class TimelineState {
     this.bodies.set(row, body);
     if (this.bodies.size > BODIES_KEPT) this.bodies.delete(this.bodies.keys().next().value!);
     return body;
+  }
+
+  private saveFolds(): void {
+    this.bridge.save({ folds: this.outline.episodes.saved });
   }
 
   private bySlot<T>(entries: readonly T[], turnOf: (entry: T) => number): Map<number, T[]> {

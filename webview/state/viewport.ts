@@ -1,8 +1,11 @@
 import { signal } from '@preact/signals';
+import type { Range as Turns } from '../../src/conversation/parts';
 import type { Item, Outline } from './outline';
 
 /** The top edge of the view, as pixels below the top of a slot; or the end, which the view then follows. */
 export type Position = { slot: number; below: number } | 'end';
+
+type Align = 'nearest' | 'top' | 'bottom';
 
 const OVERSCAN = 200;
 /** What stays in sight above a row that was jumped to. */
@@ -19,7 +22,7 @@ export class Viewport {
   private element: HTMLElement | undefined;
   private knownScrollTop = 0;
   private resting: ReturnType<typeof setTimeout> | undefined;
-  private wanted: { id: string; align: 'nearest' | 'top' } | undefined;
+  private wanted: { id: string; align: Align; text?: Range } | undefined;
 
   constructor(private readonly outline: Outline) {}
 
@@ -44,6 +47,14 @@ export class Viewport {
       slots.push(slot);
     }
     return { slots, above: heights.offsetOf(first), below: heights.total - heights.offsetOf(last + 1) };
+  }
+
+  /** From the first slot on screen to the last. */
+  inSight(): Turns {
+    const { heights } = this.outline;
+    this.outline.track();
+    const top = this.top();
+    return { from: heights.slotAt(top), to: heights.slotAt(top + this.height.value) };
   }
 
   /** The slot one screen up or down from this one. */
@@ -77,11 +88,14 @@ export class Viewport {
     this.moveTo(this.position.value === 'end' && this.element?.clientHeight ? this.element.scrollTop : this.top());
   }
 
-  reveal(item: Item, align: 'nearest' | 'top'): void {
+  /** With `text`, that part of the row comes into sight, even if the row's top then does not. */
+  reveal(item: Item, align: Align, text?: Range): void {
     this.hold();
     const slot = this.outline.ownerOf(item.from);
-    if (!this.window().slots.includes(slot)) this.position.value = { slot, below: -this.height.value / 3 };
-    this.wanted = { id: item.id, align };
+    // The slot may be about to shrink, as a preview does on Apply, so an offset into it would lose it.
+    if (align === 'top') this.position.value = { slot, below: -LEAD_IN };
+    else if (!this.window().slots.includes(slot)) this.position.value = { slot, below: -this.height.value / 3 };
+    this.wanted = { id: item.id, align, text };
     this.outline.touch();
   }
 
@@ -103,13 +117,19 @@ export class Viewport {
 
   private showWanted(element: HTMLElement): void {
     const row = this.wanted && document.getElementById(this.wanted.id);
-    const align = this.wanted?.align;
+    const { align = 'nearest', text } = this.wanted ?? {};
     this.wanted = undefined;
     if (!row) return;
     const view = element.getBoundingClientRect();
     const { top, bottom } = row.getBoundingClientRect();
-    const toTop = top - view.top - (align === 'top' ? LEAD_IN : 0);
-    const move = align === 'top' ? toTop : Math.min(toTop, Math.max(0, bottom - view.bottom));
+    const moves: Record<Align, number> = {
+      top: top - view.top - LEAD_IN,
+      bottom: bottom - view.bottom + LEAD_IN,
+      nearest: Math.min(top - view.top, Math.max(0, bottom - view.bottom)),
+    };
+    const textBox = text?.getBoundingClientRect();
+    const isTextBelow = textBox && textBox.bottom - moves[align] > view.bottom - LEAD_IN;
+    const move = isTextBelow ? textBox.top - view.top - view.height / 2 : moves[align];
     this.scrollTo(element, element.scrollTop + move);
     this.moveTo(element.scrollTop);
   }

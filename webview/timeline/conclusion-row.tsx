@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import type { Receipt } from '../../src/cache/cache-figures';
 import { formatDollars, formatTokens, plural } from '../../src/conversation/format';
 import type { ConclusionRow as Conclusion } from '../../src/protocol';
-import { Icon, Message, Pending, Section, Tokens, Unseen } from '../controls/parts';
+import { classes, Icon, Message, Pending, Section, Tokens, Unseen } from '../controls/parts';
 import { Button } from '../controls/toolkit';
 import { OpenLink } from '../markdown/links';
 import { Markdown } from '../markdown/markdown';
@@ -19,13 +19,17 @@ import { Row } from './row';
 
 export function ConclusionRow({ item, conclusion }: { item: Item; conclusion: Conclusion }): VNode {
   const store = useStore();
-  const open = store.timeline.outline.isOpen(item);
-  const { id, title, tokens, replacedTokens, receipt, stale, rereads } = conclusion;
-  const sizes = `${formatTokens(replacedTokens)} tokens squashed to ${formatTokens(tokens)}`;
+  const { outline } = store.timeline;
+  const open = outline.isOpen(item);
+  const { id, trim, tokens, replacedTokens, receipt, stale, rereads } = conclusion;
+  const title = conclusion.title.replaceAll(/`|\*\*/g, '');
+  const done = trim ? 'trimmed' : 'squashed';
+  const sizes = `${formatTokens(replacedTokens)} tokens ${done} to ${formatTokens(tokens)}`;
+  const episodes = outline.episodes.countIn(conclusion);
   return (
     <Row
       item={item}
-      class="conclusion"
+      class={classes('conclusion', trim && 'trim')}
       rail={railState(store, conclusion.to)}
       open={open}
       menu={{ webviewSection: 'conclusion', conclusion: id }}
@@ -33,13 +37,20 @@ export function ConclusionRow({ item, conclusion }: { item: Item; conclusion: Co
     >
       <div class="conclusion-head">
         <div class="line">
-          <Unseen>Conclusion of</Unseen>
-          <span class="heading ellipsis">{capitalized(turnsLabel(conclusion))}</span>
+          <Unseen>{trim ? 'Trim:' : 'Conclusion:'}</Unseen>
+          <span class={open ? 'heading plain' : 'ellipsis'} title={title}>
+            {title}
+          </span>
+        </div>
+        <div class="flag">
+          <Icon name={trim ? 'filter' : 'fold'} />
+          <span class="ellipsis" title={episodes > 1 ? `From ${episodes} episodes` : undefined}>
+            {capitalized(turnsLabel(conclusion))} {done}
+          </span>
           <span class="figures" title={sizes}>
             {formatTokens(replacedTokens)} → <Tokens count={tokens} estimated={conclusion.estimated} />
           </span>
         </div>
-        {!open && <div class="conclusion-title">{title.replaceAll(/`|\*\*/g, '')}</div>}
         {!open && receipt && (
           <div class="flag">
             <Icon name="credit-card" />
@@ -66,7 +77,7 @@ export function ConclusionRow({ item, conclusion }: { item: Item; conclusion: Co
 
 function ConclusionDetails({ conclusion }: { conclusion: Conclusion }): VNode {
   const store = useStore();
-  const { id, author, reason, receipt, stale } = conclusion;
+  const { id, author, trim, reason, receipt, stale } = conclusion;
   // The price of restoring moves with the context and the cache.
   const inputs = [id, store.state.header.value?.contextTokens, store.cacheIsWarm.value];
   const { value: body, error } = useLoaded(() => store.bridge.ask('conclusion', { id }), inputs);
@@ -74,7 +85,7 @@ function ConclusionDetails({ conclusion }: { conclusion: Conclusion }): VNode {
   return (
     <>
       <div class="muted small">
-        {AUTHORS[author]}
+        {trim ? 'Every word is kept. Each call is one line, and tool output is gone.' : AUTHORS[author]}
         {reason && ` · ${reason}`}
       </div>
       {!!stale?.length && (
@@ -86,7 +97,7 @@ function ConclusionDetails({ conclusion }: { conclusion: Conclusion }): VNode {
           ])}
         </Message>
       )}
-      <div class="conclusion-summary" role="group" aria-label="Summary text" tabIndex={0}>
+      <div class="conclusion-summary" role="group" aria-label={trim ? 'Trimmed text' : 'Summary text'} tabIndex={0}>
         <Markdown text={body.summary} />
       </div>
       <div>
@@ -99,7 +110,7 @@ function ConclusionDetails({ conclusion }: { conclusion: Conclusion }): VNode {
       </div>
       <div class="buttons">
         <Button secondary onClick={() => store.post({ type: 'preview', range: rangeOf(conclusion) })}>
-          Edit
+          {trim ? 'Preview Squash' : 'Edit'}
         </Button>
         <Button secondary title="Put the original turns back" onClick={() => store.post({ type: 'restore', id })}>
           Restore · {nextRequestDollars(body.restore)}

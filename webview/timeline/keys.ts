@@ -1,5 +1,5 @@
 import { turnItem, type Item, type Outline } from '../state/outline';
-import { holds, rangeOf } from '../state/ranges';
+import { holds } from '../state/ranges';
 import type { Store } from '../state/store';
 
 export const KEYS_HELP =
@@ -9,11 +9,7 @@ export const KEYS_HELP =
 export function handleKey(store: Store, event: KeyboardEvent): boolean {
   const { timeline } = store;
   const { outline, selection, viewport } = timeline;
-  if (event.altKey || event.ctrlKey || event.metaKey) {
-    const isFind = event.key === 'f' && !event.altKey;
-    if (isFind) store.showPanel('search');
-    return isFind;
-  }
+  if (event.altKey || event.ctrlKey || event.metaKey) return false;
   const cursor = cursorOf(store);
   if (!cursor) return false;
   const range = selection.range.value;
@@ -24,16 +20,15 @@ export function handleKey(store: Store, event: KeyboardEvent): boolean {
   };
   const goToSlot = (slot: number): void => go(outline.itemsAt(Math.max(1, slot)).at(-1));
   const preview = (): void =>
-    store.post({ type: 'preview', range: range ?? rangeOf(outline.coverAt(cursor.from) ?? cursor) });
+    store.post({ type: 'preview', range: range ?? outline.spanOf(cursor) });
 
   switch (event.key === 'F10' && event.shiftKey ? 'ContextMenu' : event.key) {
     case 'ArrowDown':
     case 'ArrowUp': {
       const direction = event.key === 'ArrowDown' ? 1 : -1;
-      const next = neighbour(outline, cursor, direction);
-      // A range grows by one turn at a time, so it steps over the heading of an open group.
-      const skips = event.shiftKey && next?.kind === 'group' && outline.isOpen(next);
-      go(skips ? neighbour(outline, next, direction) : next);
+      let next = neighbour(outline, cursor, direction);
+      while (event.shiftKey && next && isSteppedOver(outline, next)) next = neighbour(outline, next, direction);
+      go(next);
       break;
     }
     case 'PageDown':
@@ -41,7 +36,7 @@ export function handleKey(store: Store, event: KeyboardEvent): boolean {
       goToSlot(viewport.pageFrom(cursor.from, event.key === 'PageDown' ? 1 : -1));
       break;
     case 'Home':
-      goToSlot(1);
+      go(outline.itemsAt(1).at(event.shiftKey ? -1 : 0));
       break;
     case 'End':
       goToSlot(outline.ownerOf(outline.turnCount.value));
@@ -52,7 +47,7 @@ export function handleKey(store: Store, event: KeyboardEvent): boolean {
       break;
     case 'ArrowLeft':
       if (outline.isOpen(cursor)) timeline.setOpen(cursor, false);
-      else go(outline.coverAt(cursor.from) ?? outline.groupAt(cursor.from));
+      else go(outline.parentsOf(cursor)[0]);
       break;
     case 'Enter':
       if (cursor.kind === 'preview') store.wantsFocus.value = 'summary';
@@ -71,10 +66,6 @@ export function handleKey(store: Store, event: KeyboardEvent): boolean {
     case 'P':
       if (cursor.kind === 'turn') timeline.togglePin(cursor.from);
       break;
-    case 'Escape':
-      if (store.state.preview.value) store.post({ type: 'cancelPreview' });
-      else selection.set(null);
-      break;
     case 'ContextMenu':
       openMenu(cursor);
       break;
@@ -91,6 +82,12 @@ export function cursorOf({ timeline: { outline, selection } }: Store): Item | un
   const item = items.find(({ id }) => id === last.id) ?? items[0];
   if (item && item.id !== selection.cursor.value?.id) selection.moveTo(item);
   return item;
+}
+
+/** A range grows by one turn or one folded row at a time: not by a heading, nor by a part of a folded episode. */
+function isSteppedOver(outline: Outline, item: Item): boolean {
+  const line = outline.parentsOf(item).at(-1);
+  return outline.isHeading(item) || (line?.kind === 'episode' && item.from <= outline.episodes.lastFolded(line.episode));
 }
 
 function neighbour(outline: Outline, item: Item, direction: 1 | -1): Item | undefined {

@@ -12,7 +12,7 @@ import { Aside } from './row';
 
 interface SlotMarks {
   rail: RailState;
-  isFold: boolean;
+  drawsTurn: boolean;
   pins?: PinRow[];
   quiet?: Suggestion[];
   proposals?: ProposalRow[];
@@ -24,18 +24,17 @@ interface SlotMarks {
 function marksOf(store: Store, slot: number): SlotMarks {
   const { outline, pins, proposals, quietMarks, forecast } = store.timeline;
   const cover = outline.coverAt(slot);
-  const last = outline.itemsAt(slot).at(-1)?.to ?? 0;
   const cachedThrough = store.state.header.value?.cache.cachedThrough ?? -1;
   const renewals = forecast.value?.cold === false ? forecast.value.renewals : [];
   const breaks = renewals.filter((renewal) => renewal.cachedThrough < cachedThrough);
   // Under a preview the cache's end has no row to stand by, and the break says more.
   const showsEnd = cachedThrough >= 0 && !(breaks.length > 0 && outline.coverAt(cachedThrough)?.kind === 'preview');
   return {
-    rail: cover && outline.isOpen(cover) ? 'out' : railState(store, last),
-    isFold: last > slot,
+    rail: cover && outline.isOpen(cover) ? 'out' : railState(store, outline.drawnThrough(slot)),
+    drawsTurn: outline.itemsAt(slot).at(-1)?.kind === 'turn',
     pins: pins.value.get(slot),
-    quiet: cover ? undefined : quietMarks.value.get(slot),
-    proposals: cover?.kind === 'preview' ? undefined : proposals.value.get(slot),
+    quiet: quietMarks.value.get(slot),
+    proposals: proposals.value.get(slot),
     endsCache: showsEnd && slotAbove(store, cachedThrough) === slot,
     breakIndex: renewals.findIndex(
       (renewal) => breaks.includes(renewal) && slotAbove(store, renewal.cachedThrough) === slot,
@@ -46,12 +45,12 @@ function marksOf(store: Store, slot: number): SlotMarks {
 /** What is drawn under the rows of a slot. */
 export function Marks({ slot }: { slot: number }): VNode {
   const store = useStore();
-  const { rail, isFold, pins, quiet, proposals, endsCache, breakIndex } = useFields(
+  const { rail, drawsTurn, pins, quiet, proposals, endsCache, breakIndex } = useFields(
     () => marksOf(store, slot),
     [store.timeline, slot],
   );
   // A pinned turn that is in sight carries its own pin.
-  const shownPins = pins?.filter((pin) => pin.text !== undefined || isFold);
+  const shownPins = pins?.filter((pin) => pin.text !== undefined || !drawsTurn || pin.turn !== slot);
   return (
     <>
       {shownPins?.map((pin) => (
@@ -63,7 +62,7 @@ export function Marks({ slot }: { slot: number }): VNode {
       {proposals?.map((proposal) => (
         <ProposalMark proposal={proposal} rail={rail} />
       ))}
-      {endsCache && <CacheMark />}
+      {endsCache && <CacheMark slot={slot} />}
       {breakIndex >= 0 && (
         // Without a preview it takes no room, so that rows do not move under the mouse while a range is dragged.
         <div class={classes('break-mark', store.state.preview.value !== null && 'roomy')} data-break-mark>
@@ -137,12 +136,18 @@ function ProposalMark({ proposal, rail }: { proposal: ProposalRow; rail: RailSta
   );
 }
 
-function CacheMark(): VNode {
+function CacheMark({ slot }: { slot: number }): VNode {
   const store = useStore();
+  const { outline } = store.timeline;
   const through = store.state.header.value?.cache.cachedThrough ?? -1;
-  const text = store.cacheIsWarm.value ? 'cache holds to here' : 'cache held to here, now expired';
+  const rail = railState(store, through);
+  const isInFold = outline.drawnThrough(slot) !== through && !outline.coverAt(through);
+  const place = isInFold ? `turn ${through}` : 'here';
+  // It stays under a selection that would break the cache, so that no row moves under the mouse.
+  const warm = rail === 'cached' ? `cache holds to ${place}` : `without this squash, cached to ${place}`;
+  const text = rail === 'expired' ? `cache held to ${place}, now expired` : warm;
   return (
-    <div class={`cache-mark ${railState(store, through)}`} data-cache-mark={through}>
+    <div class={`cache-mark ${rail}`} data-cache-mark={through}>
       <span class="rail" />
       <span class="ellipsis">{text}</span>
     </div>

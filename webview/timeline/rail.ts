@@ -21,7 +21,7 @@ export function railState({ state, timeline, cacheIsWarm }: Store, turn: number)
 export function slotAbove({ timeline: { outline } }: Store, turn: number): number {
   if (turn <= 0) return 0;
   const cover = outline.coverAt(turn);
-  if (cover && turn < cover.to) return outline.ownerOf(cover.from - 1);
-  const owner = outline.ownerOf(turn);
-  return outline.ownerOf(turn + 1) === owner ? outline.ownerOf(owner - 1) : owner;
+  const owner = outline.ownerOf(cover && turn < cover.to ? cover.from : turn);
+  const isCut = turn < (cover?.to ?? 0) || turn < outline.drawnThrough(owner);
+  return isCut ? outline.ownerOf(owner - 1) : owner;
 }

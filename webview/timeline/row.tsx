@@ -1,6 +1,6 @@
 import './row.css';
 import type { ComponentChildren, VNode } from 'preact';
-import { covers } from '../../src/conversation/history';
+import { covers, overlaps } from '../../src/conversation/history';
 import type { Range } from '../../src/conversation/parts';
 import type { RowMenuContext } from '../../src/protocol';
 import { classes, Icon, TurnNumber } from '../controls/parts';
@@ -16,7 +16,6 @@ interface RowProps {
   note?: string;
   /** Undefined when there is nothing to open. */
   open?: boolean;
-  nested?: boolean;
   menu?: Omit<RowMenuContext, 'preventDefaultContextMenuItems'>;
   /** Drawn under the line. Clicks on it do not select. */
   details?: ComponentChildren;
@@ -32,16 +31,21 @@ function isSelected(range: Range | null, item: Item, isHeading: boolean): boolea
 }
 
 /** The frame of every row that can be selected: its piece of the rail, its number, and the mouse. */
-export function Row({ item, class: kind, rail, note, open, nested, menu, details, children }: RowProps): VNode {
+export function Row({ item, class: kind, rail, note, open, menu, details, children }: RowProps): VNode {
   const { timeline } = useStore();
-  const { selection, viewport } = timeline;
-  const isHeading = item.kind === 'group' && open === true;
-  const { selected, isCursor } = useFields(
+  const { outline, selection, viewport } = timeline;
+  const isRun = item.kind === 'group' || item.kind === 'episode';
+  const isHeading = isRun && open === true;
+  // A row that is not a turn in the context, or a run of them, has nothing to select: it opens instead.
+  const selects = isRun || (item.kind === 'turn' && rail !== 'out');
+  const { selected, isTouched, isCursor, level } = useFields(
     () => ({
       selected: isSelected(selection.range.value, item, isHeading),
+      isTouched: isRun && !isHeading && selection.range.value !== null && overlaps(selection.range.value, item),
       isCursor: selection.cursor.value?.id === item.id,
+      level: outline.parentsOf(item).length + 1,
     }),
-    [selection, item.id, item.to, isHeading],
+    [selection, item.id, item.from, item.to, isHeading],
   );
 
   const onMouseDown = (event: MouseEvent): void => {
@@ -54,17 +58,18 @@ export function Row({ item, class: kind, rail, note, open, nested, menu, details
     viewport.focus();
     viewport.hold();
     timeline.dragging = true;
-    // A row that is not a turn in the context, or a run of them, has nothing to select: it opens instead.
-    const selects = item.kind === 'group' || (item.kind === 'turn' && rail !== 'out');
     if (event.shiftKey) return selection.extendTo(item);
     if (selects) selection.select(item);
     else selection.moveTo(item);
     if (event.detail === (selects ? 2 : 1)) timeline.toggle(item);
   };
-  // Text is for reading and copying, so a click on it only marks where Shift+click starts from.
+  // Dragging over text is for copying it, so there it is the finished click that selects the turn.
   const onClick = (event: MouseEvent): void => {
     const target = event.target as Element;
-    if (!event.shiftKey && target.closest('.prose') && !target.closest(CONTROLS)) selection.moveTo(item);
+    if (event.shiftKey || !target.closest('.prose') || target.closest(CONTROLS)) return;
+    if (!selects || getSelection()?.toString()) return selection.moveTo(item);
+    viewport.hold();
+    selection.select(item);
   };
   const onMouseMove = (event: MouseEvent): void => {
     if (event.buttons !== 1) timeline.dragging = false;
@@ -75,14 +80,15 @@ export function Row({ item, class: kind, rail, note, open, nested, menu, details
   return (
     <div
       id={item.id}
-      class={classes('row', kind, rail, selected && 'selected', isCursor && 'cursor')}
+      class={classes('row', kind, rail, selected ? 'selected' : isTouched && 'partly-selected', isCursor && 'cursor')}
       role="treeitem"
       aria-description={[note, RAIL_LABELS[rail]].filter(Boolean).join(', ')}
-      aria-level={nested ? 2 : 1}
+      aria-level={level}
       aria-selected={selected}
       aria-expanded={open}
       data-turn={menu?.turn}
       data-conclusion={menu?.conclusion}
+      data-episode={menu?.episode}
       data-group={item.kind === 'group' ? item.from : undefined}
       data-cache={rail}
       data-vscode-context={menu && JSON.stringify({ ...menu, preventDefaultContextMenuItems: true })}

@@ -7,6 +7,7 @@ import { PreviewRow } from '../squash/preview';
 import { useStore } from '../state/hooks';
 import type { Item } from '../state/outline';
 import { ConclusionRow } from './conclusion-row';
+import { EarlierEpisodes, EpisodeRow } from './episode-row';
 import { ClearedRow, GroupRow } from './fold-rows';
 import { cursorOf, handleKey, KEYS_HELP } from './keys';
 import { Live } from './live';
@@ -23,6 +24,8 @@ export function Timeline(): VNode {
   const scroller = useRef<HTMLDivElement | null>(null);
   const { slots, above, below } = viewport.window();
   const cursor = selection.cursor.value;
+  const isCursorDrawn =
+    cursor && slots.includes(cursor.from) && outline.itemsAt(cursor.from).some(({ id }) => id === cursor.id);
 
   useLayoutEffect(() => {
     const element = scroller.current!;
@@ -57,7 +60,7 @@ export function Timeline(): VNode {
         aria-label="Timeline"
         aria-description={KEYS_HELP}
         aria-multiselectable
-        aria-activedescendant={cursor && slots.includes(cursor.from) ? cursor.id : undefined}
+        aria-activedescendant={isCursorDrawn ? cursor.id : undefined}
         tabIndex={0}
         onScroll={() => viewport.scrolled()}
         onKeyDown={onKeyDown}
@@ -71,6 +74,7 @@ export function Timeline(): VNode {
           <Live key="live" />
         </div>
       </div>
+      {!store.state.preview.value && !store.panel.value && <EarlierEpisodes />}
       {below > 0 && !store.state.preview.value && (
         <div class="to-end">
           <Action icon="arrow-down" label="Scroll to the End" onClick={() => viewport.follow()} />
@@ -95,6 +99,8 @@ function rowFor(item: Item): VNode {
   switch (item.kind) {
     case 'turn':
       return <TurnRow key={item.id} n={item.from} />;
+    case 'episode':
+      return <EpisodeRow key={item.id} item={item} />;
     case 'group':
       return <GroupRow key={item.id} item={item} group={item.group} />;
     case 'conclusion':

@@ -4,6 +4,7 @@ import { Action, Icon, Section, Verbatim } from '../controls/parts';
 import { withFileLinks } from '../markdown/links';
 import { Markdown } from '../markdown/markdown';
 import { useStore } from '../state/hooks';
+import { matchesIn } from './matches';
 
 const CHECKS = new Set(['test', 'build', 'lint']);
 const OUTCOME_ICONS = { ok: 'check', failed: 'close', denied: 'circle-slash', unknown: 'question' };
@@ -23,11 +24,21 @@ export function CallOutcome({ call }: { call: CallRow }): VNode | null {
   );
 }
 
-export function TurnDetails({ row, body, showText }: { row: TurnRow; body: TurnBody; showText: boolean }): VNode {
+interface DetailsProps {
+  row: TurnRow;
+  body: TurnBody;
+  showText: boolean;
+  /** What was searched for. A section that holds it starts open. */
+  query?: string;
+}
+
+export function TurnDetails({ row, body, showText, query }: DetailsProps): VNode {
+  const isFoundIn = (text: string): boolean => query !== undefined && matchesIn(text, query).length > 0;
+  const [inThinking, inNotes] = [isFoundIn(body.thinking), body.notes.some(isFoundIn)];
   return (
     <>
       {body.thinking && (
-        <Section title="Thinking" open={!showText && !row.more}>
+        <Section key={`thinking ${inThinking}`} title="Thinking" open={inThinking || (!showText && !row.more)}>
           <div class="muted">
             <Markdown text={body.thinking} />
           </div>
@@ -42,7 +53,7 @@ export function TurnDetails({ row, body, showText }: { row: TurnRow; body: TurnB
         <CallDetails turn={row.n} index={index} call={call} head={row.calls?.[index]} />
       ))}
       {body.notes.length > 0 && (
-        <Section title="Notes sent with this turn" note={body.notes.length}>
+        <Section key={`notes ${inNotes}`} title="Notes sent with this turn" note={body.notes.length} open={inNotes}>
           {body.notes.map((note) => (
             <Verbatim label="Note">{note}</Verbatim>
           ))}

@@ -7,6 +7,7 @@ import type { CallRow, TurnRow as TurnData } from '../../src/protocol';
 import { classes, Icon, Pending, Tokens, Unseen } from '../controls/parts';
 import { useFields, useLoaded, useStore } from '../state/hooks';
 import { isToolTurn, turnItem } from '../state/outline';
+import { useHighlight } from './hit-highlight';
 import { Prose } from './prose';
 import { railState, type RailState } from './rail';
 import { Aside, Row, Twistie } from './row';
@@ -42,14 +43,15 @@ export function TurnRow({ n }: { n: number }): VNode {
   const { timeline } = store;
   const { outline } = timeline;
   const item = turnItem(n);
-  const { row, open, squashed, nested, pinned, cache } = useFields(
+  const { row, open, squashed, splittable, pinned, cache, hit } = useFields(
     () => ({
       row: outline.row(n),
       open: outline.isOpen(item),
       squashed: outline.coverAt(n) !== undefined,
-      nested: (outline.coverAt(n) ?? outline.groupAt(n)) !== undefined,
+      splittable: !outline.coverAt(n) && outline.episodes.lineAt(n)?.episode.from !== n,
       pinned: timeline.pinOf(n) !== undefined,
       cache: railState(store, n),
+      hit: timeline.hit.value?.turn === n ? timeline.hit.value : undefined,
     }),
     [timeline, n],
   );
@@ -57,6 +59,8 @@ export function TurnRow({ n }: { n: number }): VNode {
   // Images are heavy, so a row that has some waits to be opened.
   const wantsBody = row !== undefined && (open || (isProse && row.more && !row.images));
   const loaded = useLoaded(() => (wantsBody ? timeline.loadBody(row) : undefined), [row, open], open ? 0 : PASSING);
+  const body = wantsBody ? (timeline.knownBody(row) ?? loaded.value) : undefined;
+  useHighlight(open ? hit : undefined, body);
   const rail = squashed || row?.abandoned ? 'out' : cache;
   if (!row) {
     return (
@@ -66,8 +70,7 @@ export function TurnRow({ n }: { n: number }): VNode {
     );
   }
 
-  const body = wantsBody ? (timeline.knownBody(row) ?? loaded.value) : undefined;
-  const extras = body && <TurnDetails row={row} body={body} showText={!isProse} />;
+  const extras = body && <TurnDetails row={row} body={body} showText={!isProse} query={hit?.query} />;
   const figures = (
     <span class="figures">
       {pinned && <Icon name="pinned" />}
@@ -83,8 +86,7 @@ export function TurnRow({ n }: { n: number }): VNode {
         rail={rail}
         note={noteOf(row, pinned)}
         open={open}
-        nested={nested}
-        menu={{ webviewSection: 'turn', turn: n, pinned, squashed }}
+        menu={{ webviewSection: 'turn', turn: n, pinned, squashed, splittable }}
         details={open && (extras ?? ((!isProse || loaded.error) && <Pending error={loaded.error} />))}
       >
         {isProse ? (

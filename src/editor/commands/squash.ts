@@ -5,11 +5,13 @@ import { pastePrompt } from '../../compaction/instructions';
 import { type Context, withoutKeptPrompts } from '../../conversation/context';
 import { formatDollars, formatTokens } from '../../conversation/format';
 import type { Range } from '../../conversation/parts';
-import { requireSquashable, snapRange } from '../../conversation/range';
+import { formatRange, requireSquashable, snapRange } from '../../conversation/range';
 import { previewAll } from '../../host/actions';
+import { joinEpisode, splitEpisode } from '../../host/split-and-join';
 import { clear, pinNote, pinTurn, restore, restoreForecast, undoOrRedo } from '../../open/changes';
 import type { OpenConversation } from '../../open/open-conversation';
 import { describeRewrite } from '../../rewrite/commit';
+import { Episodes } from '../../strategy/episodes/episodes';
 import { type CommandContext, type Commands, pick, plain, rowOf } from './command-context';
 import { pickBound, pickConclusion, pickTurn, turnChoice } from './pickers';
 
@@ -21,7 +23,8 @@ const STEPS = {
 export const squashCommands: Commands = {
   async squashTurns(context) {
     const open = context.host.current;
-    if (open.selection) return preview(context, open.selection);
+    const selection = selectionOf(open);
+    if (selection) return preview(context, selection);
     const segments = squashable(open);
     const from = await pickBound('Squash Turns: the first', segments, 'from');
     const to =
@@ -68,6 +71,18 @@ export const squashCommands: Commands = {
 
   clear: ({ host }) => clear(host.current),
 
+  async splitEpisode({ host }, argument) {
+    const open = host.current;
+    const turn = await pickTurn(host, argument, 'Split Episode: the first turn of the new one');
+    if (turn) splitEpisode(open, turn);
+  },
+
+  async joinEpisode({ host }, argument) {
+    const open = host.current;
+    const turn = rowOf(argument).episode ?? (await pickJoin(open));
+    if (turn) joinEpisode(open, turn);
+  },
+
   async pinTurn({ host }, argument) {
     const turn = await pickTurn(host, argument, 'Pin Turn');
     if (turn) await pinTurn(host.current, turn);
@@ -96,8 +111,8 @@ export const squashCommands: Commands = {
   },
 
   async copySummaryPrompt({ host }) {
-    const { conversation, previewer, selection } = host.current;
-    const range = previewer.subject ?? selection;
+    const { conversation, previewer } = host.current;
+    const range = previewer.subject ?? selectionOf(host.current);
     if (!range) throw new Error('Select the turns to summarize first.');
     await vscode.env.clipboard.writeText(pastePrompt(conversation, range));
     host.tell('Copied. Give it to Claude Code in that conversation, then paste the answer over the summary.');
@@ -106,6 +121,23 @@ export const squashCommands: Commands = {
   search: ({ view }) => view.reveal({ type: 'show', panel: 'search' }),
   showPicture: ({ view }) => view.reveal({ type: 'show', panel: 'picture' }),
 };
+
+/** A hidden sidebar cannot take back a selection that has been cleared. */
+function selectionOf({ selection, conversation }: OpenConversation): Range | undefined {
+  return selection && selection.from > conversation.clearedThrough ? selection : undefined;
+}
+
+function pickJoin({ conversation }: OpenConversation): Promise<number | undefined> {
+  const episodes = conversation.reader(Episodes).all.filter(({ from }) => from > conversation.clearedThrough);
+  if (episodes.length < 2) throw new Error('The context has no two episodes to join.');
+  const choices = episodes.slice(1).map((episode, index) => ({
+    label: plain(episode.title),
+    description: formatRange(episode),
+    detail: `Joins: ${plain(episodes[index]!.title)}`,
+    value: episode.from,
+  }));
+  return pick('Join Episode to the One Before', choices.toReversed());
+}
 
 function squashable({ conversation }: OpenConversation): Context {
   const { to } = requireSquashable(conversation);

@@ -2,11 +2,12 @@
 
 import { setImmediate } from 'node:timers/promises';
 import type { OpenConversation } from '../../open/open-conversation';
-import type { StreamChannel, ToWebview, ViewState } from '../../protocol';
+import type { EpisodeRow, StreamChannel, ToWebview, ViewState } from '../../protocol';
 import type { PhaseGroup } from '../../strategy/advice';
 import type { Host } from '../host';
 import { ChangedTurns } from './changed-turns';
-import { turnRow } from './rows';
+import { PostedList } from './posted-list';
+import { episodeRows, turnRow } from './rows';
 import { stateOf } from './state';
 
 const FRAME = 16;
@@ -20,7 +21,10 @@ const OUTPUT_PER_FRAME = 1_200;
 export class Publisher {
   private open: OpenConversation | undefined;
   private postedState: Record<string, string> = {};
-  private postedGroups: PhaseGroup[] = [];
+  private postedGroups = new PostedList<PhaseGroup>();
+  private postedEpisodes = new PostedList<EpisodeRow>();
+  /** How long the log was when the episodes were last looked at. */
+  private episodesAt = 0;
   private changedTurns: ChangedTurns | undefined;
   private readonly unposted = new Map<StreamChannel, string>();
   private timer: NodeJS.Timeout | undefined;
@@ -39,12 +43,15 @@ export class Publisher {
     const state = stateOf(this.host);
     const turns = open?.conversation.turns ?? [];
     this.postedState = Object.fromEntries(Object.entries(state).map(([key, value]) => [key, JSON.stringify(value)]));
-    this.postedGroups = [];
+    this.postedGroups = new PostedList();
+    this.postedEpisodes = new PostedList();
+    this.episodesAt = 0;
     this.changedTurns = open && new ChangedTurns(open.conversation);
     this.unposted.clear();
     this.send({ type: 'reset', conversation: open?.path ?? null, turnCount: turns.length, state });
     if (!open) return;
 
+    this.postEpisodes(open);
     this.postPhases(open);
     for (const [channel, text] of open.streams) this.stream(channel, text);
     for (let end = turns.length, size = FIRST_PAGE; end > 0 && reset === this.resets; end -= size, size = PAGE) {
@@ -84,6 +91,7 @@ export class Publisher {
     clearTimeout(this.timer);
     this.timer = undefined;
     if (this.open) this.postTurns(this.open);
+    if (this.open) this.postEpisodes(this.open);
     if (this.isStateStale) this.postState();
     for (const [channel, text] of this.unposted) {
       for (let at = 0; at < text.length; at += STREAM_CHUNK) {
@@ -102,14 +110,15 @@ export class Publisher {
 
   /** Only the last few groups ever change. */
   private postPhases({ advisor: { groups } }: OpenConversation): void {
-    const posted = this.postedGroups;
-    let start = Math.min(posted.length, groups.length);
-    while (start > 0 && JSON.stringify(posted[start - 1]) !== JSON.stringify(groups[start - 1])) start--;
-    if (start === posted.length && start === groups.length) return;
-    const fresh = structuredClone(groups.slice(start));
-    posted.length = start;
-    for (const group of fresh) posted.push(group);
-    this.send({ type: 'phases', start, groups: fresh });
+    const change = this.postedGroups.changeTo(groups, true);
+    if (change) this.send({ type: 'phases', start: change.start, groups: change.entries });
+  }
+
+  private postEpisodes({ conversation }: OpenConversation): void {
+    if (this.episodesAt === conversation.events.length) return;
+    this.episodesAt = conversation.events.length;
+    const change = this.postedEpisodes.changeTo(episodeRows(conversation));
+    if (change) this.send({ type: 'episodes', start: change.start, episodes: change.entries });
   }
 
   private postState(): void {

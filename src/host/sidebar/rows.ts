@@ -3,12 +3,15 @@
 import { usageOf } from '../../cache/bills';
 import type { CacheModel } from '../../cache/cache-model';
 import { RereadTally } from '../../compaction/loss/rereads';
+import type { Conversation } from '../../conversation/conversation';
 import { oneLine } from '../../conversation/format';
 import { sizeWithPrompt } from '../../conversation/kept-prompt';
+import { rangeTokens } from '../../conversation/range';
 import { resultOf, type Turn } from '../../conversation/turn';
 import type { OpenConversation } from '../../open/open-conversation';
-import type { ConclusionRow, PinRow, ProposalRow, TurnRow } from '../../protocol';
+import type { ConclusionRow, EpisodeRow, PinRow, ProposalRow, TurnRow } from '../../protocol';
 import { TITLE_LENGTH } from '../../recording';
+import { Episodes } from '../../strategy/episodes/episodes';
 import { whenFree } from '../../strategy/queued';
 
 export function turnRow(turn: Turn, cache: CacheModel): TurnRow {
@@ -30,6 +33,17 @@ export function turnRow(turn: Turn, cache: CacheModel): TurnRow {
   return row;
 }
 
+export function episodeRows(conversation: Conversation): EpisodeRow[] {
+  return conversation.reader(Episodes).all.map(({ from, to, title, concluded }) => {
+    // A conclusion counts where it starts, so only one that runs on past the end has to be left out.
+    const last = conversation.conclusionAt(to);
+    const end = last && last.to > to ? last.from - 1 : to;
+    const tokens = end < from ? 0 : rangeTokens(conversation, { from, to: end });
+    const isMeasured = (last && end === to ? last : conversation.turn(to))?.measured;
+    return { from, to, title, concluded, tokens, ...(!isMeasured && { estimated: true }) };
+  });
+}
+
 export function conclusionRows(open: OpenConversation): ConclusionRow[] {
   const { conversation, cache, catalog, staleness } = open;
   const rereads = conversation.reader(RereadTally);
@@ -43,6 +57,7 @@ export function conclusionRows(open: OpenConversation): ConclusionRow[] {
       to,
       title: squash.title,
       author: squash.author,
+      trim: squash.trim || undefined,
       reason: squash.reason,
       tokens: sizeWithPrompt(conversation, { from, keepsPrompt: squash.keepsPrompt, tokens: conclusion.tokens }),
       estimated: conclusion.measured ? undefined : true,
