@@ -257,7 +257,7 @@ export interface Queries {
   /** Both give what a preview of the range would. A `selection` that a newer one overtakes is given up. */
   selection: { ask: Range; answer: SelectionView };
   quote: { ask: Range; answer: SelectionView };
-  search: { ask: { query: string; limit: number }; answer: RecallHit[] };
+  search: { ask: { query: string; limit?: number }; answer: RecallHit[] };
   picture: { ask: Record<string, never>; answer: PicturePoint[] };
   mentions: { ask: { query: string }; answer: Mention[] };
 }

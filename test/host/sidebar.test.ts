@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { exportMarkdown } from '../../src/host/export';
-import { turnRow } from '../../src/host/sidebar/rows';
+import { episodeRows, turnRow } from '../../src/host/sidebar/rows';
 import { openLog } from '../../src/storage/log-file';
 import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
 import { TranscriptBuilder } from '../support/transcript-builder';
@@ -9,12 +9,13 @@ import { TranscriptBuilder } from '../support/transcript-builder';
 /** What a sidebar holds after all the messages so far. */
 async function mirror(h: Harness) {
   await sleep(30);
-  const view = { rows: [] as unknown[], groups: [] as unknown[], state: {} };
+  const view = { rows: [] as unknown[], groups: [] as unknown[], episodes: [] as unknown[], state: {} };
   for (const message of h.posted) {
-    if (message.type === 'reset') Object.assign(view, { rows: [], groups: [], state: message.state });
+    if (message.type === 'reset') Object.assign(view, { rows: [], groups: [], episodes: [], state: message.state });
     if (message.type === 'state') view.state = { ...view.state, ...message.patch };
     if (message.type === 'turns') for (const row of message.rows) view.rows[row.n - 1] = row;
     if (message.type === 'phases') view.groups.splice(message.start, Infinity, ...message.groups);
+    if (message.type === 'episodes') view.episodes.splice(message.start, Infinity, ...message.episodes);
   }
   return view;
 }
@@ -24,6 +25,7 @@ function truth(h: Harness) {
   return {
     rows: h.conversation.turns.map((turn) => turnRow(turn, open.cache)),
     groups: open.advisor.groups,
+    episodes: episodeRows(h.conversation),
     state: h.state,
   };
 }

@@ -21,7 +21,7 @@ test('search waits for a pause in typing, and a hit opens the conclusion that ho
   await sidebar.receive({ type: 'show', panel: 'search' });
   for (const text of ['re', 'refresh(']) await sidebar.type('.search vscode-text-field', text);
   await sidebar.wait(200);
-  expect(sidebar.queries('search').map(({ query }) => query.ask)).toEqual([{ query: 'refresh(' }]);
+  expect(sidebar.queries('search').map(({ query }) => query.ask)).toEqual([{ query: 'refresh(', limit: 31 }]);
   await sidebar.answer('search', [{ n: 5, excerpt: 'uses <b>RefreshToken' }]);
   expect(textOf(sidebar.find('mark'))).toBe('Refresh');
   await sidebar.click('Turn 5');

@@ -137,6 +137,7 @@ test('pins stay in sight through a squash, and rows tell the native menu what th
     turn: 2,
     pinned: true,
     squashed: false,
+    splittable: true,
     preventDefaultContextMenuItems: true,
   });
   expect(sidebar.text).toContain('Never log a token.');

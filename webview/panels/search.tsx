@@ -21,7 +21,10 @@ export function Search(): VNode {
   const query = text.trim();
   // One more than is shown tells whether there are more.
   const { value: found, error } = useLoaded(
-    () => (query ? store.bridge.ask('search', { query, limit: limit + 1 }).then((all) => ({ all, limit, query })) : undefined),
+    () =>
+      query
+        ? store.bridge.ask('search', { query, limit: limit + 1 }).then((all) => ({ all, limit, query }))
+        : undefined,
     [query, limit],
     TYPING_PAUSE,
   );
@@ -40,10 +43,7 @@ export function Search(): VNode {
     setLimit(PAGE);
   };
   return (
-    <section
-      class="panel search"
-      aria-label="Search"
-    >
+    <section class="panel search" aria-label="Search">
       <div class="line">
         <TextField
           fieldRef={field}

@@ -99,7 +99,8 @@ export class EpisodeFolds {
 
   setOpen(episode: EpisodeRow, open: boolean): void {
     if (open) return void this.opened.add(episode.from);
-    for (const earlier of this.all) if (earlier.to < episode.from && this.isOpen(earlier)) this.opened.add(earlier.from);
+    for (const earlier of this.all)
+      if (earlier.to < episode.from && this.isOpen(earlier)) this.opened.add(earlier.from);
     this.opened.delete(episode.from);
     this.through = Math.max(this.through, episode.to);
   }

@@ -83,7 +83,10 @@ export class Outline {
       this.growTo(row.n);
       this.rows.set(row.n, row);
       this.tokens.set(row.n, row.abandoned ? 0 : row.tokens);
-      this.heights.estimate(row.n, rangeAt(this.hidden, row.n + 1)?.from === row.n + 1 ? ROW_HEIGHT : estimatedHeight(row));
+      this.heights.estimate(
+        row.n,
+        rangeAt(this.hidden, row.n + 1)?.from === row.n + 1 ? ROW_HEIGHT : estimatedHeight(row),
+      );
     }
     this.touch();
   }

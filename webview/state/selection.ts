@@ -80,5 +80,4 @@ export class Selection {
     this.bridge.post({ type: 'selected', range });
     this.bridge.save({ selection: range });
   }
-
 }

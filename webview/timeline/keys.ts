@@ -19,8 +19,7 @@ export function handleKey(store: Store, event: KeyboardEvent): boolean {
     viewport.reveal(item ?? cursor, 'nearest');
   };
   const goToSlot = (slot: number): void => go(outline.itemsAt(Math.max(1, slot)).at(-1));
-  const preview = (): void =>
-    store.post({ type: 'preview', range: range ?? outline.spanOf(cursor) });
+  const preview = (): void => store.post({ type: 'preview', range: range ?? outline.spanOf(cursor) });
 
   switch (event.key === 'F10' && event.shiftKey ? 'ContextMenu' : event.key) {
     case 'ArrowDown':
@@ -87,7 +86,9 @@ export function cursorOf({ timeline: { outline, selection } }: Store): Item | un
 /** A range grows by one turn or one folded row at a time: not by a heading, nor by a part of a folded episode. */
 function isSteppedOver(outline: Outline, item: Item): boolean {
   const line = outline.parentsOf(item).at(-1);
-  return outline.isHeading(item) || (line?.kind === 'episode' && item.from <= outline.episodes.lastFolded(line.episode));
+  return (
+    outline.isHeading(item) || (line?.kind === 'episode' && item.from <= outline.episodes.lastFolded(line.episode))
+  );
 }
 
 function neighbour(outline: Outline, item: Item, direction: 1 | -1): Item | undefined {

@@ -177,7 +177,7 @@ export class Sidebar {
         return open.previewer.quote(query.ask);
       case 'search':
         await indexTurns(open.conversation);
-        return searchTurns(open.conversation, query.ask.query, { limit: query.ask.limit });
+        return searchTurns(open.conversation, query.ask.query, { limit: query.ask.limit ?? 30 });
       case 'picture':
         return pictureOf(open);
     }
