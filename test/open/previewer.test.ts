@@ -190,3 +190,75 @@ test('a queued squash opens with its own summary', async () => {
   await preview(h);
   expect(h.state.preview!.summary).toBe('Mine.');
 });
+
+test.each([
+  ['widened', 2, 8, false],
+  ['narrowed', 3, 4, false],
+  ['widened after Cancel', 1, 8, true],
+])('a typed summary follows a range that is %s, at the quoted size', async (_, from, to, cancels) => {
+  const h = await explored();
+  await preview(h);
+  await h.post({ type: 'editSummary', summary: 'Mine.' });
+  if (cancels) await h.post({ type: 'cancelPreview' });
+  const { conclusionTokens } = await h.ask('selection', { from, to });
+  await preview(h, from, to);
+  const warning = expect.stringContaining('written for turns 2–4');
+  expect(h.state.preview).toMatchObject({ from, to, summary: 'Mine.', conclusionTokens, warning });
+});
+
+test('a summary follows neither to other turns, nor once it is applied', async () => {
+  const h = await explored();
+  await preview(h);
+  await h.post({ type: 'editSummary', summary: 'Mine.' });
+  await preview(h, 7, 8);
+  expect(h.state.preview!.author).toBe('digest');
+  await preview(h);
+  await h.post({ type: 'apply', when: 'now' });
+  await preview(h);
+  await preview(h, 2, 8);
+  expect(h.state.preview!.author).toBe('digest');
+});
+
+test('an abandoned edit comes back as such, and the applied text is one step away', async () => {
+  const h = await explored();
+  await preview(h);
+  await h.post({ type: 'editSummary', summary: 'Applied.' });
+  await h.post({ type: 'apply', when: 'now' });
+  await preview(h);
+  await h.post({ type: 'editSummary', summary: 'Abandoned.' });
+  expect(h.state.preview!.replacedAuthor).toBe('user');
+  await h.post({ type: 'cancelPreview' });
+  await h.restart();
+  await preview(h);
+  expect(h.state.preview).toMatchObject({ summary: 'Abandoned.', warning: expect.stringContaining('did not apply') });
+  await h.post({ type: 'useReplaced' });
+  expect([h.state.preview!.summary, h.state.preview!.warning]).toEqual(['Applied.', undefined]);
+  await h.post({ type: 'useReplaced' });
+  expect(h.state.preview!.summary).toBe('Abandoned.');
+});
+
+test('every text that was typed or paid for can be reached in turn', async () => {
+  const h = await explored();
+  await preview(h);
+  await h.post({ type: 'editSummary', summary: 'Mine.' });
+  for (const text of ['First.', 'Second.']) {
+    h.api.script({ text });
+    await h.post({ type: 'writeSummary', steer: '' });
+  }
+  for (const summary of ['First.', 'Mine.', 'Second.']) {
+    await h.post({ type: 'useReplaced' });
+    expect(h.state.preview!.summary).toBe(summary);
+  }
+});
+
+test("a range's own summary comes before one that follows from another", async () => {
+  const h = await explored();
+  for (const to of [4, 8]) {
+    await preview(h, 2, to);
+    await h.post({ type: 'editSummary', summary: `Through ${to}.` });
+  }
+  await preview(h, 2, 4);
+  expect(h.state.preview!.summary).toBe('Through 4.');
+  await h.post({ type: 'useReplaced' });
+  expect(h.state.preview!.summary).toBe('Through 8.');
+});

@@ -42,7 +42,7 @@ export function viewOf(open: OpenConversation, state: PreviewState, summaryVersi
     focus,
     warning,
     waiting,
-    replacedAuthor: wording.replaced?.author,
+    replacedAuthor: wording.replaced?.[0]?.author,
     summaryVersion,
     prompts: promptsOf(open.conversation, squash),
     ledger: squash.body.ledger,

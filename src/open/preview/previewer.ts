@@ -19,12 +19,23 @@ import { Pace, runInSlices } from '../../storage/pace';
 import type { OpenConversation } from '../open-conversation';
 import { newStart } from '../running/prompts';
 import { writeSummary } from '../summaries';
+import { movedWarning, openingOf } from './opening';
 import { type PreviewState, problemOf, sizesOf, squashOf, viewOf } from './preview-state';
 import type { SummaryStore } from './summary-store';
-import { digestOf, replacing, standingWording, type Wording, worthKeeping } from './wording';
+import {
+  digestOf,
+  replacing,
+  standingWording,
+  withNextReplaced,
+  withReplaced,
+  type Wording,
+  worthKeeping,
+} from './wording';
 
 export class Previewer {
   private state: PreviewState | undefined;
+  /** The subject of the last preview, unless that was applied. */
+  private unapplied: SummarySubject | undefined;
   private summaryVersion = 0;
   /** Of two previews asked for at once, the later one opens. */
   private shown = 0;
@@ -55,7 +66,7 @@ export class Previewer {
       type: 'squash',
       ...range,
       author: 'digest',
-      ...this.wordingFor({ ...range, action: 'squash' }),
+      ...openingOf(open.conversation, this.store, { ...range, action: 'squash' }, this.unapplied)?.wording,
     } as const;
     const prepared = await runInSlices(prepare(open, [wish]), signal);
     if (!('event' in prepared)) return { range, problem: prepared.problem };
@@ -77,8 +88,9 @@ export class Previewer {
     unlessRefused(await runInSlices(prepare(open, [{ type: 'squash', ...subject, author: 'digest' }])));
     if (asked !== this.shown) return;
     this.stopWriting();
-    const wording = this.wordingFor(subject) ?? { summary: digestOf(open, subject), author: 'digest', kept: [] };
-    this.state = { subject, wording, focus, ...this.build(subject, wording, start) };
+    const opening = openingOf(open.conversation, this.store, subject, this.unapplied);
+    const wording = opening?.wording ?? { summary: digestOf(open, subject), author: 'digest', kept: [] };
+    this.state = { subject, wording, focus, warning: opening?.warning, ...this.build(subject, wording, start) };
     this.summaryVersion++;
     this.save();
     open.changed();
@@ -95,7 +107,7 @@ export class Previewer {
     );
     const wording = this.store.wordingOf(subject);
     if (!isShown || !wording || formatRange(range) === formatRange(subject)) return;
-    this.current().warning = grownWarning(subject, range);
+    this.current().warning = movedWarning(subject, range);
     this.reword(wording, 'host');
   }
 
@@ -110,7 +122,7 @@ export class Previewer {
     if (state.wording.author === 'digest') {
       state.wording = { ...state.wording, summary: digestOf(open, subject) };
       this.summaryVersion++;
-    } else if (formatRange(range) !== formatRange(state.subject)) state.warning = grownWarning(state.subject, range);
+    } else if (formatRange(range) !== formatRange(state.subject)) state.warning = movedWarning(state.subject, range);
     Object.assign(state, { subject }, this.build(subject, state.wording, state.fresh?.start));
     // An Apply that waits for the turn was for the text that the user saw.
     if (state.waiting && before !== conclusionText(open.conversation, squashOf(state.prepared)))
@@ -126,14 +138,16 @@ export class Previewer {
   }
 
   useDigest(): void {
-    const { subject, wording } = this.current();
+    const state = this.current();
     this.stopWriting();
-    this.reword(replacing(wording, digestOf(this.open, subject), 'digest'), 'host');
+    state.warning = undefined;
+    this.reword(replacing(state.wording, digestOf(this.open, state.subject), 'digest'), 'host');
   }
 
   useReplaced(): void {
-    const { wording } = this.current();
-    if (wording.replaced) this.reword(replacing(wording, wording.replaced.summary, wording.replaced.author), 'host');
+    const state = this.current();
+    state.warning = undefined;
+    this.reword(withNextReplaced(state.wording), 'host');
   }
 
   keep(text: string, isKept: boolean): void {
@@ -217,10 +231,6 @@ export class Previewer {
     return { from, to: to - Number(isUnfinished) };
   }
 
-  private wordingFor(subject: SummarySubject): Wording | undefined {
-    return this.store.wordingOf(subject) ?? standingWording(this.open.conversation, subject);
-  }
-
   private build(
     subject: Range,
     wording: Wording,
@@ -264,7 +274,10 @@ export class Previewer {
 
   private reword(change: Partial<Wording>, by: 'host' | 'user'): void {
     const state = this.current();
-    const wording = { ...state.wording, ...change };
+    const changed = { ...state.wording, ...change };
+    // The text in force stays within reach of any edit.
+    const standing = standingWording(this.open.conversation, state.subject);
+    const wording = withReplaced(changed, [...(changed.replaced ?? []), ...(standing ? [standing] : [])]);
     Object.assign(state, { wording, waiting: false }, this.build(state.subject, wording, state.fresh?.start));
     if (by === 'host') this.summaryVersion++;
     this.save();
@@ -281,6 +294,7 @@ export class Previewer {
       this.state = state;
     }
     this.close(kept);
+    this.unapplied = undefined;
     this.open.changed();
   }
 
@@ -293,14 +307,11 @@ export class Previewer {
 
   /** The text is still in memory, so a full disk stops nothing. */
   private persist(...entry: Parameters<SummaryStore['save']>): void {
+    [this.unapplied] = entry;
     try {
       this.store.save(...entry);
     } catch (error) {
       this.open.fail(error);
     }
   }
-}
-
-function grownWarning(before: Range, now: Range): string {
-  return `This summary was written for turns ${formatRange(before)}, and the range is now ${formatRange(now)}. Check that it covers them.`;
 }

@@ -24,7 +24,9 @@ export class SummaryStore {
   }
 
   wordingOf(subject: SummarySubject): Wording | undefined {
-    return this.stored.wordings[keyOf(subject)];
+    const wording = this.stored.wordings[keyOf(subject)];
+    // An older file holds one replaced text, and no list.
+    return wording?.replaced ? { ...wording, replaced: [wording.replaced].flat() } : wording;
   }
 
   save(subject: SummarySubject, wording: Wording | undefined, state: 'open' | 'closed'): void {

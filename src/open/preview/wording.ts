@@ -7,12 +7,15 @@ import type { Author } from '../../conversation/parts';
 import { inOneGo } from '../../conversation/long-work';
 import type { Engine } from '../../engine';
 
-export interface Wording {
+interface Summary {
   summary: string;
   author: Author;
+}
+
+export interface Wording extends Summary {
   kept: string[];
-  /** What the digest or Claude's summary took the place of, when that was typed or paid for. */
-  replaced?: { summary: string; author: Author };
+  /** The texts that this one took the place of, and that were typed, paid for or applied. The first comes back next. */
+  replaced?: Summary[];
 }
 
 export function digestOf({ conversation, drafts }: Engine, subject: SummarySubject): string {
@@ -32,9 +35,25 @@ export function standingWording(conversation: Conversation, subject: SummarySubj
 }
 
 export function replacing(wording: Wording, summary: string, author: Author): Wording {
-  const replaced =
-    wording.author === 'digest' ? wording.replaced : { summary: wording.summary, author: wording.author };
-  return { summary, author, kept: wording.kept, replaced: replaced?.summary === summary ? undefined : replaced };
+  return withReplaced({ summary, author, kept: wording.kept }, textsOf(wording));
+}
+
+/** The next replaced text comes back and the present one goes last, so that each is reached in turn. */
+export function withNextReplaced(wording: Wording): Wording {
+  const [next, ...others] = wording.replaced ?? [];
+  return next ? withReplaced({ ...next, kept: wording.kept }, [...others, ...textsOf(wording)]) : wording;
+}
+
+/** Sets the texts that can be brought back, each once. */
+export function withReplaced(wording: Wording, texts: readonly Summary[]): Wording {
+  const others = new Map(texts.map(({ summary, author }) => [summary, { summary, author }]));
+  others.delete(wording.summary);
+  return { ...wording, replaced: others.size > 0 ? [...others.values()] : undefined };
+}
+
+/** All that could not be had again for nothing. */
+export function textsOf(wording: Wording | undefined): Summary[] {
+  return wording ? [...(wording.author === 'digest' ? [] : [wording]), ...(wording.replaced ?? [])] : [];
 }
 
 export function worthKeeping(wording: Wording): Wording | undefined {
