@@ -3,10 +3,10 @@
 import { turnsAsMarkdown } from '../compaction/text/turn-text';
 import type { Conversation } from '../conversation/conversation';
 import { requireSquashable } from '../conversation/range';
+import { continuedLog } from '../open/continued-log';
 import { HANDOFF_FILE, writeHandoff } from '../open/preview/handoff-file';
 import { newStart, recordPrompt } from '../open/running/prompts';
 import { requireWorkspace } from '../open/services';
-import { continueAsLog } from '../transcripts/convert';
 import { isTranscript, type Transcript } from '../transcripts/transcript';
 import { forkEvents } from './fork';
 import type { Host } from './host';
@@ -24,7 +24,7 @@ export async function applyPreview(host: Host, when: 'now' | 'cold'): Promise<vo
 }
 
 async function handOff(host: Host): Promise<void> {
-  const { conversation, previewer } = host.current;
+  const { conversation, previewer, log, isLive } = host.current;
   const backup = await writeHandoff(requireWorkspace(host.services), previewer.handoff());
   const pins = pinnedTexts(conversation);
   previewer.cancel();
@@ -35,10 +35,10 @@ async function handOff(host: Host): Promise<void> {
   fresh.append({ type: 'settings', at: fresh.now(), title: `Handoff: ${conversation.title}` });
   for (const text of pins) fresh.append({ type: 'pin', at: fresh.now(), id: fresh.conversation.nextId, turn: 1, text });
   const kept = backup ? ` The earlier one is now ${backup}.` : '';
-  host.tell(`Wrote ${HANDOFF_FILE}, and this conversation starts from it.${kept}`, {
-    label: 'Start',
-    command: 'retry',
-  });
+  const text = `Wrote ${HANDOFF_FILE}, and this conversation starts from it.${kept}`;
+  const start = { label: 'Start', command: 'retry' } as const;
+  if (isLive) host.tell(text, start);
+  else host.offerBack(log, text, start);
 }
 
 function pinnedTexts(conversation: Conversation): string[] {
@@ -60,5 +60,5 @@ export function currentTranscript(host: Host): Transcript {
 
 export async function continueHere(host: Host): Promise<void> {
   const { conversation } = currentTranscript(host);
-  await host.start(await continueAsLog(conversation, await newStart(host.services)));
+  await host.start(await continuedLog(host.services, conversation, await newStart(host.services)));
 }

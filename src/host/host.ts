@@ -13,6 +13,7 @@ import type { Notice, StreamChannel, ToWebview, ViewState } from '../protocol';
 import { ChangedElsewhereError } from '../storage/errors';
 import { Library } from '../storage/library';
 import { createLog } from '../storage/log-file';
+import { explainCountdownDrop } from './countdown-drop';
 import { followShown } from './following';
 import { noticeOfError, Notices } from './notices';
 import { openAnyLog } from './open-any-log';
@@ -27,13 +28,17 @@ interface Events {
 
 type Status = Pick<ViewState, 'hasKey' | 'transcriptsFound' | 'replay'>;
 
+const BACK = { label: 'Back', command: 'leaveSubagent' } as const;
+
 export class Host extends EventEmitter<Events> {
   readonly library: Library;
+  /** The sample as it was last left. It is no part of the library. */
+  readonly samplePath: string;
   shown: OpenConversation | undefined;
   /** Those that were at work when the user left them. They go on, and stay here until they have been looked at again. */
   readonly offScreen = new Set<OpenConversation>();
-  /** The transcript whose subagent is on screen. */
-  parent: Log | undefined;
+  /** Where Back leads: the transcript whose subagent is on screen, or what a new conversation took the place of. */
+  private cameFrom: Log | undefined;
   status: Status = { hasKey: false, transcriptsFound: 0, replay: null };
   /** Settles once every switch that was asked for has happened. */
   switching: Promise<unknown> = Promise.resolve();
@@ -47,6 +52,7 @@ export class Host extends EventEmitter<Events> {
   ) {
     super();
     this.library = new Library(join(storage, 'conversations'));
+    this.samplePath = join(storage, 'sample.jsonl');
   }
 
   get current(): OpenConversation {
@@ -106,7 +112,7 @@ export class Host extends EventEmitter<Events> {
   }
 
   async openSample(): Promise<void> {
-    const path = join(this.storage, 'sample.jsonl');
+    const path = this.samplePath;
     await this.show(async () => {
       await this.closeOffScreen(path);
       await Promise.all([path, this.summariesOf(path)].map((each) => rm(each, { force: true })));
@@ -122,23 +128,31 @@ export class Host extends EventEmitter<Events> {
 
   /** The conversation on screen if the agent can work in it, or else a new one. */
   async live(): Promise<OpenConversation> {
-    await this.show(async () =>
-      this.shown?.isLive ? this.shown.log : createLog(this.library.newPath(), [await newStart(this.services)]),
-    );
+    let left: OpenConversation | undefined;
+    await this.show(async () => {
+      if (this.shown?.isLive) return this.shown.log;
+      left = this.shown;
+      return createLog(this.library.newPath(), [await newStart(this.services)]);
+    });
+    if (left) this.offerBack(left.log, `This is a new conversation. The ${left.conversation.start.source} is kept.`);
     return this.current;
+  }
+
+  offerBack(to: Log, text: string, ...actions: Notice['actions']): void {
+    this.cameFrom = to;
+    this.tell(text, ...actions, BACK);
   }
 
   async enterSubagent(subagent: () => Promise<Log>): Promise<void> {
     const { log } = this.current;
     await this.show(subagent);
-    this.parent = log;
-    this.tell("This is a subagent's own conversation.", { label: 'Back', command: 'leaveSubagent' });
+    this.offerBack(log, "This is a subagent's own conversation.");
   }
 
   async leaveSubagent(): Promise<void> {
-    const { parent } = this;
-    if (!parent) throw new Error('No subagent is open.');
-    await this.show(async () => parent);
+    const { cameFrom } = this;
+    if (!cameFrom) throw new Error('No subagent is open.');
+    await this.show(async () => cameFrom);
   }
 
   async remove(path: string): Promise<void> {
@@ -196,7 +210,7 @@ export class Host extends EventEmitter<Events> {
       open.changed();
     }
     this.shown = open;
-    if (!isReload) this.parent = undefined;
+    if (!isReload) this.cameFrom = undefined;
     this.notices.set(undefined, null);
     this.status = { ...this.status, replay: null };
     this.stopFollowing = open && followShown(this, open, isReload ? left : undefined);
@@ -213,6 +227,7 @@ export class Host extends EventEmitter<Events> {
       .on('stream', (channel, text) => open === this.shown && this.emit('stream', channel, text))
       .on('streamEnd', (channel) => open === this.shown && this.emit('post', { type: 'streamEnd', channel }));
     await open.catchUp();
+    explainCountdownDrop(open, (text) => this.noticeOf(open) ?? open.tell(text));
     return open;
   }
 

@@ -1,10 +1,11 @@
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
 import { fork } from '../../host/actions';
 import { exportMarkdown } from '../../host/export';
-import { age, type CommandContext, type Commands, pick, plain } from './command-context';
+import { age, type Choice, type CommandContext, type Commands, pick, plain } from './command-context';
 import { pickTurn } from './pickers';
 
 export const conversationCommands: Commands = {
@@ -18,7 +19,9 @@ export const conversationCommands: Commands = {
   },
 
   async openConversation(context) {
-    const path = await pickConversation(context, 'Open Conversation');
+    const { samplePath } = context.host;
+    const sample = { label: 'The sample', description: 'simulated, as you left it', value: samplePath };
+    const path = await pickConversation(context, 'Open Conversation', existsSync(samplePath) ? [sample] : []);
     if (path) await Promise.all([context.host.openFile(path), context.view.reveal()]);
   },
 
@@ -53,9 +56,13 @@ export const conversationCommands: Commands = {
 };
 
 /** This workspace's conversations come first. */
-async function pickConversation({ host, services }: CommandContext, title: string): Promise<string | undefined> {
+async function pickConversation(
+  { host, services }: CommandContext,
+  title: string,
+  others: Choice<string>[] = [],
+): Promise<string | undefined> {
   const all = await host.library.list();
-  if (all.length === 0) throw new Error('There is no stored conversation yet.');
+  if (all.length + others.length === 0) throw new Error('There is no stored conversation yet.');
   const isElsewhere = ({ cwd }: { cwd: string }): number => Number(cwd !== services.workspace);
   const choices = all
     .toSorted((a, b) => isElsewhere(a) - isElsewhere(b) || b.updatedAt - a.updatedAt)
@@ -64,5 +71,5 @@ async function pickConversation({ host, services }: CommandContext, title: strin
       description: plain([age(each.updatedAt), ...(isElsewhere(each) ? [basename(each.cwd)] : [])].join(' · ')),
       value: each.path,
     }));
-  return pick(title, choices, 'Search by title');
+  return pick(title, [...choices, ...others], 'Search by title');
 }
