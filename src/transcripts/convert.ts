@@ -2,11 +2,12 @@
 
 import { MAX_IMAGES } from '../models/image-tokens';
 import { isOrphan } from '../compaction/inheritance';
-import { isThinking, type ReplyBlock, textBlock, type UserBlock } from '../conversation/blocks';
+import { proseOf, textBlock, type ToolUseBlock, type UserBlock } from '../conversation/blocks';
 import { Conversation } from '../conversation/conversation';
 import type { Squash } from '../conversation/cuts';
 import type { LogEvent, StartEvent } from '../conversation/events';
 import { conclusionMessages } from '../conversation/messages';
+import type { Call } from '../conversation/parts';
 import { type ReplyTurn, resultOf, type Turn } from '../conversation/turn';
 import { Recorder } from '../recording';
 import { Pace } from '../storage/pace';
@@ -77,12 +78,19 @@ class Converter {
   private addReply(source: ReplyTurn): void {
     const { conversation, recorder } = this;
     const { event } = source;
-    const content = event.body.content.flatMap((block): ReplyBlock[] => {
-      if (block.type !== 'tool_use') return isThinking(block) ? [] : [block];
-      const input = wellFormed(block.input) as Record<string, unknown>;
-      return [{ type: 'tool_use', id: this.freeId(block.id), name: plainName(block.name), input }];
-    });
-    conversation.apply(recorder.reply(content, event.at));
+    // Thinking cannot be sent again, but the remarks that came as thinking were said to the user.
+    const prose = proseOf(event.body.content);
+    const uses = event.body.content
+      .filter((block) => block.type === 'tool_use')
+      .map(({ id, name, input }): ToolUseBlock => ({
+        type: 'tool_use',
+        id: this.freeId(id),
+        name: plainName(name),
+        input: wellFormed(input) as Record<string, unknown>,
+      }));
+    // Only the transcript knows the folder that each command ran in.
+    const describe = (use: ToolUseBlock): Call => ({ ...event.calls[uses.indexOf(use)]!, id: use.id, tool: use.name });
+    conversation.apply(recorder.reply(prose ? [textBlock(prose), ...uses] : uses, event.at, undefined, describe));
     const turn = conversation.turn(source.n) as ReplyTurn;
     for (const [index, call] of turn.event.calls.entries()) {
       const result = resultOf(source, event.calls[index]!.id);

@@ -49,6 +49,19 @@ describe('continuing a transcript', () => {
     expect(sent).not.toContain('Private');
   });
 
+  it('keeps a remark that came as thinking, and the paths of a command that ran in a subfolder', async () => {
+    const builder = new TranscriptBuilder().user('Go').reply([
+      { type: 'thinking', thinking: '', signature: 'a' },
+      { type: 'thinking', thinking: 'The cache is stale.', signature: 'b' },
+      { type: 'tool_use', id: 'one', name: 'Bash', input: { command: 'cat a.ts' } },
+    ]);
+    for (const entry of builder.entries.slice(1)) entry.cwd = '/project/web';
+    builder.user([{ type: 'tool_result', tool_use_id: 'one', content: 'a' }]);
+    const { conversation, sent } = await continued(await Transcript.open(builder.write()));
+    expect(sent).toContain('{"type":"text","text":"The cache is stale."}');
+    expect(conversation.turn(2)).toMatchObject({ event: { calls: [{ reads: ['web/a.ts'] }] } });
+  });
+
   it('mends what the API would refuse', async () => {
     const use = { type: 'tool_use', id: 'functions.Bash:0', name: 'mcp.tool', input: { text: 'half \uD83D' } };
     const builder = new TranscriptBuilder().user('Go').reply([{ type: 'text', text: '\n\n' }, use]);
