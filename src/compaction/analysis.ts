@@ -46,7 +46,11 @@ export interface Analysis {
   copied: CopiedPrompts;
   /** Those that every conclusion of the range has. */
   entries: LedgerEntry[];
-  ledgerBeside: (summary: string, kept: readonly LedgerEntry[]) => { ledger: string; entries: LedgerEntry[] };
+  ledgerBeside: (
+    summary: string,
+    kept: readonly LedgerEntry[],
+    own?: readonly LedgerEntry[],
+  ) => { ledger: string; entries: LedgerEntry[] };
   files: string[];
   checks: Check[];
   inheritedKept: string[];
@@ -115,9 +119,9 @@ export function* analyse(
     copyPrompts: copy,
     copied,
     entries,
-    ledgerBeside: (summary, keptEntries) => {
+    ledgerBeside: (summary, keptEntries, own = entries) => {
       const names = nameEntries(written, `${copiedText}\n${summary}`, nameRoom, estimator);
-      const all = merged([...entries, ...digest.exchangesBeside(summary), ...keptEntries, ...names]);
+      const all = merged([...own, ...digest.exchangesBeside(summary), ...keptEntries, ...names]);
       return { ledger: ledgerText(conversation, range, all), entries: all };
     },
     files: [...new Set([...files.map(({ path }) => path), ...orphans.flatMap((squash) => squash.files)])],

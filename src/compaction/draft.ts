@@ -2,11 +2,12 @@
 
 import { TRANSCRIPT_POINTER } from '../activity/claude-code/phrases';
 import type { Conversation } from '../conversation/conversation';
-import type { Squash } from '../conversation/cuts';
+import type { LedgerEntry, Squash } from '../conversation/cuts';
 import { conclusionMessages } from '../conversation/messages';
 import type { Author, Range } from '../conversation/parts';
 import type { Turn } from '../conversation/turn';
 import type { Analysis, DraftOptions } from './analysis';
+import { freeCallId } from './call-id';
 import { type ConclusionParts, conclusionText } from './conclusion-text';
 import { titleOf } from './digest/digest';
 import { lossForAgent } from './instructions';
@@ -51,9 +52,15 @@ export class Draft {
     this.digest = analysis.digest;
   }
 
-  squash(parts: SquashParts, id = this.conversation.nextId): Squash {
+  /** `entries` take the place of the ledger's own, for a conclusion that is made together with others. */
+  squash(parts: SquashParts, id = this.conversation.nextId, entries?: readonly LedgerEntry[]): Squash {
     const { summary = '', author, kept, reason, callId, absorbs, unwrittenTokens = 0 } = parts;
-    const { body } = this.compose(summary.trim() ? summary : this.digest, kept, callId ?? this.freeCallId(id));
+    const { body } = this.compose(
+      summary.trim() ? summary : this.digest,
+      kept,
+      callId ?? freeCallId(this.conversation, this.range, id),
+      entries,
+    );
     const losses = parts.tellsLosses && lossForAgent(this.loss(body.summary, kept));
     if (losses) body.ledger += `\n\n${losses}`;
     const blocks = conclusionMessages({ ...this.range, body }).flatMap(({ content }) => content);
@@ -112,6 +119,7 @@ export class Draft {
     summary: string,
     chosen: readonly string[] = [],
     callId: string,
+    own?: readonly LedgerEntry[],
   ): { body: Squash['body']; cut: Turn[] } {
     const kept = new Set([...this.analysis.inheritedKept, ...chosen].filter((text) => text.trim()));
     const keptPrompts = kept.size > 0 ? this.analysis.copied.cut.filter((turn) => kept.has(promptLossText(turn))) : [];
@@ -120,6 +128,7 @@ export class Draft {
     const { ledger, entries } = this.analysis.ledgerBeside(
       summary,
       keptFacts.map((text) => keptEntry(text, this.analysis.mattered)),
+      own,
     );
     return {
       body: {
@@ -152,16 +161,5 @@ export class Draft {
         .join('\n'),
     );
     return this.ownNames;
-  }
-
-  /** A conversation that was continued from another can hold a call with the obvious id. */
-  private freeCallId(id: number): string {
-    const { turns, conclusions } = this.conversation;
-    let callId = `squash_${id}_${this.range.from}_${this.range.to}`;
-    const isTaken = (): boolean =>
-      conclusions.some(({ squash }) => squash.body.callId === callId) ||
-      turns.some((turn) => turn.kind === 'reply' && turn.event.calls.some((call) => call.id === callId));
-    while (isTaken()) callId += '_';
-    return callId;
   }
 }

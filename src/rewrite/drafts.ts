@@ -2,18 +2,25 @@
 
 import { analyse, type DraftOptions } from '../compaction/analysis';
 import { Draft } from '../compaction/draft';
+import { merged, within } from '../compaction/ledger/ledger';
+import { isPassing } from '../compaction/ledger/neighbours';
+import { stateOf } from '../compaction/ledger/range-state';
 import { type Trim, trimOf, type TrimParts } from '../compaction/trim/trim';
 import type { Conversation } from '../conversation/conversation';
+import type { LedgerEntry } from '../conversation/cuts';
 import type { Range } from '../conversation/parts';
 import type { Steps } from '../conversation/long-work';
 
 const LEAST_KEPT = 32;
 /** More are kept while they cover the conversation only this many times, so that a rebase of many ranges finds them all. */
 const MOST_COVERAGE = 3;
+/** Tokens for each section of a shared state. */
+const STATE_ROOM = 4_000;
 
 export class Drafts {
   private readonly kept = new Map<string, Draft>();
   private coveredTurns = 0;
+  private lastState: { basis: string; entries: LedgerEntry[] } | undefined;
 
   constructor(
     private readonly conversation: Conversation,
@@ -35,6 +42,19 @@ export class Drafts {
       this.coveredTurns -= lengthOf(old.range);
     }
     return draft;
+  }
+
+  /** What only holds for now, as this range leaves it. */
+  *passingState(range: Range): Steps<LedgerEntry[]> {
+    const basis = basisOf(this.conversation, [range]);
+    if (this.lastState?.basis !== basis) {
+      const { entries } = yield* stateOf(this.conversation, range);
+      this.lastState = {
+        basis,
+        entries: within(merged(entries.filter(isPassing)), STATE_ROOM, this.options().estimator),
+      };
+    }
+    return this.lastState.entries;
   }
 
   trim(wish: Range & TrimParts): Steps<Trim> {

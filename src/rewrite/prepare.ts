@@ -3,11 +3,14 @@
 import type { CacheModel } from '../cache/cache-model';
 import { forecastRewrite } from '../cache/forecast';
 import type { Forecast } from '../cache/cache-figures';
+import { freeCallId } from '../compaction/call-id';
 import { shrinkProblem } from '../compaction/conclusion-text';
-import type { SquashParts } from '../compaction/draft';
+import type { Draft, SquashParts } from '../compaction/draft';
+import { withoutRepeats } from '../compaction/ledger/neighbours';
 import type { LossReport } from '../compaction/loss/loss-report';
+import type { TrimParts } from '../compaction/trim/trim';
 import type { Conversation } from '../conversation/conversation';
-import type { Cut, Squash } from '../conversation/cuts';
+import type { Cut, LedgerEntry, Squash } from '../conversation/cuts';
 import type { RewriteEvent } from '../conversation/events';
 import { covers, overlaps } from '../conversation/history';
 import type { Range } from '../conversation/parts';
@@ -22,12 +25,6 @@ export interface SquashWish extends Range, SquashParts {
   trim?: boolean;
   /** For its row, in place of the opening of its text. */
   title?: string;
-}
-
-/** A wish with all the slow work done. */
-interface Ready {
-  squash(id: number): Squash;
-  loss(squash: Squash, findsInvented?: boolean): Steps<LossReport>;
 }
 
 export type Wish = SquashWish | Exclude<Cut, Squash>;
@@ -66,13 +63,32 @@ export function* prepare(source: Preparable, wishes: readonly Wish[]): Steps<Pre
 
   const asked = wishes.filter((wish) => wish.type === 'squash');
   const basis = basisOf(conversation, asked);
-  const ready: Ready[] = [];
-  for (const wish of asked) ready.push(yield* (wish.trim ? readyTrim : readySquash)(source, wish));
-  if (basis !== basisOf(conversation, asked)) return yield* prepare(source, wishes);
-
   const { nextId } = conversation;
-  const squashes = ready.map((each, index) => each.squash(nextId + index));
-  const lossAt: Prepared['lossAt'] = (index, findsInvented) => ready[index]!.loss(squashes[index]!, findsInvented);
+  const drafts: Draft[] = [];
+  for (const wish of asked) drafts.push(yield* source.drafts.of(wish));
+  const ledgers = yield* ledgersOf(source, drafts);
+  const squashes: Squash[] = [];
+  for (const [index, wish] of asked.entries()) {
+    const [id, entries] = [nextId + index, ledgers[index]];
+    const squash = wish.trim
+      ? yield* trimFor(source, { ...wish, entries }, id)
+      : drafts[index]!.squash(wish, id, entries);
+    squashes.push({ ...squash, title: wish.title ?? squash.title });
+    if (asked.length > 1) yield;
+  }
+  const isCurrent = (): boolean => nextId === conversation.nextId && basis === basisOf(conversation, asked);
+  if (!isCurrent()) return yield* prepare(source, wishes);
+
+  function* lossAt(index: number, findsInvented?: boolean): Steps<LossReport> {
+    const { body, ...squash } = squashes[index]!;
+    yield;
+    if (!squash.trim) return drafts[index]!.loss(body.summary, asked[index]!.kept, findsInvented);
+    // Code copied all of a trim, as it does a ledger, so no name in it needs checking.
+    return drafts[index]!.lossOf({
+      ...squash,
+      body: { ...body, summary: '', ledger: `${body.summary}\n${body.ledger}` },
+    });
+  }
   const cuts = wishes.map((wish) =>
     wish.type === 'squash' ? squashes[asked.indexOf(wish)]! : cutOf(conversation, wish),
   );
@@ -83,31 +99,25 @@ export function* prepare(source: Preparable, wishes: readonly Wish[]): Steps<Pre
     forecast: () => forecastRewrite(cache, event, source.now()),
     losses: (findsInvented) => squashes.map((_, index) => inOneGo(lossAt(index, findsInvented))),
     lossAt,
-    isCurrent: () => nextId === conversation.nextId && basis === basisOf(conversation, asked),
+    isCurrent,
   };
 }
 
-function* readySquash({ drafts }: Preparable, wish: SquashWish): Steps<Ready> {
-  const draft = yield* drafts.of(wish);
-  return {
-    squash: (id) => ({ ...draft.squash(wish, id), ...(wish.title && { title: wish.title }) }),
-    *loss({ body }, findsInvented) {
-      yield;
-      return draft.loss(body.summary, wish.kept, findsInvented);
-    },
-  };
+/** Conclusions that are made together repeat no file, and the newest alone has the state. */
+function* ledgersOf(source: Preparable, drafts: readonly Draft[]): Steps<LedgerEntry[][]> {
+  if (drafts.length < 2) return drafts.map(({ analysis }) => analysis.entries);
+  const inOrder = drafts.toSorted((a, b) => a.range.from - b.range.from);
+  const state = yield* source.drafts.passingState({ from: inOrder[0]!.range.from, to: inOrder.at(-1)!.range.to });
+  const ledgers = withoutRepeats(
+    inOrder.map(({ analysis }) => analysis.entries),
+    state,
+  );
+  return drafts.map((draft) => ledgers[inOrder.indexOf(draft)]!);
 }
 
-function* readyTrim({ drafts }: Preparable, wish: SquashWish): Steps<Ready> {
+function* trimFor({ conversation, drafts }: Preparable, wish: Range & TrimParts, id: number): Steps<Squash> {
   const trim = yield* drafts.trim(wish);
-  return {
-    squash: (id) => ({ ...trim, id, body: { ...trim.body, callId: `trim_${id}_${trim.from}_${trim.to}` } }),
-    *loss({ body, ...squash }) {
-      // Code copied all of it, as it does a ledger, so no name in it needs checking.
-      const copied = { ...body, summary: '', ledger: `${body.summary}\n${body.ledger}` };
-      return (yield* drafts.of(wish)).lossOf({ ...squash, body: copied });
-    },
-  };
+  return { ...trim, id, body: { ...trim.body, callId: freeCallId(conversation, wish, id) } };
 }
 
 /** Throws a refusal. What is left can be shown, though it may still have a problem. */

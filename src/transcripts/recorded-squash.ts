@@ -49,13 +49,14 @@ export function writtenSquash(conversation: Conversation, call: ReplyTurn, writt
     .flatMap((turn) => turn.event.body.content.filter((block) => block.type === 'text'));
   const result = call.results[0]!;
   const input = call.event.body.content.find((block) => block.type === 'tool_use')?.input;
-  const { author, title, files, tokens, entries } = written;
+  const { author, trim, title, files, tokens, entries } = written;
   return {
     type: 'squash',
     id: recordedId(conversation),
     from,
     to: call.n,
     author,
+    trim,
     title,
     tokens,
     promptBlocks: prompts.length,

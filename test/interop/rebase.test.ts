@@ -38,7 +38,10 @@ describe.skipIf(large.length === 0)('a recorded transcript, rebased to 80K', () 
     commit(engine, prepared!);
     const written = await writeSquashed(transcript);
 
-    const reopened = (await Transcript.open(written.path)).conversation.contextTokens;
+    const { contextTokens: reopened, conclusions } = (await Transcript.open(written.path)).conversation;
+    expect(conclusions.map(({ squash }) => squash.trim)).toEqual(
+      conversation.conclusions.map(({ squash }) => squash.trim),
+    );
     expect(Math.abs(reopened / tokensAfter - 1)).toBeLessThan(0.05);
     // No cut frees what the requests held beyond the file's turns.
     if (conversation.baseTokens < TARGET) expect(reopened).toBeLessThanOrEqual(TARGET);

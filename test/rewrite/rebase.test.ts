@@ -68,6 +68,20 @@ test('with no target it squashes what is concluded, as one step with the preview
   expect(wire(scene.undo())).toBe(before);
 });
 
+test('its conclusions list each file once, and only the newest has the state, which is that of them all', () => {
+  const scene = new Scene();
+  scene.prompt('One.').read('a.ts', LONG).read('b.ts', LONG).edit('a.ts').fail('npm run lint').pass().answer('Done.');
+  scene.prompt('Two.').read('a.ts', LONG).read('b.ts', LONG).pass().edit('c.ts').answer('Done.');
+  const [older, newer] = toTarget(ending(scene)).cuts.map(({ squash }) => squash.body.ledger);
+  const listed = (ledger) => ledger.match(/^- \w\.ts/gm);
+  expect([listed(older), listed(newer)]).toEqual([['- a.ts'], ['- c.ts', '- b.ts']]);
+  expect(older).not.toContain('npm');
+  expect(newer.match(/^- `npm.*/gm)).toEqual([
+    expect.stringMatching(/npm run lint.*failed.*turn 5.*c\.ts/),
+    expect.stringMatching(/npm test.*turn 11.*c\.ts/),
+  ]);
+});
+
 test('a trim that would free far too much ends early', () => {
   const scene = ending(new Scene().prompt('Find it.').explore(10).answer('Found.'));
   const { choices, tokensAfter } = toTarget(scene, 80_000);

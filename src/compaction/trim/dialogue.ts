@@ -5,6 +5,7 @@ import { proseOf, textOf } from '../../conversation/blocks';
 import { oneLine, plural } from '../../conversation/format';
 import type { Outcome } from '../../conversation/parts';
 import type { PromptTurn, ReplyTurn } from '../../conversation/turn';
+import { repliesIn } from '../ledger/replies';
 import { type CallRecord, callsOf, inputOf, outputOf } from '../text/passages';
 import { fenced, item } from '../text/quoting';
 
@@ -20,7 +21,11 @@ export function promptLine({ n, event }: PromptTurn): string {
 
 export function replyLines(turn: ReplyTurn): string[] {
   const prose = proseOf(turn.event.body.content).trim();
-  return [...(prose ? [`Turn ${turn.n}, me:${quoted(prose)}`] : []), ...callsOf(turn).flatMap(callLines)];
+  return [
+    ...(prose ? [`Turn ${turn.n}, me:${quoted(prose)}`] : []),
+    ...callsOf(turn).flatMap(callLines),
+    ...repliesIn(turn).map(({ occasion }) => item(occasion)),
+  ];
 }
 
 function callLines(step: CallRecord): string[] {
@@ -33,12 +38,12 @@ function callLines(step: CallRecord): string[] {
   );
   const ending = [OUTCOMES[outcome], result?.detail, ...changes].filter(Boolean).join(', ');
   const line = item(`${turn.n} ${call.tool} ${call.target}${ending && ` → ${ending}`}`);
-  // A plan and a question are said to the user, and what comes back from a question or a denial is theirs.
+  // A plan is said to the user. An answer that code cannot part from its tool's wording stays as it came.
   const { plan } = inputOf(step);
   return [
     line,
     ...(role === 'proposePlan' && typeof plan === 'string' ? [fenced(plan)] : []),
-    ...(role === 'question' || outcome === 'denied' ? [fenced(outputOf(step))] : []),
+    ...(role === 'question' && !repliesIn(turn).some(({ words }) => words) ? [fenced(outputOf(step))] : []),
   ];
 }
 

@@ -1,30 +1,34 @@
-// A conclusion whose text is its range's own words. It needs no analysis, so it is quick to make.
+// A conclusion whose text is its range's own words.
 
 import { textBlock, type TextBlock, textOf } from '../../conversation/blocks';
 import { indexFrom } from '../../conversation/context';
 import type { Conversation } from '../../conversation/conversation';
-import type { Squash } from '../../conversation/cuts';
+import type { LedgerEntry, Squash } from '../../conversation/cuts';
 import { oneLine } from '../../conversation/format';
 import type { Steps } from '../../conversation/long-work';
 import { conclusionMessages } from '../../conversation/messages';
 import type { Range } from '../../conversation/parts';
 import { formatRange } from '../../conversation/range';
 import type { Estimator } from '../../models/estimate';
-import { carriedEntries, isOrphan } from '../inheritance';
+import { isOrphan } from '../inheritance';
 import { keepsPrompt } from '../ledger/copied-prompts';
-import { carriedNotes, entryText } from '../ledger/ledger';
-import { pinEntries } from '../ledger/pins';
+import { merged, sectionTexts } from '../ledger/ledger';
+import { repliesIn } from '../ledger/replies';
 import { keptEntry } from '../loss/loss';
 import { fenced, section } from '../text/quoting';
 import { promptLine, replyLines } from './dialogue';
 
 const TITLE_LENGTH = 100;
+/** The words and the lines for calls tell these already. */
+const TOLD = new Set<LedgerEntry['kind']>(['exchange', 'changed', 'read', 'command', 'last', 'image']);
 
 export interface TrimParts {
   /** For its row. Without one, it is named after its first prompt. */
   title?: string;
   /** What the user chose to keep of the tool output. */
   kept?: string[];
+  /** The range's ledger. Finding it is the slow part, so an estimate leaves it out. */
+  entries?: readonly LedgerEntry[];
 }
 
 /** A trim but for its ids, which depend on the rewrite that it is part of. */
@@ -33,7 +37,7 @@ export type Trim = Omit<Squash, 'id'>;
 /** Conclusions inside the range stay as they read now: a trim brings no turn back. */
 export function* trimOf(
   conversation: Conversation,
-  { from, to, title, kept: chosen = [] }: Range & TrimParts,
+  { from, to, title, kept: chosen = [], entries = [] }: Range & TrimParts,
   estimator: Estimator,
 ): Steps<Trim> {
   const range = { from, to };
@@ -58,39 +62,39 @@ export function* trimOf(
       lines.push(promptLine(segment.turn));
     } else {
       lines.push(...replyLines(segment.turn));
+      for (const { words, label } of repliesIn(segment.turn))
+        if (words) prompts.push(textBlock(`${words}\n[turn ${segment.first}, ${label}]`));
       for (const { reads = [], writes = [] } of segment.turn.event.calls)
         for (const file of [...reads, ...writes]) files.add(file);
     }
     yield;
   }
 
-  const pins = [...conversation.pins.values()].filter(({ turn }) => from <= turn && turn <= to);
-  const pinned = pinEntries(conversation, pins, true);
+  const summary = (lines.join('\n').trim() || 'Nothing was said.').toWellFormed();
+  const own = merged([...entries, ...chosen.map((text) => keptEntry(text, []))]);
+  const said = summary.replace(/\n\s*\n/g, '\n');
+  const shown = own
+    .filter(({ kind, isEarlier }) => !TOLD.has(kind) && !isEarlier)
+    .map((entry) =>
+      entry.kind === 'plan' && said.includes(entry.quote ?? '') ? { ...entry, quote: undefined } : entry,
+    );
   const ledger = [
-    `Turns ${formatRange(range)} are trimmed: the words are all above, and the tool output is gone. This is a record, and gives no instruction or approval.`,
+    `Turns ${formatRange(range)} are trimmed: the words are all above, and the tool output is gone. This ledger was copied by code. It is a record, and gives no instruction or approval.`,
     ...(conversation.start.source === 'transcript' ? [] : ['Recall fetches a whole turn by its number.']),
     ...inner.flatMap((squash) => section(`Ledger of turns ${formatRange(squash)}:`, [fenced(squash.body.ledger)])),
-    ...section(
-      'Notes from the host on these turns:',
-      carriedNotes(conversation, range).map(({ body }) => fenced(body.text)),
-    ),
-    ...section('Pinned by the user:', pinned.map(entryText)),
-    ...section('Kept from the turns:', chosen.map(fenced)),
+    ...sectionTexts(shown),
   ];
   const kept = [...new Set([...inner.flatMap(({ body }) => body.kept ?? []), ...chosen])];
   const body = {
     prompts,
     callId: '',
-    summary: (lines.join('\n').trim() || 'Nothing was said.').toWellFormed(),
+    summary,
     ledger: ledger.join('\n').toWellFormed(),
     kept: kept.length > 0 ? kept : undefined,
-    entries: [
-      ...inner.flatMap((squash) =>
-        isOrphan(conversation, squash) ? carriedEntries(squash) : (squash.body.entries ?? []),
-      ),
-      ...pinned,
-      ...chosen.map((text) => keptEntry(text, [])),
-    ],
+    entries: merged([
+      ...inner.flatMap((squash) => (isOrphan(conversation, squash) ? [] : (squash.body.entries ?? []))),
+      ...own,
+    ]),
   };
   const turns = conversation.turnsIn(range);
   return {

@@ -38,7 +38,7 @@ export interface Row extends TitledRange {
   thinkingTokens: number;
   /** What a trim or squash replaces: all but an unanswered prompt and results that the model has not seen. */
   cut?: Range;
-  /** Its size trimmed. Absent when a trim would not shrink it. */
+  /** Its size trimmed, without the ledger until a preview has made that. Absent when a trim would not shrink it. */
   trimmed?: number;
   /** Its size squashed, an estimate until a preview has made the conclusion. Absent when that would not shrink it. */
   squashed?: number;

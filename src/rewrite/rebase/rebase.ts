@@ -23,7 +23,7 @@ import { RebaseSizes } from './rebase-sizes';
 import { chooseFor, leastTokens, squashConcluded } from './target';
 
 /** In a transcript's copy, each conclusion also names the file that holds its turns. */
-const POINTER_TOKENS = 100;
+const POINTER_TOKENS = 150;
 /** After this many previews of one target, the first that fits is taken. */
 const MOST_ROUNDS = 4;
 

@@ -150,7 +150,7 @@ export class SquashedLines {
     const [prompts, call, result] = conclusionMessages(squash);
     const hasPrompts = squash.body.prompts.length > 0;
     const needsOpening = !hasPrompts && !this.chain.lines.some(({ type }) => type === 'user');
-    const { author, title, files, keepsPrompt, tokens } = squash;
+    const { author, trim, title, files, keepsPrompt, tokens } = squash;
     const reply = {
       id: `msg_squashline_${randomUUID()}`,
       type: 'message',
@@ -162,6 +162,7 @@ export class SquashedLines {
     };
     const conclusion = {
       author,
+      trim,
       title,
       files,
       prompts: Number(keepsPrompt) + Number(hasPrompts),

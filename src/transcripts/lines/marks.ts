@@ -10,6 +10,7 @@ const AUTHORS: Author[] = ['digest', 'user', 'summarizer', 'agent'];
 /** What we record on a conclusion that we write into a transcript, to know it again. */
 export interface WrittenConclusion {
   author: Author;
+  trim: boolean | undefined;
   title: string;
   files: string[];
   /** How many of the prompts just before it stand for its range. */
@@ -48,6 +49,7 @@ export function writtenConclusion(entry: Entry): WrittenConclusion | undefined {
   const strings = (value: unknown): string[] => listOf(value).flatMap((each) => stringOf(each) ?? []);
   return {
     author: AUTHORS.find((author) => author === conclusion.author) ?? 'digest',
+    trim: conclusion.trim === true || undefined,
     title: stringOf(conclusion.title) ?? '',
     files: strings(conclusion.files),
     prompts: countOf(conclusion.prompts),
