@@ -1,6 +1,6 @@
 // @vitest-environment happy-dom
 import { expect, test } from 'vitest';
-import { CONCLUSION, FORECAST, HEADER, Sidebar } from './sidebar';
+import { CONCLUSION, FORECAST, HEADER, PREVIEW, Sidebar } from './sidebar';
 
 const TREE = '[role=tree]';
 const SELECTED = '[aria-selected=true]';
@@ -87,4 +87,37 @@ test('the position and selection come back with their conversation, and with no 
   await sidebar.reset({}, 1_000, 'two');
   expect(sidebar.all(SELECTED)).toEqual([]);
   expect(sidebar.all('[data-slot="1000"]')).toHaveLength(1);
+});
+
+test('a click on the text of a prompt selects it, but a drag that marks text does not', async () => {
+  const sidebar = await Sidebar.open();
+  getSelection()!.selectAllChildren(sidebar.find('.prose .plain'));
+  await sidebar.mouse('.prose .plain', 'click');
+  expect(sidebar.turns(SELECTED)).toEqual([]);
+  getSelection()!.removeAllRanges();
+  await sidebar.mouse('.prose .plain', 'click');
+  expect(sidebar.turns(SELECTED)).toEqual([1]);
+});
+
+test('a clear ends the selection, also one made while the view was hidden', async () => {
+  const sidebar = await Sidebar.open();
+  await sidebar.select({ from: 3, to: 6 });
+  const { saved } = sidebar;
+  await sidebar.patch({ clearedThrough: 10 });
+  for (const each of [sidebar, await Sidebar.open({ clearedThrough: 10 }, 10, saved)]) {
+    expect(each.all('[aria-label=Selection]')).toEqual([]);
+    expect(each.last).toEqual({ type: 'selected', range: null });
+  }
+});
+
+test.each([TREE, '[aria-label=Message]', '.gauges', '.dock'])('Escape and Ctrl+Enter work from %s', async (place) => {
+  const sidebar = await Sidebar.open();
+  await sidebar.type('[aria-label=Message]', 'Not to be sent');
+  await sidebar.select({ from: 3, to: 6 });
+  await sidebar.press(place, 'Escape');
+  expect(sidebar.last).toEqual({ type: 'selected', range: null });
+  await sidebar.patch({ preview: PREVIEW });
+  sidebar.posted.length = 0;
+  await sidebar.press(place, 'Ctrl+Enter', 'Escape');
+  expect(sidebar.posted).toEqual([{ type: 'apply', when: 'now' }, { type: 'cancelPreview' }]);
 });
