@@ -52,8 +52,8 @@ const IN_SIDEBAR = `(async (steps) => {
   return times;
 })(${STEPS})`;
 
-/** From accepting the file in the dialog until its last turn is on screen. */
-async function openThroughPalette(editor: Editor, path: string, lastTurn?: number): Promise<number> {
+/** From accepting the file in the dialog until its first turns are on screen. */
+async function openThroughPalette(editor: Editor, path: string): Promise<number> {
   await editor.runCommand('New Conversation');
   await editor.sidebar().getByRole('button', { name: 'Try the Sample' }).waitFor();
   await editor.runCommand('Open Transcript');
@@ -61,9 +61,7 @@ async function openThroughPalette(editor: Editor, path: string, lastTurn?: numbe
   await editor.quickInput.rows.filter({ hasText: '..' }).waitFor();
   await editor.quickInput.input.fill(path);
   await editor.page.waitForTimeout(1_000);
-  return shown(editor, lastTurn ? `[data-turn="${lastTurn}"]` : '[data-turn]', () =>
-    editor.quickInput.input.press('Enter'),
-  );
+  return shown(editor, '[data-turn]', () => editor.quickInput.input.press('Enter'));
 }
 
 async function shown(editor: Editor, selector: string, action: () => Promise<unknown>): Promise<number> {
@@ -75,10 +73,10 @@ async function shown(editor: Editor, selector: string, action: () => Promise<unk
   return time(() => Promise.all([action(), appeared]));
 }
 
-async function measure(editor: Editor, { turns, log, transcript }: Input): Promise<Record<string, number>> {
+async function measure(editor: Editor, { log, transcript }: Input): Promise<Record<string, number>> {
   const row: Record<string, number> = {
-    'open a transcript': await openThroughPalette(editor, transcript, turns),
-    'open our log': await openThroughPalette(editor, log, turns),
+    'open a transcript': await openThroughPalette(editor, transcript),
+    'open our log': await openThroughPalette(editor, log),
   };
   await editor.page.waitForTimeout(2_000);
   await editor.page.keyboard.press('F1');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { rangeTokens } from '../../src/conversation/range';
-import { episodeRows } from '../../src/host/sidebar/rows';
+import { conclusionRows, episodeRows } from '../../src/host/sidebar/rows';
 import { joinEpisode, splitEpisode } from '../../src/host/split-and-join';
 import { clear } from '../../src/open/changes';
 import { answer, Harness, largeFiles, readParts } from '../support/harness';
@@ -46,4 +46,12 @@ test('a line has the size of the turns that it selects, when a conclusion cuts t
     rangeTokens(h.conversation, { from: 1, to: 2 }),
     rangeTokens(h.conversation, { from: 6, to: 7 }),
   ]);
+});
+
+test('the digest of a whole episode keeps the title of its line', async () => {
+  const h = await started();
+  splitEpisode(h.host.current, 5);
+  const [first] = episodeRows(h.conversation);
+  await h.squash({ from: 1, to: 4 });
+  expect(conclusionRows(h.host.current)).toMatchObject([{ author: 'digest', title: first!.title }]);
 });

@@ -160,3 +160,14 @@ test('rows tell the native menu where a split or a join is possible', async () =
   expect(['#episode-1', '#episode-9'].map((id) => menuOf(id).joinable)).toEqual([false, true]);
   expect(['#turn-13', '#turn-14'].map((id) => menuOf(id).splittable)).toEqual([false, true]);
 });
+
+test.each([
+  ['transcript', 9],
+  ['agent', 300],
+] as const)('a long open episode of the source %s opens at turn %i', async (source, turn) => {
+  const sidebar = new Sidebar();
+  await sidebar.reset({ header: { ...HEADER, source } }, 300);
+  await sidebar.receive({ type: 'episodes', start: 0, episodes: [episode(1, 8), episode(9, 300, false)] });
+  await sidebar.receive({ type: 'turns', rows: Array.from({ length: 300 }, (_, index) => rowOf(index + 1)) });
+  expect(sidebar.turns()).toContain(turn);
+});

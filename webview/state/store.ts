@@ -59,6 +59,8 @@ export class Store {
   /** The control that takes the focus as soon as it is drawn. */
   readonly wantsFocus = signal<'composer' | 'summary' | 'search' | undefined>(undefined);
   readonly now = signal(Date.now());
+  /** A transcript is opened to be looked over, and a conversation with the agent to be carried on. */
+  private wantsOverview = false;
   private readonly current: Signal<TimelineState>;
 
   readonly isRunning = computed(() => this.state.activity.value.state !== 'idle');
@@ -169,6 +171,7 @@ export class Store {
     this.panel.value = undefined;
     this.state.preview.value = null;
     for (const stream of Object.values(this.streams)) stream.value = '';
+    this.wantsOverview = !isSame && state.header?.source === 'transcript' && !state.preview;
     if (isSame) {
       timeline.viewport.position.value = saved.position ?? 'end';
       timeline.selection.set(saved.selection ?? null);
@@ -185,6 +188,8 @@ export class Store {
     const { outline } = this.timeline;
     const added = rows.findLast((row) => row.n > outline.turnCount.value);
     outline.setRows(rows);
+    if (this.wantsOverview) this.timeline.showOverview();
+    this.wantsOverview = false;
     // An answer that has just streamed in is being read, so it stays whole.
     if (added?.kind === 'reply' && !added.calls && added.more) outline.setOpen(turnItem(added.n), true);
   }

@@ -97,12 +97,12 @@ export class TimelineState {
     this.jumpTo(turn);
   }
 
-  /** Brings the open episode's line to the foot of the view, with the earlier ones above it. */
-  showEarlierEpisodes(): void {
-    const line = this.outline.episodes.lines.at(-1)!;
-    this.selection.moveTo(line);
-    this.viewport.reveal(line, 'bottom');
-    this.viewport.focus();
+  /** Brings the last episode's line low into the view, with the earlier ones above it. */
+  showOverview(): void {
+    const { episodes } = this.outline;
+    const line = episodes.lines.at(-1);
+    if (!line || episodes.countIn({ from: 1, to: line.from }) < 2) return;
+    this.viewport.reveal(line, 'low');
   }
 
   /** The turn's pin, as opposed to a note that was pinned at it. */

@@ -5,11 +5,15 @@ import type { Item, Outline } from './outline';
 /** The top edge of the view, as pixels below the top of a slot; or the end, which the view then follows. */
 export type Position = { slot: number; below: number } | 'end';
 
-type Align = 'nearest' | 'top' | 'bottom';
+type Align = 'nearest' | 'top' | 'low';
 
 const OVERSCAN = 200;
 /** What stays in sight above a row that was jumped to. */
 const LEAD_IN = 54;
+/** The strip that leads to earlier episodes may lie over this much of the top. */
+const STRIP = 26;
+/** How far down the view a row stands when it is the rows above it that matter. */
+const LOW = 0.7;
 /** Scroll offsets are fractional on a zoomed screen. */
 const SLACK = 2;
 /** Milliseconds after a scroll by which the rows that it brought in have their bodies. */
@@ -124,8 +128,8 @@ export class Viewport {
     const { top, bottom } = row.getBoundingClientRect();
     const moves: Record<Align, number> = {
       top: top - view.top - LEAD_IN,
-      bottom: bottom - view.bottom + LEAD_IN,
-      nearest: Math.min(top - view.top, Math.max(0, bottom - view.bottom)),
+      low: top - view.top - LOW * view.height,
+      nearest: Math.min(top - view.top - STRIP, Math.max(0, bottom - view.bottom)),
     };
     const textBox = text?.getBoundingClientRect();
     const isTextBelow = textBox && textBox.bottom - moves[align] > view.bottom - LEAD_IN;

@@ -25,7 +25,6 @@ export function ConclusionRow({ item, conclusion }: { item: Item; conclusion: Co
   const title = conclusion.title.replaceAll(/`|\*\*/g, '');
   const done = trim ? 'trimmed' : 'squashed';
   const sizes = `${formatTokens(replacedTokens)} tokens ${done} to ${formatTokens(tokens)}`;
-  const episodes = outline.episodes.countIn(conclusion);
   return (
     <Row
       item={item}
@@ -44,7 +43,7 @@ export function ConclusionRow({ item, conclusion }: { item: Item; conclusion: Co
         </div>
         <div class="flag">
           <Icon name={trim ? 'filter' : 'fold'} />
-          <span class="ellipsis" title={episodes > 1 ? `From ${episodes} episodes` : undefined}>
+          <span class="ellipsis">
             {capitalized(turnsLabel(conclusion))} {done}
           </span>
           <span class="figures" title={sizes}>

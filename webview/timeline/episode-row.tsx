@@ -53,9 +53,14 @@ export function EarlierEpisodes(): VNode | null {
     return { count: isInside ? outline.episodes.countIn({ from: 1, to: from }) - 1 : 0 };
   }, [timeline]);
   if (count === 0) return null;
+  const show = (): void => {
+    timeline.selection.moveTo(outline.episodes.lines.at(-1)!);
+    timeline.showOverview();
+    viewport.focus();
+  };
   return (
     <div class="to-episodes">
-      <Action icon="arrow-up" onClick={() => timeline.showEarlierEpisodes()}>
+      <Action icon="arrow-up" onClick={show}>
         {plural(count, 'earlier episode')}
       </Action>
     </div>

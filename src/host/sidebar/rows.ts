@@ -6,7 +6,7 @@ import { RereadTally } from '../../compaction/loss/rereads';
 import type { Conversation } from '../../conversation/conversation';
 import { oneLine } from '../../conversation/format';
 import { sizeWithPrompt } from '../../conversation/kept-prompt';
-import { rangeTokens } from '../../conversation/range';
+import { formatRange, rangeTokens } from '../../conversation/range';
 import { resultOf, type Turn } from '../../conversation/turn';
 import type { OpenConversation } from '../../open/open-conversation';
 import type { ConclusionRow, EpisodeRow, PinRow, ProposalRow, TurnRow } from '../../protocol';
@@ -47,15 +47,18 @@ export function episodeRows(conversation: Conversation): EpisodeRow[] {
 export function conclusionRows(open: OpenConversation): ConclusionRow[] {
   const { conversation, cache, catalog, staleness } = open;
   const rereads = conversation.reader(RereadTally);
+  const episodes = new Map(conversation.reader(Episodes).all.map((episode) => [formatRange(episode), episode]));
   return conversation.conclusions.map((conclusion) => {
     const { id, from, to, squash } = conclusion;
+    // A digest begins with whatever was said, so a whole episode keeps the title that its line had.
+    const episode = episodes.get(formatRange(conclusion));
     const reread = rereads.of(id);
     const written = reread && usageOf({ cacheRead: 0, cacheWrite: reread.tokens }, '5m');
     return {
       id,
       from,
       to,
-      title: squash.title,
+      title: (squash.author === 'digest' && episode?.title) || squash.title,
       author: squash.author,
       trim: squash.trim || undefined,
       reason: squash.reason,
