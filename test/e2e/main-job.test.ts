@@ -85,6 +85,7 @@ test('with no key, the sample is squashed, edited, searched and restored from th
   await button(/^Undo restore/).waitFor();
 
   await editor.runCommand('Search Turns');
+  await sidebar.locator('[placeholder^="Search all turns"]:focus').first().waitFor();
   await editor.page.keyboard.type('skew');
   await sidebar.getByText(/skew/i).first().waitFor();
   expect(ui.api.requests).toEqual([]);
