@@ -1,11 +1,12 @@
 // A transcript as a log of ours. Its own client scanned nothing, so its secrets are hidden on the way.
 
+import { describeCall } from '../activity/describe-call';
 import { redact } from '../agent/tools/secrets/api-key-redaction';
-import { Hider } from '../agent/tools/secrets/hiding';
+import { countPlaceholders, Hider } from '../agent/tools/secrets/hiding';
 import type { ReplyBlock, UserBlock } from '../conversation/blocks';
 import { Conversation } from '../conversation/conversation';
 import type { Cut } from '../conversation/cuts';
-import type { LogEvent, StartEvent } from '../conversation/events';
+import type { LogEvent, ReplyEvent, StartEvent } from '../conversation/events';
 import type { Steps } from '../conversation/long-work';
 import { runInSlices } from '../storage/pace';
 import { continueAsLog } from '../transcripts/convert';
@@ -17,7 +18,7 @@ const SLICE_LENGTH = 128_000;
 /** Secrets go before the log's heads are made, since those cut text short and would keep a part of one. */
 export async function continuedLog(services: Services, from: Conversation, start: StartEvent): Promise<LogEvent[]> {
   const keys = services.workspace ? services.toolbox().workspace.secrets() : [];
-  const hiding = new EventHiding(await Hider.load(keys), keys);
+  const hiding = new EventHiding(await Hider.load(keys), keys, from.cwd);
   return continueAsLog(await runInSlices(hiding.conversation(from)), start);
 }
 
@@ -25,6 +26,7 @@ class EventHiding {
   constructor(
     private readonly hider: Hider,
     private readonly keys: string[],
+    private readonly cwd: string,
   ) {}
 
   *conversation(from: Conversation): Steps<Conversation> {
@@ -43,7 +45,7 @@ class EventHiding {
       case 'pin':
         return { ...event, text: event.text && redact(event.text, this.keys) };
       case 'reply':
-        return { ...event, body: { content: yield* this.blocks(event.body.content) } };
+        return yield* this.reply(event);
       case 'toolResult': {
         const { content, ...rest } = event.body;
         const body = { ...(yield* this.value(rest)), content: yield* this.blocks(content) };
@@ -63,6 +65,18 @@ class EventHiding {
     }
   }
 
+  /** A call's target was cut short, perhaps inside a secret, so it is made again from the input. */
+  private *reply(event: ReplyEvent): Steps<ReplyEvent> {
+    const content = yield* this.blocks(event.body.content);
+    const uses = content.filter((block) => block.type === 'tool_use');
+    const calls = uses.map((use, index) => {
+      const call = event.calls[index]!;
+      const heldSecret = countPlaceholders(JSON.stringify(use.input)) > 0;
+      return heldSecret ? { ...call, target: describeCall(use, this.cwd).target } : call;
+    });
+    return { ...event, calls: yield* this.value(calls), body: { content } };
+  }
+
   private *cut(cut: Cut): Steps<Cut> {
     if (cut.type !== 'squash') return cut;
     const { prompts, ...rest } = cut.body;
@@ -75,11 +89,12 @@ class EventHiding {
     return content.map((block) => (block.type === 'text' ? { ...block, text: redact(block.text, this.keys) } : block));
   }
 
-  /** Images are not scanned, and thinking is not carried over. */
+  /** Images are not scanned. Thinking is, since a remark that came as thinking is carried over. */
   private *blocks<Block extends UserBlock | ReplyBlock>(content: Block[]): Steps<Block[]> {
     const hidden: Block[] = [];
     for (const block of content) {
       if (block.type === 'text') hidden.push({ ...block, text: yield* this.text(block.text) });
+      else if (block.type === 'thinking') hidden.push({ ...block, thinking: yield* this.text(block.thinking) });
       else hidden.push(block.type === 'tool_use' ? { ...block, input: yield* this.value(block.input) } : block);
     }
     return hidden;

@@ -17,11 +17,20 @@ async function onTranscript() {
     .compact(`It was ${token('compaction')}.`)
     .user(`Use ${TYPED}, and not ${h.api.key}.`)
     .read('a.ts', `${'const a = 1;\n'.repeat(500)}${token('squashed')}`)
-    .answer('Read.')
+    .reply(['', `Read ${token('as thinking')}.`].map((thinking) => ({ type: 'thinking', thinking, signature: 'c2ln' })))
     .user('Go on.')
-    .calls([{ name: 'Bash', input: { command: `${'x'.repeat(85)} ${token('command')}` }, output: h.api.key }], {
-      text: `${'Word. '.repeat(14)}${token('remark')}`,
-    })
+    .calls(
+      [
+        {
+          name: 'Bash',
+          input: { command: `${'x'.repeat(85)} ${token('whole')} ${'x'.repeat(12)} ${token('command')}` },
+          output: h.api.key,
+        },
+      ],
+      {
+        text: `${'Word. '.repeat(14)}${token('remark')}`,
+      },
+    )
     .user(`<system-reminder>${token('note')}</system-reminder>`, { isMeta: true })
     .calls([{ name: 'mcp__aws__login', input: { all: [{ secretAccessKey: noise('aws', 40) }] }, output: 'Done.' }])
     // It lies across the end of the first slice.
@@ -47,6 +56,7 @@ test('Continue Here hides the secrets that the user did not type, in the request
   await h.say('More.', answer());
   const sent = JSON.stringify(h.requests.at(-1)!.body.messages);
   expect(sent).toContain(TYPED);
+  expect(sent).toContain('Read [redacted secret].');
   expectHidden(h, sent);
   expectHidden(h, readFileSync(h.host.current.path, 'utf8'));
 });
