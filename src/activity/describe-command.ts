@@ -2,7 +2,8 @@
 
 import { clip } from '../conversation/format';
 import type { Call, CallKind } from '../conversation/parts';
-import { isScratch, projectPath } from './project-paths';
+import { checkIn } from './check-scope';
+import { isAbsolute, isScratch, projectPath } from './project-paths';
 import { actionOf, operands } from './programs';
 import { parseShell } from './shell-line';
 
@@ -18,6 +19,7 @@ const PRECEDENCE: CallKind[] = ['commit', 'test', 'build', 'lint', 'edit', 'revi
 const WRITING = new Set(['>', '>>', '>|', '&>', '&>>']);
 /** An inline Python or Node script that saves a file. */
 const SCRIPTED_EDIT = /\.write_text\(|\bwriteFileSync\(|\bopen\([^()\n]{1,200}, ?['"]w['"]/;
+const COMPUTED = /[$`]/;
 const CHECK_LENGTH = 200;
 /** A longer script is judged by its beginning. */
 const MOST_COMMANDS = 500;
@@ -37,21 +39,26 @@ export function describeCommand(
   const reads = new Set<string>();
   const writes = new Set<string>();
   const checks = new Map<CallKind | undefined, string>();
-  let folder = start;
+  let folder = projectPath('.', cwd, start);
+  let folderBefore = folder;
+  // After a move to a computed folder, a relative path is computed too.
   const resolve = (paths: string[] = []): string[] =>
-    paths.filter(isLiteralFile).map((path) => projectPath(path, cwd, folder));
+    paths
+      .filter((path) => isLiteralFile(path) && (isAbsolute(path) || !COMPUTED.test(folder)))
+      .map((path) => projectPath(path, cwd, folder));
 
   for (const command of commands.slice(0, MOST_COMMANDS)) {
     const action = actionOf(command.words);
     const [program, ...args] = action.words;
-    if (program === 'cd' && args[0]) folder = projectPath(args[0], cwd, folder);
+    if (program === 'popd' || (program === 'cd' && args[0] === '-')) [folder, folderBefore] = [folderBefore, folder];
+    else if ((program === 'cd' || program === 'pushd') && args[0])
+      [folder, folderBefore] = [projectPath(args[0], cwd, folder), folder];
     if (action.kind && action.kind !== 'edit') kinds.add(action.kind);
     // Flags such as -v or -count=1 change how a check reports, not what it checks.
-    if (isCheck(action.kind))
-      checks.set(
-        action.kind,
-        [program, ...operands(args).map((arg) => (arg.startsWith(`${cwd}/`) ? projectPath(arg, cwd) : arg))].join(' '),
-      );
+    if (isCheck(action.kind)) {
+      const words = operands(args).map((arg) => (arg.startsWith(`${cwd}/`) ? projectPath(arg, cwd) : arg));
+      checks.set(action.kind, checkIn(folder, [program, ...words].join(' ')));
+    }
     for (const path of resolve(action.reads)) reads.add(path);
 
     const targets = command.redirects.filter(({ operator }) => WRITING.has(operator)).map(({ target }) => target);

@@ -3,7 +3,7 @@ const DRIVE = /^[A-Z]:/;
 /** As Git Bash, WSL and Cygwin write a drive, and as Windows does in a long path. */
 const OTHER_DRIVE_SPELLING = /^\/(?:mnt\/|cygdrive\/|\/\?\/)?([a-z]):?(?:\/|$)/i;
 
-function isAbsolute(path: string): boolean {
+export function isAbsolute(path: string): boolean {
   return ABSOLUTE.test(path);
 }
 

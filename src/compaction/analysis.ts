@@ -12,6 +12,7 @@ import { digestOf } from './digest/digest';
 import { sourcesOf } from './digest/sources';
 import { CHARACTERS_PER_TOKEN, roomFor } from './expected-size';
 import { carriedEntries, inheritanceOf } from './inheritance';
+import { afterPrompt } from './ledger/agenda';
 import type { Check } from './ledger/checks';
 import { type CopiedPrompts, copyPrompts, keepsPrompt, WHOLE_PROMPT_LENGTH } from './ledger/copied-prompts';
 import { ledgerText, merged, within } from './ledger/ledger';
@@ -70,7 +71,11 @@ export function* analyse(
   const state = yield* stateOf(conversation, range);
   const { files, checks } = state;
   const ledgerRoom = window * LEDGER_WINDOW_SHARE;
-  const entries = within(merged([...orphans.flatMap(carriedEntries), ...state.entries]), ledgerRoom / 2, estimator);
+  const lastPrompt = turns.findLast(({ kind }) => kind === 'prompt')?.n ?? 0;
+  const carried = orphans.flatMap((each) =>
+    carriedEntries(each).map((entry) => (each.to < lastPrompt ? afterPrompt(entry) : entry)),
+  );
+  const entries = within(merged([...carried, ...state.entries]), ledgerRoom / 2, estimator);
   const bareLedger = ledgerText(conversation, range, entries);
   yield;
 

@@ -1,5 +1,6 @@
 // HANDOFF.md: a conclusion of the whole conversation, as a page that a fresh conversation starts from.
 
+import { isFiltered } from '../activity/outcomes';
 import type { Conversation } from '../conversation/conversation';
 import type { LedgerEntry, Squash } from '../conversation/cuts';
 import type { Author } from '../conversation/parts';
@@ -13,7 +14,7 @@ import { callsOf, wordsOf } from './text/passages';
 import { pinEntries } from './ledger/pins';
 import { isTestFile } from './ledger/written-names';
 import { keptEntry } from './loss/loss';
-import { commandText, isFiltered } from './ledger/runs';
+import { commandText } from './ledger/runs';
 import { fenced, item } from './text/quoting';
 
 const MOST_ATTEMPTS = 8;

@@ -46,6 +46,11 @@ export function jobIdIn(output: string): string | undefined {
   return /\b(?:ID|agentId): ([\w-]+)/.exec(output)?.[1];
 }
 
+/** The id in a text that `JOB_ENDED` matches. */
+export function endedJobIn(text: string): string | undefined {
+  return /(?:<task[-_]id>|"(?:task|shell|bash)_id":")([\w-]+)/.exec(text)?.[1];
+}
+
 export const JOB_ENDED = /<status>(?:completed|failed|killed|stopped)|Successfully (?:stopped|killed)/;
 /** The tools of other servers, which code can judge only by their names. Browsers change nothing that lasts. */
 export const OUTSIDE_TOOL =

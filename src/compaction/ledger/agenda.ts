@@ -13,10 +13,11 @@ import { recordsIn } from './replies';
 
 const TITLE_LENGTH = 100;
 const TODO_LENGTH = 300;
-const WHOLE_RULES_LENGTH = 3_000;
+const WHOLE_RULES_LENGTH = 16_000;
 const ISSUE_LENGTH = 900;
 const READS_ISSUE = /^(?:(?:gh|glab|jira) issue view|bd show) [^\s;&|]+/;
-const RULES_OPENING = 700;
+const BLANK_LINES = /\n\s*\n/g;
+const SKILL_KEY = 'skill ';
 
 export function planEntries(steps: readonly CallRecord[]): LedgerEntry[] {
   const plans = steps.filter(({ call }) => roleOf(call.tool) === 'proposePlan');
@@ -33,7 +34,7 @@ export function planEntries(steps: readonly CallRecord[]): LedgerEntry[] {
           ...entry,
           key: 'approved',
           text: 'Approved by the user',
-          quote: opening(text.replace(/\n\s*\n/g, '\n'), WHOLE_PLAN_LENGTH),
+          quote: opening(text.replace(BLANK_LINES, '\n'), WHOLE_PLAN_LENGTH),
         };
       const fate = {
         ok: 'Approved, before a later plan',
@@ -103,20 +104,23 @@ export function rulesEntries(turns: readonly Turn[]): LedgerEntry[] {
         (isCommand ? { path: turn.event.title.split(' ')[0]!, text: body.text, isSkill: true } : undefined);
       if (!rules) return [];
       const { path, text, isSkill } = rules;
-      const entry = { kind: 'rules' as const, key: path, turn: turn.n };
-      if (isSkill && turn.n < (lastPrompt?.n ?? 0))
-        return [{ ...entry, text: `${path}, loaded before the last prompt` }];
-      return text.length <= WHOLE_RULES_LENGTH
-        ? [{ ...entry, text: path, quote: text }]
-        : [
-            {
-              ...entry,
-              text: `${path}, whose opening follows; load it again for the rest`,
-              quote: opening(text, RULES_OPENING),
-            },
-          ];
+      const entry: LedgerEntry = {
+        kind: 'rules',
+        key: isSkill ? SKILL_KEY + path : path,
+        text: path,
+        quote: opening(text.replace(BLANK_LINES, '\n'), WHOLE_RULES_LENGTH),
+        turn: turn.n,
+      };
+      return [turn.n < (lastPrompt?.n ?? 0) ? afterPrompt(entry) : entry];
     }),
   );
+}
+
+/** An entry as it stands once another prompt has come. */
+export function afterPrompt(entry: LedgerEntry): LedgerEntry {
+  return entry.kind === 'rules' && entry.key?.startsWith(SKILL_KEY) && entry.quote
+    ? { ...entry, text: `${entry.text}, loaded before the last prompt`, quote: undefined }
+    : entry;
 }
 
 /** Where the task is an issue, the prompt gives only its number. Its ends hold the request and what is linked to it. */

@@ -1,21 +1,25 @@
 // Each test, build and lint of a range, with its last result and what has happened since.
 
+import { checkIn, folderOf, includesCheck } from '../../activity/check-scope';
 import { ERROR_TAG } from '../../activity/claude-code/endings';
 import { describeCommand } from '../../activity/describe-command';
+import { isFiltered } from '../../activity/outcomes';
 import { isScratch } from '../../activity/project-paths';
 import type { LedgerEntry } from '../../conversation/cuts';
 import { plural } from '../../conversation/format';
 import { shortened } from '../text/quoting';
 import type { FileFact } from './file-facts';
-import { commandText, HERE_DOCUMENT, isFiltered, outcomeText, type Run } from './runs';
+import { commandText, HERE_DOCUMENT, outcomeText, type Run } from './runs';
 import { baseName } from './written-names';
 
 export interface Check {
+  /** Equal for two lines that hold the same checks. */
+  key: string;
   /** Its last run. */
   run: Run;
   /** The last run that failed. */
   failure: Run | undefined;
-  /** After a failure: a later check of its kind that passed, which may or may not have covered it. */
+  /** After a failure: a later check that passed, which may or may not have covered it. */
   laterPass?: Run;
 }
 
@@ -23,7 +27,6 @@ const MOST_COMPARED = 40;
 const MOST_PARTS = 30;
 const LONGEST_PART = 1_000;
 const MOST_NAMED_FILES = 3;
-const WHOLE_PROJECT = / \.(?:\/\.\.\.)?$/;
 const ERROR_LENGTH = 160;
 const STRONG_ERROR =
   /\b\w*(?:Error|Exception)\b[:[(]|\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?:|^\s*\S+\.\w+:\d+(?::\d+)?: \S|^E {2,}\S|^\s*--- FAIL/i;
@@ -32,67 +35,73 @@ const WEAK_ERROR =
 const NO_ERROR = /^\$ |^\W*(?:error: )?exit (?:code|status):? \d+\W*$|\b0 (?:errors?|fail)/i;
 const COUNTS = /\b\d+ (?:tests?|examples?), \d+ failures?|^0 issues|\b\d+ (?:passed|failed)(?:[,;|] +\d+ \w+){1,3}/gm;
 
-/** In order of last run, without those that a wider check has passed since. */
+/** In order of last run, without those that have run again in another line, or that a wider check has passed since. */
 export function checksOf(runs: readonly Run[]): Check[] {
-  const checks = new Map<string, Check>();
-  for (const run of runs) {
-    const key = run.call.check;
-    if (!key) continue;
+  const checks = new Map<string, Check & { parts: string[] }>();
+  for (const run of runs.filter(({ call }) => call.check)) {
+    const parts = [...checksIn(run).keys()];
+    const key = parts.join('; ');
     const failure = run.outcome === 'failed' ? run : checks.get(key)?.failure;
     checks.delete(key);
-    checks.set(key, { run, failure });
+    checks.set(key, { key, run, failure, parts });
   }
   const all = [...checks.values()].slice(-MOST_COMPARED);
-  const parts = new Map(all.map(({ run }) => [run, [run.call.check!, ...checksIn(run).keys()]]));
-  return all.flatMap((check, index) => {
-    const { call, outcome } = check.run;
-    const passes = all.slice(index + 1).filter(({ run }) => run.outcome === 'ok' && !isFiltered(run.command));
-    const wider = passes.find(({ run }) => parts.get(run)!.some((each) => includesCheck(each, call.check!)));
-    if (wider) return [];
-    return {
-      ...check,
-      laterPass: outcome === 'failed' ? passes.findLast(({ run }) => run.call.kind === call.kind)?.run : undefined,
-    };
+  return all.flatMap(({ parts, ...check }, index) => {
+    const later = all.slice(index + 1);
+    const passes = later.filter(({ run }) => run.outcome === 'ok' && !isFiltered(run.command));
+    const passOf = (part: string): Check | undefined =>
+      passes.findLast((pass) => pass.parts.some((each) => includesCheck(each, part)));
+    const covering = parts.map(passOf);
+    if (parts.every((part, place) => covering[place] ?? later.some((each) => each.parts.includes(part)))) return [];
+    if (check.run.outcome !== 'failed') return check;
+    const related = covering.find(Boolean) ?? passes.findLast(({ run }) => run.call.kind === check.run.call.kind);
+    return { ...check, laterPass: related?.run };
   });
 }
 
-/** `npm test` includes `npm test a.ts`. */
-function includesCheck(check: string, other: string): boolean {
-  return `${other} `.startsWith(`${check.replace(WHOLE_PROJECT, '')} `);
+/** Each check of a line, with the command as it was written. The call itself names only the weightiest. */
+function checksIn({ command, call }: Run): Map<string, string> {
+  const checks = new Map<string, string>();
+  const parts = command.replace(HERE_DOCUMENT, '').split(/&&|;|\n/, MOST_PARTS);
+  let hasMoved = false;
+  for (const part of parts.length > 1 ? parts.map((each) => each.slice(0, LONGEST_PART).trim()) : []) {
+    hasMoved ||= checks.size > 0 && /^\(?(?:cd|pushd|popd|Set-Location)\b/.test(part);
+    const { check } = describeCommand(part, '');
+    if (check) checks.set(checkIn(folderOf(call.check!), check), part);
+  }
+  // Only the folder of the weightiest is known.
+  return checks.has(call.check!) && !hasMoved ? checks : new Map([[call.check!, checks.get(call.check!) ?? command]]);
 }
 
-/** Each check of a line that has several commands, with the command as it was written. */
-function checksIn({ command }: Run): Map<string, string> {
-  const parts = command
-    .replace(HERE_DOCUMENT, '')
-    .split(/&&|;|\n/, MOST_PARTS)
-    .map((part) => part.slice(0, LONGEST_PART).trim());
-  return new Map(
-    parts.flatMap((part) => {
-      const { check } = describeCommand(part, '');
-      return check ? [[check, part]] : [];
-    }),
-  );
-}
-
-export function checkEntry({ run, failure, laterPass }: Check, files: readonly FileFact[]): LedgerEntry {
+/** `scriptedAt` is the last turn whose command edited files that it does not name. */
+export function checkEntry(
+  { key, run, failure, laterPass }: Check,
+  files: readonly FileFact[],
+  scriptedAt = 0,
+): LedgerEntry {
   const counts = run.output.match(COUNTS) ?? [];
   const result = counts.length === 1 && run.outcome === 'ok' ? `${run.outcome}, ${counts[0]}` : outcomeText(run);
   // A long script would be cut before it shows the check.
   const whole = commandText(run.command);
   const part = whole.endsWith('…`') && checksIn(run).get(run.call.check!);
-  const what = part && part !== run.command ? `A call with ${commandText(part)} in it` : whole;
+  const folder = folderOf(run.call.check!);
+  const shown = part && part !== run.command ? commandText(part) : whole;
+  const where = folder === '.' || shown.includes('cd ') ? '' : ` in ${folder}`;
+  const what = shown === whole ? whole + where : `A call${where} with ${shown} in it`;
   const errors = run.outcome === 'failed' ? errorLines(run, laterPass ? 1 : 3) : [];
   const since = [
-    changedSince(run.turn, files) || (!changedSince(run.turn - 1, files) && 'no later edit was seen'),
-    laterPass && `another ${run.call.kind} passed at turn ${laterPass.turn}`,
+    changedSince(run.turn, files) ||
+      (scriptedAt > run.turn && `a command edited files at turn ${scriptedAt}`) ||
+      (!changedSince(run.turn - 1, files) && 'no later edit was seen'),
+    laterPass &&
+      `${laterPass.call.kind === run.call.kind ? 'another' : 'its'} ${laterPass.call.kind} passed at turn ${laterPass.turn}`,
     failure &&
-      run.outcome === 'ok' &&
+      run.outcome !== 'failed' &&
       [`it had failed at turn ${failure.turn}`, ...errorLines(failure, 1)].join(' with: '),
   ];
   return {
     kind: 'check',
-    key: run.call.check,
+    key,
     text: [`${what}: ${result}`, ...errors].join(' | '),
     turn: run.turn,
     since: since.filter(Boolean).join('; '),

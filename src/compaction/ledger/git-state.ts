@@ -1,5 +1,6 @@
 // The branch, the commits and the pushes that a range's commands show. Git itself is never asked.
 
+import { NOT_PUSHED } from '../../activity/outcomes';
 import { parseShell } from '../../activity/shell-line';
 import type { LedgerEntry } from '../../conversation/cuts';
 import { shortened } from '../text/quoting';
@@ -17,57 +18,63 @@ const COMMITTED = /^\[([^\]\n]{1,200}?)(?: \(root-commit\))? ([\da-f]{7,40})\] (
 const BRANCH =
   /^(?:On branch |Switched to (?:a new )?branch '|Already on '|Successfully rebased and updated refs\/heads\/)([^\s']*[^\s'.])|^\[([^\s\]]+) (?:\(root-commit\) )?[\da-f]{7,40}\] |^## (\S+?)\.\.\.\S/gm;
 const PUSH_RESULT = /^ [ +*!-] .*\S -> \S.*|^Everything up-to-date/gm;
+const MOVES_BRANCH = /^(?:checkout|switch) (?!.*(?:-- |\.[a-z]{1,5}$|\.$))/;
 const STANDING = /^Your branch (?:is|and) .*|^nothing to commit, working tree clean/gm;
 
 export function gitEntries(runs: readonly Run[], files: readonly FileFact[]): LedgerEntry[] {
   const entries: LedgerEntry[] = [];
   let branch: LedgerEntry | undefined;
   let commit: LedgerEntry | undefined;
-  let isPushed = false;
+  let pushNews = '';
   for (const run of runs.filter(
     ({ command }) => /\b(?:git|gh) /.test(command) && !THROWAWAY_REPOSITORY.test(command),
   )) {
     const { turn, output, command } = run;
-    const add = (text: string): LedgerEntry => entries[entries.push({ kind: 'git', text, turn }) - 1]!;
+    const add = (text: string, key?: string): LedgerEntry =>
+      entries[entries.push({ kind: 'git', key, text, turn }) - 1]!;
     const actions = gitActions(command);
     const commits = actions.some((each) => /^(?:commit|cherry-pick|revert)/.test(each))
       ? [...output.matchAll(COMMITTED)]
       : [];
     for (const [, on, hash, subject] of commits)
-      commit = add(`Commit ${hash} on ${on}: ${shortened(subject!, SUBJECT_LENGTH)}`);
+      commit = add(
+        `Commit ${hash} on ${on}${run.isUsers ? ', by the user' : ''}: ${shortened(subject!, SUBJECT_LENGTH)}`,
+      );
     const quiet = commits.length === 0 && run.outcome === 'ok' ? quietCommit(run, actions) : undefined;
     if (quiet) commit = add(quiet);
     const hasCommitted = commits.length > 0 || quiet !== undefined;
-    if (hasCommitted) isPushed = false;
+    if (hasCommitted) pushNews = 'no later push was seen';
     const rest = actions.filter((each) => !hasCommitted || !each.startsWith('commit'));
     if (rest.length > 0) {
       const pushes = rest.some((each) => each.startsWith('push'));
-      const shown =
-        run.outcome === 'failed' ? errorLines(run, 1) : pushes ? (output.match(PUSH_RESULT) ?? []).slice(-2) : [];
+      const isRefused = pushes && NOT_PUSHED.test(output);
+      const updates = pushes && !isRefused ? (output.match(PUSH_RESULT) ?? []).slice(-2) : [];
+      // A push that shows its result went through, whatever failed after it.
+      const outcome = isRefused ? 'failed' : updates.length > 0 ? 'ok' : run.outcome;
+      const shown = outcome === 'failed' ? errorLines(run, 1) : updates;
       // In a line of several commands, a failure may be that of another.
       const ending =
-        run.outcome === 'ok'
-          ? 'ran'
-          : run.outcome === 'failed'
-            ? 'was in a call that failed'
-            : 'was called, outcome unknown';
+        outcome === 'ok' ? 'ran' : outcome === 'failed' ? 'was in a call that failed' : 'was called, outcome unknown';
       add(
         [
           `${rest.map((each) => commandText(`git ${each}`)).join(', ')} ${run.isUsers ? `${ending}, typed by the user` : ending}`,
           ...shown.map((line) => shortened(line, SUBJECT_LENGTH)),
         ].join(' | '),
+        // Only the last move counts, so that a search through branches does not crowd out the commits.
+        rest.every((each) => MOVES_BRANCH.test(each)) ? 'move' : undefined,
       );
       // It may have been made all the same, so the commit before it is no longer known to be the last.
       if (rest.some((each) => each.startsWith('commit')) && run.outcome !== 'failed') commit = undefined;
-      isPushed ||= pushes;
+      const placeOf = (verb: string): number => actions.findLastIndex((each) => each.startsWith(verb));
+      if (pushNews && placeOf('push') > placeOf('commit'))
+        pushNews = outcome === 'failed' ? 'no later push was seen to succeed' : '';
     }
     const shown = [...output.matchAll(BRANCH)].at(-1)?.slice(1).find(Boolean);
     const asked = /^(?:cd \S+ && )?git (?:branch --show-current|rev-parse --abbrev-ref HEAD)/.test(command)
       ? /^[\w./-]+$/.exec(output.split('\n', 1)[0]!.trim())?.[0]
       : undefined;
     // A quiet checkout names no branch, but the one that was seen before it is no longer sure.
-    if (actions.some((each) => /^(?:checkout|switch) (?!.*-- )/.test(each)))
-      branch = { kind: 'git', key: 'branch', text: '' };
+    if (actions.some((each) => MOVES_BRANCH.test(each))) branch = { kind: 'git', key: 'branch', text: '' };
     const standing = actions.length === 0 ? (output.match(STANDING) ?? []) : [];
     if (shown ?? asked)
       branch = {
@@ -77,10 +84,7 @@ export function gitEntries(runs: readonly Run[], files: readonly FileFact[]): Le
         turn,
       };
   }
-  if (commit)
-    commit.since = [isPushed ? '' : 'no later push was seen', changedSince(commit.turn!, files)]
-      .filter(Boolean)
-      .join('; ');
+  if (commit) commit.since = [pushNews, changedSince(commit.turn!, files)].filter(Boolean).join('; ');
   return branch ? [...entries, branch] : entries;
 }
 

@@ -6,10 +6,13 @@ import type { NoteEvent } from '../../conversation/events';
 import type { Range } from '../../conversation/parts';
 import { formatRange } from '../../conversation/range';
 import type { Estimator } from '../../models/estimate';
-import { fenced, item, section } from '../text/quoting';
+import { fenced, item, opening, section } from '../text/quoting';
 
 const RECALL_HINT = 'The turns are still in the log: recall searches them, or fetches one by its number.';
 const TRANSCRIPT_RECALL_HINT = 'The original turns are stored, but are no longer in this context.';
+
+/** Of the room that is left in a section, so that the entries before it can still be named. */
+const QUOTE_SHARE = 0.9;
 
 /** In order. A section holds its newest entries: at most so many, and `all` whatever room they take. */
 const SECTIONS: Record<LedgerEntry['kind'], { heading: string; most?: number | 'all' }> = {
@@ -59,11 +62,21 @@ export function within(entries: readonly LedgerEntry[], room: number, estimator:
     const fitting = all
       .slice(-most)
       .toReversed()
-      .filter((entry) => (left -= estimator.text(entryText(entry))) >= 0);
+      .flatMap((whole) => {
+        const entry = cutTo(left * QUOTE_SHARE, whole, estimator);
+        return (left -= estimator.text(entryText(entry))) >= 0 ? entry : [];
+      });
     const rest = all.length - fitting.length;
     const isCounted = rest > 0 && kind !== 'command' && kind !== 'last' && kind !== 'issue';
     return [...(isCounted ? [{ kind, key: '', text: 'Older ones are left out' }] : []), ...fitting.toReversed()];
   });
+}
+
+/** A plan or a skill that is too long for its section keeps its opening. */
+function cutTo(room: number, entry: LedgerEntry, estimator: Estimator): LedgerEntry {
+  const { quote = '' } = entry;
+  const share = Math.max(room, 0) / estimator.text(quote);
+  return quote && share < 1 ? { ...entry, quote: opening(quote, Math.floor(quote.length * share)) } : entry;
 }
 
 export function ledgerText(conversation: Conversation, range: Range, entries: readonly LedgerEntry[]): string {

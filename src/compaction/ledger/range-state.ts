@@ -36,6 +36,9 @@ export function* stateOf(
   const analysed = newest(turns, ANALYSED_TOKENS);
   const runs = runsOf(analysed, conversation.start.cwd);
   const checks = checksOf(runs).slice(-MOST_CHECKS);
+  const scriptedAt = runs.findLast(
+    ({ call, outcome }) => call.kind === 'edit' && !call.writes && outcome === 'ok',
+  )?.turn;
   yield;
   const git = gitEntries(runs, files);
   yield;
@@ -73,7 +76,7 @@ export function* stateOf(
     ...rulesEntries(turns),
     ...git,
     ...checks.map((check, index) =>
-      checkEntry(index < checks.length - MOST_FAILURES ? { ...check, failure: undefined } : check, files),
+      checkEntry(index < checks.length - MOST_FAILURES ? { ...check, failure: undefined } : check, files, scriptedAt),
     ),
     ...runs.filter(isOutside).map(outsideEntry),
     ...jobEntries(analysed),

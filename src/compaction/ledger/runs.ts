@@ -1,9 +1,11 @@
 // The shell commands of a range, the agent's and the user's own, and what they did to Git and outside the workspace.
 
 import { userCommandIn } from '../../activity/claude-code/notes';
-import { JOB_ENDED, jobIdIn, OUTSIDE_TOOL } from '../../activity/claude-code/phrases';
-import { IN_BACKGROUND } from '../../activity/outcomes';
+import { endedJobIn, JOB_ENDED, jobIdIn, OUTSIDE_TOOL } from '../../activity/claude-code/phrases';
+import { edgesOf, IN_BACKGROUND, isFiltered, outcomeBesideCommit } from '../../activity/outcomes';
+import { actionOf } from '../../activity/programs';
 import { roleOf } from '../../activity/roles';
+import { parseShell } from '../../activity/shell-line';
 import type { LedgerEntry } from '../../conversation/cuts';
 import type { Call, Outcome } from '../../conversation/parts';
 import type { Turn } from '../../conversation/turn';
@@ -27,8 +29,6 @@ const EDGE_LENGTH = 6_000;
 /** An absolute folder is nearly always the working folder. */
 const LEADING_CD = /^(?:(?:cd |Set-Location |\w+=)"?(?:\/|[A-Z]:)\S+ *(?:&&|;|\n)\s*)+/;
 const PLUMBING = / 2>&1| 2>\/dev\/null| \| (?:tail -|head -|Select-Object -\w+ )(?:n )?\d+| --body ["'][^]{60,}/g;
-// oxlint-disable-next-line no-control-regex
-const COLOUR = /\u001B\[[\d;]*m/g;
 const OUTSIDE = new RegExp(
   [
     /\b(?:gh|glab) (?:pr|mr|issue|release|repo|workflow|secret|gist) (?:create|merge|close|comment|edit|review|ready|reopen|delete|run|set|upload)\b/,
@@ -42,20 +42,27 @@ const OUTSIDE = new RegExp(
   'i',
 );
 export const HERE_DOCUMENT = /<<-? ?['"]?(\w+)['"]?[^\n]{0,200}\n([^]*?)\n\1\b/;
+const COMMIT_HASH = /^[\da-f]{7,40}$/;
+/** A commit or a push in the same line prints too, addresses among it. */
+const GIT_REMARK = /^(?:remote:|To \S+$|\[\S+ [\da-f]{7,40}\] | \d+ files? changed| [ +*!-] .* -> ).*/gm;
+const LONE_URL = /^https?:\/\/\S{1,200}$/gm;
+const MOST_ADDRESSES = 10;
 const URL = /https?:\/\/[^\s"'<>)\\]{1,200}/;
 
 export function runOf(step: CallRecord): Run {
   const { turn, call, result } = step;
   const { command } = inputOf(step);
-  const whole = outputOf(step);
-  const output =
-    whole.length > 2 * EDGE_LENGTH ? `${whole.slice(0, EDGE_LENGTH)}\n${whole.slice(-EDGE_LENGTH)}` : whole;
+  const output = edgesOf(outputOf(step), EDGE_LENGTH);
+  const { outcome = 'unknown', detail } =
+    (call.kind === 'commit' && result?.outcome === 'ok' && result.detail && COMMIT_HASH.test(result.detail)
+      ? outcomeBesideCommit(call, output, result.body.isError)
+      : result) ?? {};
   return {
     turn: turn.n,
     command: typeof command === 'string' ? command : `${call.tool} ${call.target}`.trim(),
-    output: output.replace(COLOUR, ''),
-    outcome: result?.outcome ?? 'unknown',
-    detail: result?.detail,
+    output,
+    outcome,
+    detail,
     call,
   };
 }
@@ -64,7 +71,7 @@ export function runOf(step: CallRecord): Run {
 export function runsOf(turns: readonly Turn[], cwd: string): Run[] {
   return turns.flatMap((turn): Run[] => {
     const own = userCommandIn(turn, cwd);
-    if (own) return [{ ...own, turn: turn.n, isUsers: true }];
+    if (own) return [{ ...own, output: edgesOf(own.output, EDGE_LENGTH), turn: turn.n, isUsers: true }];
     return callsOf(turn)
       .filter(
         ({ call, result }) =>
@@ -78,54 +85,68 @@ export function commandText(command: string): string {
   return `\`${shortened(command.slice(0, 1_000).replace(LEADING_CD, '').replace(PLUMBING, ''), COMMAND_LENGTH)}\``;
 }
 
-export function outcomeText({ outcome, detail, call, command }: Run): string {
+export function outcomeText({ outcome, detail, call, command, isUsers }: Run): string {
+  if (outcome === 'ok' && !detail && isUsers) return 'typed by the user, with no exit code recorded';
   if (outcome === 'ok' && call.check && !detail && isFiltered(command)) return 'no failure in its filtered output';
   if (detail === IN_BACKGROUND) return 'sent to the background';
   if (outcome === 'unknown') return detail ?? 'outcome unknown';
   return detail && call.kind !== 'commit' ? `${outcome}, ${detail}` : outcome;
 }
 
-/** Such a line ends as its filter does, and the filter may drop every sign of a failure. */
-export function isFiltered(command: string): boolean {
-  return /\| *(?:e?grep|rg|wc|awk|sed|Select-String)\b/.test(command);
+export function isOutside(run: Run): boolean {
+  return outsidePart(run) !== undefined;
 }
 
-export function isOutside({ command, call }: Run): boolean {
-  // A commit message or a search can name any command.
-  if (call.kind === 'edit' || call.kind === 'search' || call.kind === 'read') return false;
-  return (
-    OUTSIDE_TOOL.test(call.tool) ||
-    OUTSIDE.test(command.replace(/\bgit commit\b[^]*?(?:\nEOF|$)/, '').slice(0, EDGE_LENGTH))
-  );
+/** The commands of a line that act outside. */
+function outsidePart({ command, call }: Run): string | undefined {
+  if (OUTSIDE_TOOL.test(call.tool)) return command;
+  if (!OUTSIDE.test(command)) return undefined;
+  const acting = parseShell(command).commands.filter(({ words, redirects }) => {
+    const {
+      kind,
+      words: [program],
+    } = actionOf(words);
+    // A commit message, a search or the text of a file can name any command.
+    if (!kind || kind === 'edit' || kind === 'search' || kind === 'read' || program === 'git') return false;
+    return OUTSIDE.test([...words, ...redirects.map(({ body }) => body)].join(' '));
+  });
+  const parts = acting.map(({ sources, redirects }) => [...sources, ...redirects.flatMap(({ body }) => body ?? [])]);
+  return parts.map((part) => part.join(' ').slice(0, EDGE_LENGTH).replace(PLUMBING, '')).join('; ') || undefined;
 }
 
 export function outsideEntry(run: Run): LedgerEntry {
-  const result = URL.exec(run.output)?.[0] ?? shortened(run.output, RESULT_LENGTH);
-  const start = run.command.search(/\b(?:gh|glab) (?:pr|mr|issue) create/);
+  const output = run.output.replace(GIT_REMARK, '');
+  // Each thing that a line made prints its address by itself.
+  const addresses = output.match(LONE_URL)?.slice(0, MOST_ADDRESSES).join(' ');
+  const result = addresses ?? URL.exec(output)?.[0] ?? shortened(output, RESULT_LENGTH);
   return {
     kind: 'outside',
-    text: `${commandText(run.command.slice(Math.max(start, 0)))}: ${run.outcome === 'ok' ? 'ran' : outcomeText(run)}${result && ` | ${result}`}`,
+    text: `${commandText(outsidePart(run)!)}: ${run.outcome === 'ok' ? 'ran' : outcomeText(run)}${result && ` | ${result}`}`,
     turn: run.turn,
   };
 }
 
 export function jobEntries(turns: readonly Turn[]): LedgerEntry[] {
   const jobs = new Map<string, LedgerEntry>();
+  const ended: LedgerEntry[] = [];
   for (const turn of turns) {
     const steps = callsOf(turn);
     for (const step of steps.filter(({ result }) => result?.detail === IN_BACKGROUND)) {
       const key = jobIdIn(outputOf(step)) ?? step.call.id;
       jobs.set(key, { kind: 'job', key, text: `${commandText(runOf(step).command)}, id ${key}`, turn: turn.n });
     }
-    const news =
-      jobs.size > 0
-        ? [
-            ...turn.notes.map(({ body }) => body.text),
-            ...steps.map((step) => `${JSON.stringify(step.call.writes ?? inputOf(step))} ${outputOf(step)}`),
-          ]
-        : [];
-    for (const text of news.filter((each) => JOB_ENDED.test(each)))
+    const news = [
+      ...turn.notes.map(({ body }) => body.text),
+      ...steps
+        .filter(({ call }) => call.kind === 'run' && roleOf(call.tool) !== 'shell')
+        .map((step) => `${JSON.stringify(inputOf(step))} ${outputOf(step)}`),
+    ];
+    for (const text of news.filter((each) => JOB_ENDED.test(each))) {
       for (const id of jobs.keys()) if (text.includes(id)) jobs.delete(id);
+      // The job may be one that an earlier ledger lists.
+      const key = endedJobIn(text);
+      if (key) ended.push({ kind: 'job', key, text: '' });
+    }
   }
-  return [...jobs.values()];
+  return [...ended, ...jobs.values()];
 }
