@@ -43,8 +43,8 @@ export class Fold {
   readonly steps: ThreadStep[] = [];
   /** The step that each conclusion in the file itself comes from, by conclusion id. */
   readonly recorded = new Map<number, CompactionStep | ReplyStep>();
-  /** Lines that came after a squash of the turn that they follow, and so are no part of it. */
-  readonly lateLines = new Set<string>();
+  /** Lines that follow a compaction or a squashed turn, each with the next turn, which takes its note. */
+  readonly lateLines = new Map<string, number>();
   /** How many facts have been folded. */
   count = 0;
   private readonly recorder: Recorder;
@@ -178,7 +178,7 @@ export class Fold {
       this.conversation.apply({ ...this.recorder.note(note.text, note.at), turn });
     } else {
       this.waitingNotes.push(note);
-      if (turn) this.lateLines.add(note.uuid);
+      if (turn || this.tip?.kind === 'compaction') this.lateLines.set(note.uuid, this.conversation.turns.length + 1);
     }
   }
 

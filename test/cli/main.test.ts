@@ -65,6 +65,8 @@ describe('rebase', () => {
     const { contextTokens } = await json('log', out);
     expect(contextTokens).toBeLessThanOrEqual(Number(target));
     expect(contextTokens / result.tokensAfter).toBeCloseTo(1, 1);
+    const again = await json('rebase', out, '--dry-run');
+    expect(again.episodes[0]).toMatchObject({ title: result.episodes[0].title, concluded: true });
   });
 
   test('says when a target is out of reach, met already, or not a size', async () => {

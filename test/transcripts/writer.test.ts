@@ -138,6 +138,16 @@ describe('writing a squashed transcript', () => {
     ).toEqual(['<task-notification>Build done</task-notification>', [{ type: 'text', text: 'Good.' }]]);
   });
 
+  it.each([1, 3])(
+    'leaves out what followed a compaction with the turn that took it, in a squash from %i',
+    async (from) => {
+      const builder = new TranscriptBuilder().user('Go').answer('Gone.').compact('So far.');
+      builder.user('A file, attached again. '.repeat(500), { isMeta: true }).user('On').answer('Done.');
+      const { path } = await writeSquashed(await squashed(builder, { from, to: 4 }));
+      expect(readFileSync(path, 'utf8')).not.toContain('attached again');
+    },
+  );
+
   it('names the folder that the client was started in, though the agent has moved below it', async () => {
     const builder = new TranscriptBuilder('id', { cwd: '/my.app/src/lib' }).user('Go').answer('Done.');
     const transcript = await Transcript.open(builder.write(join(scratchFolder(), '-my-app', 'id.jsonl')));

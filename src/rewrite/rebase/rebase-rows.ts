@@ -1,6 +1,7 @@
 // The rows of a rebase: episodes, fitted to the context as it stands.
 
 import { expectConclusion } from '../../compaction/expected-size';
+import { isOrphan } from '../../compaction/inheritance';
 import { indexFrom, totalsThrough } from '../../conversation/context';
 import type { Conversation } from '../../conversation/conversation';
 import { covers } from '../../conversation/history';
@@ -58,9 +59,9 @@ export function* rowsOf(source: Preparable, episodes: readonly TitledRange[]): S
     const cut = { from: range.from, to: lastLive(conversation, Math.min(range.to, lastCuttable)) };
     const row: Row = {
       ...range,
-      title: whole && !covers(episode, whole) ? whole.title : episode.title,
+      title: whole ? whole.title : episode.title,
       concluded: episode.concluded || whole !== undefined,
-      continues: episode === previous,
+      continues: !whole && episode === previous,
       newest: range.to >= newestFrom && !whole,
       already: whole && (whole.trim ? 'trim' : whole.author === 'client' ? 'compaction' : 'squash'),
       tokens: rangeTokens(conversation, range),
@@ -68,7 +69,7 @@ export function* rowsOf(source: Preparable, episodes: readonly TitledRange[]): S
       cut: rangeProblem(conversation, cut) ? undefined : cut,
     };
     rows.push(row);
-    previous = episode;
+    previous = whole ? undefined : episode;
     if (!row.cut) continue;
     if (!whole)
       row.trimmed = sizeAfter(conversation, row, sizeWithPrompt(conversation, yield* source.drafts.trim(cut)));
@@ -109,10 +110,11 @@ function partsOf(
     if (!episode.concluded) for (const turn of openStarts(conversation, episode)) starts.add(turn);
     else if (isNewest) for (const turn of openStarts(conversation, { ...episode, from: newestFrom })) starts.add(turn);
   }
-  for (const { from, to } of conclusions) {
-    let isCrossed = false;
-    for (let turn = from + 1; turn <= to; turn++) isCrossed = starts.delete(turn) || isCrossed;
-    if (isCrossed) starts.add(from).add(to + 1);
+  for (const { from, to, squash } of conclusions) {
+    // A copied conclusion has lost the turns that would show its episode.
+    let standsAlone = isOrphan(conversation, squash);
+    for (let turn = from + 1; turn <= to; turn++) standsAlone = starts.delete(turn) || standsAlone;
+    if (standsAlone) starts.add(from).add(to + 1);
   }
   // Cleared and abandoned turns are in no segment, so a row starts at the next turn that is.
   const firsts = [...new Set([...starts].flatMap((turn) => context[indexFrom(context, turn)]?.first ?? []))];

@@ -180,7 +180,13 @@ export class SquashedLines {
   }
 
   private linesOf(step: ThreadStep | undefined): Line[] {
-    return this.original.lines.get(step) ?? [];
+    return (this.original.lines.get(step) ?? []).filter(({ uuid }) => !this.isReplaced(this.fold.lateLines.get(uuid)));
+  }
+
+  /** Whether one of our conclusions stands in this turn's place. */
+  private isReplaced(turn: number | undefined): boolean {
+    const squash = turn && this.squashes.get(this.fold.conversation.conclusionAt(turn)?.id ?? -1);
+    return !!squash && !(squash.keepsPrompt && squash.from === turn);
   }
 }
 
