@@ -7,11 +7,16 @@ const PLAUSIBLE_RATIO = 3;
 const PLAUSIBLE_SLACK = 2_000;
 /** Pulls the calibration toward 1 while there is little evidence. */
 const CALIBRATION_PRIOR = 20_000;
+/** More than this before a log's first reply is no system prompt and tools, but turns that the log lacks. */
+const MOST_BASE = 100_000;
+/** Nothing then tells their size, so the usual one is taken. */
+const USUAL_BASE = 30_000;
 
 export class Meter {
   lastKey: number | undefined;
   private unmeasuredFrom = 1;
   private isContinuous = false;
+  private isBaseGuessed = false;
   private measuredSum = CALIBRATION_PRIOR;
   private estimatedSum = CALIBRATION_PRIOR;
 
@@ -29,6 +34,7 @@ export class Meter {
 
   /** Shares out the size of a request for this context, and returns the first turn whose size changed. */
   measure(context: Context, size: number): number {
+    if (this.lastKey === undefined && context.length === 0 && size > MOST_BASE) this.isBaseGuessed = true;
     const fresh = context.slice(indexFrom(context, this.unmeasuredFrom)).filter((each) => !sizedOf(each).measured);
     const { end, key } = totalsOf(context);
     const estimate = fresh.reduce((sum, { tokens }) => sum + tokens, 0);
@@ -40,6 +46,12 @@ export class Meter {
     this.isContinuous = true;
     this.unmeasuredFrom = (context.at(-1)?.first ?? 0) + 1;
 
+    if (this.isBaseGuessed) {
+      // The missing turns count in the first one that is there, since they leave the context with it.
+      this.base = USUAL_BASE;
+      if (growth > 0 && estimate > 0 && !isPlausible) return share(fresh, estimate, growth, false);
+      if (!isPlausible) return end > 0 ? share(context, end, Math.max(size - this.base, 0), false) : Infinity;
+    }
     if (isPlausible) {
       this.measuredSum += growth;
       this.estimatedSum += estimate;

@@ -43,8 +43,7 @@ describe.skipIf(large.length === 0)('a recorded transcript, rebased to 80K', () 
       conversation.conclusions.map(({ squash }) => squash.trim),
     );
     expect(Math.abs(reopened / tokensAfter - 1)).toBeLessThan(0.05);
-    // No cut frees what the requests held beyond the file's turns.
-    if (conversation.baseTokens < TARGET) expect(reopened).toBeLessThanOrEqual(TARGET);
+    expect(reopened).toBeLessThanOrEqual(TARGET);
 
     const requests = await client.run('--resume', written.sessionId, '--no-session-persistence', '-p', 'Go on.');
     const { messages } = requests.at(-1)!;

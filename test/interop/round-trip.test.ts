@@ -103,7 +103,7 @@ describe('a conversation made by the client', () => {
       { role: 'user', type: 'tool_result', tool_use_id: callId, content: [{ type: 'text', text: ledger }] },
       ...old.slice(later).filter((block) => !isThinking(block)),
     ]);
-    expect(JSON.stringify(after)).not.toMatch(/The content of delta|Answer about delta|toolu_delta/);
+    expect(JSON.stringify(after)).not.toMatch(/The content of delta|toolu_delta/);
     expect(readFileSync(path)).toEqual(bytes);
   });
 

@@ -337,3 +337,14 @@ it('reports a message of an unknown type, which makes no turn', async () => {
   const { skipped } = await Transcript.open(builder.write());
   expect(skipped).toEqual([{ line: 4, reason: 'It is a message whose type is neither "user" nor "assistant".' }]);
 });
+
+describe('a file that begins in mid-conversation', () => {
+  it('counts the turns that it lacks in its first, which a squash can free, and not as system prompt', async () => {
+    const builder = new TranscriptBuilder();
+    builder.promptTokens = 300_000;
+    const { conversation } = await Transcript.open(builder.read('a.ts').read('b.ts').answer('Done.').write());
+    expect(conversation.baseTokens).toBe(30_000);
+    expect(conversation.turn(1).tokens).toBeGreaterThan(270_000);
+    expect(conversation.turn(2).tokens).toBeLessThan(1_000);
+  });
+});
