@@ -156,7 +156,8 @@ export class Host extends EventEmitter<Events> {
   }
 
   async remove(path: string): Promise<void> {
-    if (this.shown?.path === path) await this.showNone();
+    // One that another window is working on is refused below, and stays on screen.
+    if (this.shown?.path === path && !this.shown.log.isHeldElsewhere) await this.showNone();
     await this.closeOffScreen(path);
     await this.library.remove(path);
     await rm(this.summariesOf(path), { force: true });

@@ -100,7 +100,8 @@ describe('a second window', () => {
     expect(stateOf(other).notice).toMatchObject({ text: expect.stringContaining('another window'), actions: [] });
     await retry(other);
     await expect(pinTurn(other.current, 1)).rejects.toThrow('another window');
-    await expect(other.library.remove(path)).rejects.toThrow('another window');
+    await expect(other.remove(path)).rejects.toThrow('another window');
+    expect(other.shown.path).toBe(path);
 
     question.answer({ allow: true });
     await running;
