@@ -24,8 +24,6 @@ const IN_SIDEBAR = `(async (steps) => {
     if (isDone()) resolve(observer.disconnect());
   });
   const tree = document.querySelector('[role=tree]');
-  let scroller = tree;
-  while (scroller.scrollHeight <= scroller.clientHeight || getComputedStyle(scroller).overflowY === 'visible') scroller = scroller.parentElement;
   const press = (key, shiftKey) => tree.dispatchEvent(new KeyboardEvent('keydown', { key, shiftKey, bubbles: true, cancelable: true }));
   const times = { append: [], extend: [], forecast: [], scroll: [] };
 
@@ -40,7 +38,7 @@ const IN_SIDEBAR = `(async (steps) => {
   }
   press('Escape');
   for (let step = 0; step < steps; step++) {
-    times.scroll.push(await frame(() => { scroller.scrollTop += step < steps / 2 ? -60 : 60; scroller.dispatchEvent(new Event('scroll')); }));
+    times.scroll.push(await frame(() => { tree.scrollTop += step < steps / 2 ? -60 : 60; tree.dispatchEvent(new Event('scroll')); }));
   }
   await frame(() => press('End'));
   let n = Math.max(...[...document.querySelectorAll('[data-turn]')].map((row) => Number(row.dataset.turn)));
