@@ -27,6 +27,31 @@ describe.each([undefined, 'It is done.'])('a conclusion with the summary %j', (s
     holds(chat.answer('Done.'), ['1. Cache it', '3. Batch it']);
   });
 
+  it.each([
+    ['Shall I bump it?\n\nThe lock is as it was.\n\nSo is the rest.\n\nTests pass.', 'yes', 'Shall I bump it?'],
+    ['Pick:\na) keep it\nb) drop it\nc) rename it', 'b', 'b) drop it'],
+    ['有两个方案：\n1、使用缓存\n2、直接删除\n3、重写', '选1', '1、使用缓存'],
+    ['版本太旧。要我升级吗', '好', '要我升级吗'],
+  ])('has what %j asked', (asked, reply, kept) => {
+    holds(started().answer(asked).prompt(reply).answer('Done.'), [kept]);
+  });
+
+  it("takes no closing sentence of the client for the user's answer", () => {
+    const input = { questions: [{ question: 'Size?' }] };
+    const chat = started().calls([
+      { name: 'AskUserQuestion', input, output: 'The user answered: "Size?"="Large". Act on that.' },
+      {
+        name: 'Edit',
+        input: {},
+        output: 'Permission for this tool use was denied. The user said:\nNo.',
+        isError: true,
+      },
+    ]);
+    expect(textOf(conclude(chat, { summary }).squash.body.prompts)).toBe(
+      'Large\n[turn 3, answer 1]\nNo.\n[turn 3, on denying a call]',
+    );
+  });
+
   it('has the approved plan whole, and names one that was turned down', () => {
     const plan = `# Second\n${numbers(20)
       .map((n) => `${n}. Step ${n}, which\n   wraps.`)
@@ -111,4 +136,9 @@ describe.each([undefined, 'It is done.'])('a conclusion with the summary %j', (s
     ]);
     holds(chat.answer('Done.'), [output, 'pool.ts (+2 -1)']);
   });
+});
+
+it('quotes a cause that ends in what the agent will do, in Japanese too', () => {
+  const remark = '原因はキャッシュのキーに利用者が含まれていないことなので、修正します。';
+  expect(conclude(started().read('b.ts', filler(), remark).answer('完了。')).text).toContain(remark);
 });

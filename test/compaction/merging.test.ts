@@ -70,3 +70,13 @@ it('finds the entries again in a squashed copy', async () => {
     transcript = await Transcript.open((await writeSquashed(transcript)).path);
   }
 });
+
+it('ends a carried job, and the text of a carried skill, when later turns do', () => {
+  const first = new Builder({ source: 'transcript' }).prompt('Go.').read('a.ts', filler(2_000));
+  first.apply(first.recorder.note('Loaded skill /s/tdd.md:\nTest first.', 0));
+  const { squash, ledger } = conclude(first.bash('./serve', 'Command running in background with ID: b1.'));
+  expect(ledger).toMatch(/Test first[^]*id b1/);
+  const chat = resumed(squash).prompt('More.').read('b.ts', filler(2_000));
+  chat.apply(chat.recorder.note('<task-notification><task-id>b1</task-id><status>completed</status>', 0));
+  expect(conclude(chat).ledger).not.toMatch(/Test first|id b1/);
+});

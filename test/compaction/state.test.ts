@@ -1,9 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { describeCommand } from '../../src/activity/describe-command';
+import { entryText } from '../../src/compaction/ledger/ledger';
+import { isPassing, withoutRepeats } from '../../src/compaction/ledger/neighbours';
 import { Transcript } from '../../src/transcripts/transcript';
 import { Builder } from '../support/builder';
 import { squash, TranscriptBuilder } from '../support/transcript-builder';
-import { conclude, filler } from './fixtures';
+import { conclude, draftOf, filler } from './fixtures';
 
 const started = () => new Builder().prompt('Go.').read('a.ts', filler(2_000));
 const ledgerOf = (chat: Builder, window?: number) => conclude(chat, { window }).ledger;
@@ -114,6 +116,8 @@ it.each([
   ['psql app <<EOF\nDELETE FROM jobs;\nEOF', 'DELETE 4', '`psql app DELETE FROM jobs;`: ran | DELETE 4'],
   ['gh issue create -t a; gh issue create -t b', 'https://a.test/1\nhttps://a.test/2', 'test/1 https://a.test/2'],
   ['git commit -m "Never npm publish"', COMMITTED, undefined],
+  ['echo "DELETE FROM jobs" | psql app', 'DELETE 3', 'psql app`: ran | DELETE 3'],
+  ['aws s3 rm s3://a/b', 'delete: b', '`aws s3 rm s3://a/b`: ran'],
   ['echo "Now gh pr create"', '', undefined],
 ])('lists what `%s` did outside', (line, output, entry) => {
   const listed = /outside the workspace:\n(.*)/.exec(ledgerOf(started().bash(line, output)))?.[1];
@@ -128,6 +132,26 @@ it.each([
   ['cd web; cd -; echo a > a.go', ['a.go']],
 ])('lists only the files that `%s` is known to write', (line, writes) => {
   expect(describeCommand(line, '/project').writes).toEqual(writes);
+});
+
+it.each([
+  ['mcp__tracker__createIssue', { title: 'Flaky' }, true],
+  ['mcp__forge__issue_write', { title: 'Flaky' }, true],
+  ['mcp__db__query', { sql: 'DELETE FROM jobs' }, true],
+  ['mcp__db__query', { sql: 'SELECT 1' }, false],
+  ['mcp__blog__get_post', {}, false],
+])('knows whether %s with %j acts outside', (name, input, acts) => {
+  const chat = started().calls([{ name, input, output: 'Result 31' }]);
+  expect(ledgerOf(chat.answer('Done.')).includes('ran | Result 31')).toBe(acts);
+});
+
+it('tells only what still holds in the older conclusions of a rebase', () => {
+  const chat = new Builder({ source: 'transcript' }).prompt('Go.').read('a.ts').bash('git commit -m x', COMMITTED);
+  chat.apply(chat.recorder.note('Loaded skill /s/tdd.md:\nTest first.', 0)).prompt('Push.').bash('git push', PUSHED);
+  const [older, newer, both] = [{ to: 3 }, { from: 4 }, {}].map((range) => draftOf(chat, range).analysis.entries);
+  const text = withoutRepeats([older!, newer!], both!.filter(isPassing)).flat().map(entryText).join('\n');
+  expect(text).toMatch(/in these turns: no later push was seen[^]*tdd.md, loaded before the last prompt/);
+  expect(text).not.toContain('Test first.');
 });
 
 describe('long instructions', () => {

@@ -16,7 +16,10 @@ export function reportIn(note: string): string | undefined {
 
 /** What the user typed in denying a call. The client fills the same place when the user only wants to talk. */
 export function denialReason(output: string): string | undefined {
-  const reason = /^The user doesn't want to proceed[^\n]*the user said:\n([^]*)/.exec(output)?.[1];
+  const reason =
+    /^(?:The user doesn't want to proceed|Permission for this tool use was denied)[^\n]*[Tt]he user said:\n([^]*)/.exec(
+      output,
+    )?.[1];
   return reason?.startsWith('The user wants to clarify')
     ? undefined
     : reason?.split(/\n+(?:<system-reminder>|Note: The user's next message)/)[0]!.trim();
@@ -24,7 +27,10 @@ export function denialReason(output: string): string | undefined {
 
 /** The user's answer to each question, from the result of the question tool. */
 export function answersIn(output: string, questions: readonly string[]): (string | undefined)[] {
-  const body = output.slice(0, output.lastIndexOf('. You can now continue') >>> 0);
+  const bare = output.split('\n<system-reminder>')[0]!;
+  // The client's closing sentence has changed before. One that is not known starts after the last quotation mark.
+  const knownEnd = Math.max(bare.lastIndexOf('. You can now continue'), bare.lastIndexOf('. Read the answers'));
+  const body = bare.slice(0, knownEnd < 0 ? bare.lastIndexOf('"') + 1 : knownEnd);
   const starts = questions.map((question) => body.indexOf(`"${question}"="`));
   return starts.map((start, index) => {
     if (start < 0) return undefined;
@@ -52,6 +58,17 @@ export function endedJobIn(text: string): string | undefined {
 }
 
 export const JOB_ENDED = /<status>(?:completed|failed|killed|stopped)|Successfully (?:stopped|killed)/;
-/** The tools of other servers, which code can judge only by their names. Browsers change nothing that lasts. */
-export const OUTSIDE_TOOL =
-  /^mcp__(?!.*(?:browser|playwright|chrome|puppeteer)).*[_-](?:create|add|update|delete|remove|send|post|publish|merge|insert|save|deploy|apply|execute|close|transition|reply|upload)(?![a-z])/i;
+const OTHER_SERVER = /^mcp__(?!.*(?:browser|playwright|chrome|puppeteer))/i;
+const READING_VERB = /^(?:get|list|search|read|find|fetch)$/;
+const ACTING_VERB =
+  /^(?:create|add|update|edit|write|delete|remove|send|post|publish|merge|insert|save|deploy|apply|execute|close|transition|reply|upload)$/;
+
+/** The tools of other servers can be judged only by the first verb in their names. Browsers change nothing that lasts. */
+export function isOutsideTool(tool: string): boolean {
+  if (!OTHER_SERVER.test(tool)) return false;
+  const words = tool
+    .slice(tool.lastIndexOf('__'))
+    .split(/[_-]|(?<=[a-z])(?=[A-Z])/)
+    .map((word) => word.toLowerCase());
+  return ACTING_VERB.test(words.find((word) => READING_VERB.test(word) || ACTING_VERB.test(word)) ?? '');
+}

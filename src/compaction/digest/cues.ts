@@ -20,12 +20,12 @@ export const OPENER =
   /^(?:(?:good|great|perfect|excellent|ok(?:ay)?|right|ah|aha|hmm|i see|interesting|wait|got it|done|all done|you're (?:absolutely )?right|good (?:catch|point|question|call))(?:[,.!:]| [—–-]) +)+/i;
 export const INTENT =
   /^(?:(?:now|next|first|then|finally|also|so),? )*(?:let me|let's|i'll|i will|i'm going to|i (?:also |still )?(?:need|want) to|time to|je vais)\b|^(?:now|next),? (?!the \w+ (?:is|are)\b|it\b|that\b)|(?:し|み|べ)ます[。：:]?$|^(?:现在)?让我/i;
-export const GIVES_GROUNDS = /\b(?:because|since|instead|rather than)\b/;
+export const GIVES_GROUNDS = /\b(?:because|since|instead|rather than)\b|原因|理由|ため|ので|因为|由于|根因|원인|때문/;
 export const POINTS_AT_OPTIONS = /\b(?:these|those|them|which|all|any|ones?|lequel|ces)\b|どれ|どちら|これら|哪|这些/i;
 export const LOOKING = /\b(?:check|look|read|see|verify|run|find|search|explore|examine|understand|start)\b/i;
 export const ON_ITSELF = /^(?:now )?I(?: now)? (?:have|understand)\b|\breminder\b|^Based on my\b/i;
 export const ASKS =
-  /[?？][\s*_)"]*$|^(?:would you like|want me to|let me know|say the word|tell me|if you(?:'d)? (?:want|like|prefer))|ますか。?$/i;
+  /[?？][\s*_)"]*$|^(?:would you like|want me to|let me know|say the word|tell me|if you(?:'d)? (?:want|like|prefer))|(?:[まで]すか|ょうか|[吗嗎呢]|까요)[。.]?$/i;
 export const COMPLAINT =
   /\b(?:still|(?:does|did|is)(?:n['’]?t| not) (?:work|help|fix)\w*|not working|broken?|happened again|same (?:error|problem))\b/i;
 /** Code copies the user's words, so another writer's account of them is not repeated. */

@@ -37,6 +37,9 @@ const SHORT_REPLY = 160;
 const CLOSING_LINES = 3;
 const MOST_OPTIONS = 20;
 const REPORT_LEADS = 3;
+const NUMBERED = /^(?:Option |#|\(|方案|案)?[\dA-Da-d]\d?(?:[.):、]| \|)/;
+const PICKS_ITEM =
+  /(?:^|[\s#,(]|[^\p{ASCII}])\d{1,2}(?![\w/%-]|\.\d)|(?:^|[Oo]ption |with |[Dd]o )[A-Da-d](?:$|[.,)!]| (?:and|please)\b)/u;
 const WIDE_LETTER = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu;
 
 export function statementsOf(source: Source): Statement[] {
@@ -110,11 +113,16 @@ export function closingQuestions(statements: readonly Statement[]): Statement[] 
 
 /** What a prompt such as "yes" or "do 1 and 3" means nothing without. */
 function answeredBy(reply: string, statements: readonly Statement[]): Statement[] {
-  const questions = closingQuestions(statements);
   const isShort = reply.length <= SHORT_REPLY;
-  const picksItems = /(?:^|[\s#,(])\d{1,2}(?![\w/%-]|\.\d)/.test(reply.slice(0, SHORT_REPLY));
+  const closing = closingQuestions(statements);
+  // A reply that says little must answer something, even if more text followed the question.
+  const questions =
+    closing.length > 0 || reply.length >= SHORTEST_PLAIN
+      ? closing
+      : statements.filter(({ sentence }) => !sentence.isCode && ASKS.test(sentence.text)).slice(-1);
+  const picksItems = PICKS_ITEM.test(reply.slice(0, SHORT_REPLY).normalize('NFKC'));
   const numbered = statements.filter(
-    ({ sentence }) => sentence.opensLine && /^(?:Option |#)?[\dA-D]\d?(?:[.):]| \|)/.test(sentence.text),
+    ({ sentence }) => sentence.opensLine && NUMBERED.test(sentence.text.normalize('NFKC')),
   );
   const options =
     picksItems || (isShort && questions.some(({ sentence }) => POINTS_AT_OPTIONS.test(sentence.text)))

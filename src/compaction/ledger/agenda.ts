@@ -116,9 +116,13 @@ export function rulesEntries(turns: readonly Turn[]): LedgerEntry[] {
   );
 }
 
+export function isSkillEntry({ kind, key = '' }: LedgerEntry): boolean {
+  return kind === 'rules' && key.startsWith(SKILL_KEY);
+}
+
 /** An entry as it stands once another prompt has come. */
 export function afterPrompt(entry: LedgerEntry): LedgerEntry {
-  return entry.kind === 'rules' && entry.key?.startsWith(SKILL_KEY) && entry.quote
+  return isSkillEntry(entry) && entry.quote
     ? { ...entry, text: `${entry.text}, loaded before the last prompt`, quote: undefined }
     : entry;
 }

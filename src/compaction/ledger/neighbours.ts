@@ -1,9 +1,12 @@
 // The ledgers of conclusions that are made together say each thing once.
 
 import type { LedgerEntry } from '../../conversation/cuts';
+import { isSkillEntry } from './agenda';
 
 /** What only holds for now, so that an older conclusion's word on it would mislead. */
-export function isPassing({ kind, key }: LedgerEntry): boolean {
+export function isPassing(entry: LedgerEntry): boolean {
+  const { kind, key } = entry;
+  if (isSkillEntry(entry)) return true;
   return kind === 'git' ? key === 'branch' : ['todo', 'check', 'job', 'command', 'last'].includes(kind);
 }
 
@@ -25,7 +28,11 @@ export function withoutRepeats(
     if (kind === 'read' && newest.has(identityOf({ kind: 'changed', key }))) return false;
     return newest.get(identityOf(entry)) === entry;
   };
-  return ledgers.map((entries, index) => [...entries.filter(isNeeded), ...(index === ledgers.length - 1 ? state : [])]);
+  return ledgers.map((entries, index) =>
+    index === ledgers.length - 1
+      ? [...entries.filter(isNeeded), ...state]
+      : entries.filter(isNeeded).map((entry) => ({ ...entry, since: entry.since && `in these turns: ${entry.since}` })),
+  );
 }
 
 function identityOf({ kind, key }: Pick<LedgerEntry, 'kind' | 'key'>): string {

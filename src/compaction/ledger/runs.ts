@@ -1,7 +1,7 @@
 // The shell commands of a range, the agent's and the user's own, and what they did to Git and outside the workspace.
 
 import { userCommandIn } from '../../activity/claude-code/notes';
-import { endedJobIn, JOB_ENDED, jobIdIn, OUTSIDE_TOOL } from '../../activity/claude-code/phrases';
+import { endedJobIn, JOB_ENDED, isOutsideTool, jobIdIn } from '../../activity/claude-code/phrases';
 import { edgesOf, IN_BACKGROUND, isFiltered, outcomeBesideCommit } from '../../activity/outcomes';
 import { actionOf } from '../../activity/programs';
 import { roleOf } from '../../activity/roles';
@@ -35,12 +35,16 @@ const OUTSIDE = new RegExp(
     /\bgh api\b.{0,300} (?:-X|--method) ?(?:POST|PUT|PATCH|DELETE)|\bgh api (?!graphql).{0,300} -[fF] |\bgh api graphql[^]{0,80}\bmutation\b/,
     /\bcurl\b.{0,300} (?:(?:-X|--request) ?(?:POST|PUT|PATCH|DELETE)|-d |--data)/,
     /\b(?:psql|mysql|sqlite3|mongosh|redis-cli)\b[^]{0,400}\b(?:DELETE|INSERT|UPDATE|DROP|ALTER|TRUNCATE|FLUSH\w+)\b/,
-    /\b(?:npm|pnpm|yarn|cargo|gem|twine|docker|kubectl|helm|terraform|pulumi|fly|vercel|wrangler|gcloud|aws|az|bd|jira)(?: [\w:-]+){0,2} (?:publish|upload|push|apply|deploy|destroy|delete|create|close)\b/,
+    /\b(?:npm|pnpm|yarn|cargo|gem|twine|docker|kubectl|helm|terraform|pulumi|fly|vercel|wrangler|gcloud|aws|az|bd|jira|prisma)(?: [\w:-]+){0,2} (?:publish|upload|push|apply|deploy|destroy|delete|create|close)\b/,
+    /\baws s3 (?:rm|mv|sync)\b/,
   ]
     .map(({ source }) => source)
     .join('|'),
   'i',
 );
+const WRITING_SQL = /^\s*(?:DELETE FROM|INSERT INTO|UPDATE \S+\s+SET|(?:DROP|ALTER|CREATE) TABLE|TRUNCATE)\b/i;
+const PIPED_SQL =
+  /^(?:echo|printf) ["'](?:DELETE|INSERT|UPDATE|DROP|ALTER|TRUNCATE) [^|]{1,400}\|.{0,80}\b(?:psql|mysql|sqlite3)\b/i;
 export const HERE_DOCUMENT = /<<-? ?['"]?(\w+)['"]?[^\n]{0,200}\n([^]*?)\n\1\b/;
 const COMMIT_HASH = /^[\da-f]{7,40}$/;
 /** A commit or a push in the same line prints too, addresses among it. */
@@ -59,7 +63,7 @@ export function runOf(step: CallRecord): Run {
       : result) ?? {};
   return {
     turn: turn.n,
-    command: typeof command === 'string' ? command : `${call.tool} ${call.target}`.trim(),
+    command: typeof command === 'string' ? command : `${call.tool} ${statementOf(step) ?? call.target}`.trim(),
     output,
     outcome,
     detail,
@@ -74,11 +78,19 @@ export function runsOf(turns: readonly Turn[], cwd: string): Run[] {
     if (own) return [{ ...own, output: edgesOf(own.output, EDGE_LENGTH), turn: turn.n, isUsers: true }];
     return callsOf(turn)
       .filter(
-        ({ call, result }) =>
-          result?.outcome !== 'denied' && (roleOf(call.tool) === 'shell' || OUTSIDE_TOOL.test(call.tool)),
+        (step) =>
+          step.result?.outcome !== 'denied' &&
+          (roleOf(step.call.tool) === 'shell' || isOutsideTool(step.call.tool) || statementOf(step)),
       )
       .map(runOf);
   });
+}
+
+/** SQL that writes, given to another server's tool. */
+function statementOf(step: CallRecord): string | undefined {
+  if (roleOf(step.call.tool)) return undefined;
+  const { sql, query, statement } = inputOf(step);
+  return [sql, query, statement].filter((each) => typeof each === 'string').find((each) => WRITING_SQL.test(each));
 }
 
 export function commandText(command: string): string {
@@ -99,7 +111,8 @@ export function isOutside(run: Run): boolean {
 
 /** The commands of a line that act outside. */
 function outsidePart({ command, call }: Run): string | undefined {
-  if (OUTSIDE_TOOL.test(call.tool)) return command;
+  if (!roleOf(call.tool)) return command;
+  if (PIPED_SQL.test(command)) return command;
   if (!OUTSIDE.test(command)) return undefined;
   const acting = parseShell(command).commands.filter(({ words, redirects }) => {
     const {
