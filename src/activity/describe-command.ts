@@ -12,6 +12,7 @@ export type Activity = Pick<Call, 'kind' | 'reads' | 'writes' | 'check'>;
 export interface SimpleCommand {
   words: string[];
   redirects: { operator: string; target: string }[];
+  subshell?: number;
 }
 
 /** Weightiest first. */
@@ -41,6 +42,8 @@ export function describeCommand(
   const checks = new Map<CallKind | undefined, string>();
   let folder = projectPath('.', cwd, start);
   let folderBefore = folder;
+  // A move lasts only as long as its subshell.
+  const folders = new Map<number | undefined, string>([[undefined, folder]]);
   // After a move to a computed folder, a relative path is computed too.
   const resolve = (paths: string[] = []): string[] =>
     paths
@@ -48,11 +51,13 @@ export function describeCommand(
       .map((path) => projectPath(path, cwd, folder));
 
   for (const command of commands.slice(0, MOST_COMMANDS)) {
+    folder = folders.get(command.subshell) ?? folders.get(undefined)!;
     const action = actionOf(command.words);
     const [program, ...args] = action.words;
     if (program === 'popd' || (program === 'cd' && args[0] === '-')) [folder, folderBefore] = [folderBefore, folder];
     else if ((program === 'cd' || program === 'pushd') && args[0])
       [folder, folderBefore] = [projectPath(args[0], cwd, folder), folder];
+    folders.set(command.subshell, folder);
     if (action.kind && action.kind !== 'edit') kinds.add(action.kind);
     // Flags such as -v or -count=1 change how a check reports, not what it checks.
     if (isCheck(action.kind)) {

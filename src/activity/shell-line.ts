@@ -24,6 +24,8 @@ export interface ShellCommand {
   /** For each word, the wildcard pattern that the shell expands it by, if any. */
   wildcards: (string | undefined)[];
   redirects: ShellRedirect[];
+  /** Equal for the commands of one subshell or substitution. */
+  subshell?: number;
 }
 
 export interface ShellLine {
@@ -53,21 +55,23 @@ export function parseShell(text: string): ShellLine {
   const plain = !script.errors?.length && !UNSEEN.test(text);
   const line: ShellLine = { commands: [], values: [], blockRedirects: [], whole, plain };
   let joint = ';';
-  const visit = (node: SyntaxNode, depth: number): void => {
+  let subshells = 0;
+  const visit = (node: SyntaxNode, depth: number, subshell?: number): void => {
+    if (node.type === 'Subshell' || node.type === 'CommandExpansion') subshell = ++subshells;
     line.plain &&= isPlain(node);
     line.whole &&= depth < MOST_DEPTH;
     if (node.type === 'Statement') joint = ';';
-    else if (node.type === 'Command') line.commands.push(simpleCommand(node, joint));
+    else if (node.type === 'Command') line.commands.push({ ...simpleCommand(node, joint), subshell });
     else if (node.type === 'Redirected') line.blockRedirects.push(...node.redirects.map(redirectOf));
     for (const { value } of valuesAt(node)) line.values.push(value);
 
     if (depth >= MOST_DEPTH || (node.type === 'HereDoc' && node.delimiter?.quoted)) return;
     if (node.type === 'Word' && hereTextOf(node) !== undefined) return;
     if (node.type !== 'AndOr' && node.type !== 'Pipeline')
-      return forEachChild(node, (child) => visit(child, depth + 1));
+      return forEachChild(node, (child) => visit(child, depth + 1, subshell));
     for (const [index, child] of node.commands.entries()) {
       joint = node.operators[index - 1] ?? joint;
-      visit(child, depth + 1);
+      visit(child, depth + 1, subshell);
     }
   };
   visit(script, 0);

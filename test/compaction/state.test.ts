@@ -129,6 +129,7 @@ it.each([
   ['cd $DIR; cd src; sed -i s/a/b/ New.go', undefined],
   ['cd $DIR; echo a > /project/a.go', ['a.go']],
   ['pushd $DIR; echo a > b.go; popd; echo a > a.go', ['a.go']],
+  ['(cd web && echo a > a.go); (cd web; echo b > b.go); echo c > c.go', ['web/a.go', 'web/b.go', 'c.go']],
   ['cd web; cd -; echo a > a.go', ['a.go']],
 ])('lists only the files that `%s` is known to write', (line, writes) => {
   expect(describeCommand(line, '/project').writes).toEqual(writes);
