@@ -32,13 +32,13 @@ export class ShellFolder {
       const moved = describeCall(block, cwd, lastMove);
       if (this.namesKnownFile(moved)) [call, folder] = [moved, lastMove];
     }
-    const moves = [...(command?.matchAll(MOVE) ?? [])];
-    if (command && moves.length === 0) {
+    if (command && !/\bcd /.test(command)) {
       if (this.namesKnownFile(call)) this.lastSeen = folder;
       // A check names no file, but its folder tells it from others.
       else if (call.check && lastMove && lastMove === this.lastSeen) call = describeCall(block, cwd, lastMove);
     }
-    for (const [, quoted, bare] of moves) this.lastMove = folder = projectPath(quoted ?? bare!, cwd, folder);
+    for (const [, quoted, bare] of command?.matchAll(MOVE) ?? [])
+      this.lastMove = folder = projectPath(quoted ?? bare!, cwd, folder);
     for (const path of filesOf(call)) this.known.add(path);
     return call;
   }
