@@ -68,6 +68,8 @@ const reply = z.object({
   textBlocks: count,
   thinkingBlocks: count,
   calls: z.array(Call),
+  /** The Git branch before its calls ran, where a transcript records it. */
+  branch: text.optional(),
   binding: Binding,
   body: z.object({ content: z.array(ReplyBlock) }),
 });

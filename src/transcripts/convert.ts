@@ -90,7 +90,8 @@ class Converter {
       }));
     // Only the transcript knows the folder that each command ran in.
     const describe = (use: ToolUseBlock): Call => ({ ...event.calls[uses.indexOf(use)]!, id: use.id, tool: use.name });
-    conversation.apply(recorder.reply(prose ? [textBlock(prose), ...uses] : uses, event.at, undefined, describe));
+    const reply = recorder.reply(prose ? [textBlock(prose), ...uses] : uses, event.at, undefined, describe);
+    conversation.apply({ ...reply, branch: event.branch });
     const turn = conversation.turn(source.n) as ReplyTurn;
     for (const [index, call] of turn.event.calls.entries()) {
       const result = resultOf(source, event.calls[index]!.id);

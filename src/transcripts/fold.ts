@@ -133,6 +133,7 @@ export class Fold {
       this.shell.describe(block, reply.cwd),
     );
     event.tokens = reply.sizes[0] ?? event.tokens;
+    event.branch = reply.branch;
     this.addTurn(reply, event);
   }
 

@@ -47,6 +47,20 @@ describe('the state of Git', () => {
     expect(ledgerOf(chat)).toMatch(/Commit 1a2b3c4.*\n- `git checkout -q try29` ran/);
   });
 
+  it.each([
+    ['ls', '', 'main', 'main'],
+    ['git switch -q paint', '', 'paint', 'paint'],
+    ['git switch -q paint', '', 'main', undefined],
+    ['git status', 'On branch paint', 'main', 'paint'],
+    ['ls', '', 'HEAD', undefined],
+  ])('has the branch after `%s` printed %j and the client recorded %s', async (command, output, gitBranch, shown) => {
+    const builder = new TranscriptBuilder(undefined, { gitBranch: 'main' }).user('Go.');
+    builder.calls([{ name: 'Bash', input: { command }, output }]).answer('Done.');
+    builder.entries.at(-1)!.gitBranch = gitBranch;
+    const { ledger } = squash(await Transcript.open(builder.write()), { from: 1, to: 3 }).body;
+    expect(/Branch last seen: (\S+)/.exec(ledger)?.[1]).toBe(shown);
+  });
+
   it("has the user's own commands", async () => {
     const builder = new TranscriptBuilder().user('Go.').read('a.ts', filler());
     for (const [command, output] of [

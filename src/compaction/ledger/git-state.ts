@@ -3,6 +3,7 @@
 import { NOT_PUSHED } from '../../activity/outcomes';
 import { parseShell } from '../../activity/shell-line';
 import type { LedgerEntry } from '../../conversation/cuts';
+import type { Turn } from '../../conversation/turn';
 import { shortened } from '../text/quoting';
 import { changedSince, errorLines } from './checks';
 import type { FileFact } from './file-facts';
@@ -21,7 +22,7 @@ const PUSH_RESULT = /^ [ +*!-] .*\S -> \S.*|^Everything up-to-date/gm;
 const MOVES_BRANCH = /^(?:checkout|switch) (?!.*(?:-- |\.[a-z]{1,5}$|\.$))/;
 const STANDING = /^Your branch (?:is|and) .*|^nothing to commit, working tree clean/gm;
 
-export function gitEntries(runs: readonly Run[], files: readonly FileFact[]): LedgerEntry[] {
+export function gitEntries(turns: readonly Turn[], runs: readonly Run[], files: readonly FileFact[]): LedgerEntry[] {
   const entries: LedgerEntry[] = [];
   let branch: LedgerEntry | undefined;
   let commit: LedgerEntry | undefined;
@@ -74,7 +75,7 @@ export function gitEntries(runs: readonly Run[], files: readonly FileFact[]): Le
       ? /^[\w./-]+$/.exec(output.split('\n', 1)[0]!.trim())?.[0]
       : undefined;
     // A quiet checkout names no branch, but the one that was seen before it is no longer sure.
-    if (actions.some((each) => MOVES_BRANCH.test(each))) branch = { kind: 'git', key: 'branch', text: '' };
+    if (actions.some((each) => MOVES_BRANCH.test(each))) branch = { kind: 'git', key: 'branch', text: '', turn };
     const standing = actions.length === 0 ? (output.match(STANDING) ?? []) : [];
     if (shown ?? asked)
       branch = {
@@ -85,7 +86,17 @@ export function gitEntries(runs: readonly Run[], files: readonly FileFact[]): Le
       };
   }
   if (commit) commit.since = [pushNews, changedSince(commit.turn!, files)].filter(Boolean).join('; ');
+  branch = recordedBranch(turns, branch?.turn) ?? branch;
   return branch ? [...entries, branch] : entries;
+}
+
+/** Not every client keeps it up to date, so it overrules what a command showed only by changing after that. */
+function recordedBranch(turns: readonly Turn[], shownAt = 0): LedgerEntry | undefined {
+  const replies = turns.flatMap(({ event }) => (event.type === 'reply' && event.branch ? event : []));
+  const last = replies.at(-1);
+  const changedAfter = replies.findLast(({ branch }) => branch !== last?.branch)?.turn ?? 0;
+  if (!last || last.branch === 'HEAD' || changedAfter < shownAt) return undefined;
+  return { kind: 'git', key: 'branch', text: `Branch last seen: ${last.branch}`, turn: last.turn };
 }
 
 /** A commit that printed no line of its own. A log in the same call may give its hash. */

@@ -40,7 +40,7 @@ export function* stateOf(
     ({ call, outcome }) => call.kind === 'edit' && !call.writes && outcome === 'ok',
   )?.turn;
   yield;
-  const git = gitEntries(runs, files);
+  const git = gitEntries(analysed, runs, files);
   yield;
   // A task that the range closes may have been made before it.
   const todos = steps.some(isTodoCall)

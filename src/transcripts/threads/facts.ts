@@ -38,6 +38,7 @@ export interface ReplyStep extends StepBase {
   content: ReplyBlock[];
   /** The working folder on its first line. */
   cwd: string | undefined;
+  branch: string | undefined;
   /** Absent for a reply that the client made up, or that was copied from elsewhere. */
   request: RecordedRequest | undefined;
   /** A line of it says that it ends in a tool call. */

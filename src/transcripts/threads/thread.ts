@@ -166,6 +166,8 @@ export class Thread {
       index: this.facts.length,
       content: [],
       cwd: stringOf(entry.cwd),
+      // The lines that we write only copy it from another.
+      branch: isMarked(entry) ? undefined : stringOf(entry.gitBranch),
       request: wasBilled
         ? {
             // The client sends a request as soon as it has the last prompt or result, or retries one that failed.
