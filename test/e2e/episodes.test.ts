@@ -7,7 +7,7 @@ import { scratchFolder, TranscriptBuilder } from '../support/transcript-builder'
 const PATIENT = { timeout: 30_000 };
 const lines = (count: number, name: string) => Array.from({ length: count }, (_, n) => `${name} ${n}`).join('\n');
 
-test('a transcript is split, folded, searched, squashed in sight and joined', async () => {
+test('a transcript is split, folded, searched, squashed in sight, joined, and opens at its episodes', async () => {
   const [folder, config] = [scratchFolder(), scratchFolder()];
   const recorded = new TranscriptBuilder(undefined, { cwd: folder }).user('Explain the parts.');
   for (let n = 2; n < 120; n++) {
@@ -67,5 +67,14 @@ test('a transcript is split, folded, searched, squashed in sight and joined', as
   await tree.press('End');
   await ui.turn(115).waitFor();
   await line(115).waitFor({ state: 'detached' });
+
+  await editor.runCommand('Split Episode at Turn');
+  await editor.quickInput.pick(/^\s*85\s/, '85');
+  await editor.runCommand('New Conversation');
+  await button('Try the Sample').waitFor();
+  await editor.runCommand('Open Transcript');
+  await editor.quickInput.pick('Explain the parts.');
+  await ui.turn(85).waitFor();
+  await expect.poll(() => isInSight(line(1)), PATIENT).toBe(true);
   expect(editor.webviewErrors()).toEqual([]);
 });

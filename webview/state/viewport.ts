@@ -96,8 +96,8 @@ export class Viewport {
   reveal(item: Item, align: Align, text?: Range): void {
     this.hold();
     const slot = this.outline.ownerOf(item.from);
-    // The slot may be about to shrink, as a preview does on Apply, so an offset into it would lose it.
-    if (align === 'top') this.position.value = { slot, below: -LEAD_IN };
+    // Heights may be about to change, as a preview's does on Apply. Only a position at the slot itself keeps it drawn.
+    if (align !== 'nearest') this.position.value = { slot, below: -this.depthOf(align) };
     else if (!this.window().slots.includes(slot)) this.position.value = { slot, below: -this.height.value / 3 };
     this.wanted = { id: item.id, align, text };
     this.outline.touch();
@@ -126,16 +126,17 @@ export class Viewport {
     if (!row) return;
     const view = element.getBoundingClientRect();
     const { top, bottom } = row.getBoundingClientRect();
-    const moves: Record<Align, number> = {
-      top: top - view.top - LEAD_IN,
-      low: top - view.top - LOW * view.height,
-      nearest: Math.min(top - view.top - STRIP, Math.max(0, bottom - view.bottom)),
-    };
+    const nearest = Math.min(top - view.top - STRIP, Math.max(0, bottom - view.bottom));
+    const toRow = align === 'nearest' ? nearest : top - view.top - this.depthOf(align);
     const textBox = text?.getBoundingClientRect();
-    const isTextBelow = textBox && textBox.bottom - moves[align] > view.bottom - LEAD_IN;
-    const move = isTextBelow ? textBox.top - view.top - view.height / 2 : moves[align];
+    const isTextBelow = textBox && textBox.bottom - toRow > view.bottom - LEAD_IN;
+    const move = isTextBelow ? textBox.top - view.top - view.height / 2 : toRow;
     this.scrollTo(element, element.scrollTop + move);
     this.moveTo(element.scrollTop);
+  }
+
+  private depthOf(align: 'top' | 'low'): number {
+    return align === 'top' ? LEAD_IN : LOW * this.height.value;
   }
 
   private scrollTo(element: HTMLElement, top: number): void {
