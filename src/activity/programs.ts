@@ -16,7 +16,7 @@ const names = (list: string): Set<string> => new Set(list.split(/\s+/));
 const SILENT = names(
   'cd pushd popd echo printf true false : set export unset sleep source . exit test [ read local wait',
 );
-const WRAPPERS = names('env time timeout sudo nice nohup command exec xargs npx bunx pnpx uvx xvfb-run stdbuf');
+const WRAPPERS = names('env time timeout sudo nice nohup command exec xargs npx bunx pnpx uvx xvfb-run stdbuf rtk');
 const LAUNCHERS =
   /^(?:(?:uv|poetry|pipenv|pdm|hatch|rye|pipx) run|(?:bundle|npm|pnpm|yarn|mise) (?:exec|dlx|x)|go tool)$/;
 const READERS = names('cat head tail less more nl bat sed');

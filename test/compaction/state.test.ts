@@ -41,6 +41,36 @@ describe('the state of Git', () => {
     expect(ledgerOf(started().bash('git push && gh pr create', output))).toContain('ran | https://forge.test/pull/7');
   });
 
+  it('sees a commit behind a wrapper, a long list of files or a long message', () => {
+    const files = Array.from({ length: 20 }, (_, n) => `src/part${n}.ts`).join(' ');
+    const ledger = ledgerOf(started().bash(`rtk git add ${files} && rtk git commit -m x`, COMMITTED));
+    expect(ledger).toContain('Commit 1a2b3c4 on paint');
+    expect(ledger).toContain('`rtk git add … && rtk git commit -m x`');
+    const long = `git commit -m "$(cat <<'EOF'\nMend\n\n${'Why. '.repeat(300)}\nEOF\n)" && git push`;
+    expect(ledgerOf(started().bash(long, COMMITTED + PUSHED))).toContain('`git commit -m … && git push`');
+  });
+
+  it.each([
+    ['git commit --fixup=0f0f0f0 && git rebase --autosquash main', true],
+    ['git reset --soft HEAD~2 && git commit -m x', false],
+  ])('says whether `%s` may have replaced its commit', (command, isReplaced) => {
+    expect(ledgerOf(started().bash(command, COMMITTED)).includes('may have replaced it')).toBe(isReplaced);
+  });
+
+  it.each([
+    ['git status 2>&1', true],
+    ['git status apps/desktop', false],
+    ['cd ../other && git status', false],
+  ])('takes `%s` for the whole working tree only if it is', (command, isWhole) => {
+    const ledger = ledgerOf(started().bash(command, 'On branch paint\nnothing to commit, working tree clean'));
+    expect(ledger.includes('working tree clean')).toBe(isWhole);
+  });
+
+  it('leaves out a commit in a scratch clone', () => {
+    const line = 'git clone -q . /tmp/try && git -C /tmp/try commit -q --allow-empty -m trial';
+    expect(ledgerOf(started().bash(line, ''))).not.toContain('Git:');
+  });
+
   it('keeps a commit through many checkouts', () => {
     const chat = started().bash('git commit -m x', COMMITTED);
     for (let n = 0; n < 30; n++) chat.bash(`git checkout -q try${n}`);
@@ -183,4 +213,16 @@ describe('long instructions', () => {
       expect(ledgerOf(loaded(note), 20_000)).toMatch(/tdd.md \(turn 2\)\n```\nStep 0:[^`]*…\n```/);
     },
   );
+});
+
+describe('what a check is said to have done', () => {
+  it('is not what another form of its command did', () => {
+    const failed = () => started().bash('go test ./...', '--- FAIL: TestSync', true);
+    expect(ledgerOf(failed().bash('go test ./...', 'ok'))).toContain('it had failed at turn 3');
+    expect(ledgerOf(failed().bash('HOME=/none go test ./...', 'ok'))).not.toContain('it had failed');
+  });
+
+  it('does not pass off the last line of output as the error', () => {
+    expect(ledgerOf(started().bash('npm test', 'src/late.ts', true))).toContain('output ending in: src/late.ts');
+  });
 });

@@ -41,7 +41,9 @@ export function checksOf(runs: readonly Run[]): Check[] {
   for (const run of runs.filter(({ call }) => call.check)) {
     const parts = [...checksIn(run).keys()];
     const key = parts.join('; ');
-    const failure = run.outcome === 'failed' ? run : checks.get(key)?.failure;
+    const before = checks.get(key)?.failure;
+    // Another form of the command may pass where the first still fails.
+    const failure = run.outcome === 'failed' ? run : before && isSame(before, run) ? before : undefined;
     checks.delete(key);
     checks.set(key, { key, run, failure, parts });
   }
@@ -59,6 +61,11 @@ export function checksOf(runs: readonly Run[]): Check[] {
   });
 }
 
+function isSame(a: Run, b: Run): boolean {
+  const [first, second] = [a, b].map(({ command }) => commandText(command.replace(/^cd \S+ && /, '')));
+  return first === second;
+}
+
 /** Each check of a line, with the command as it was written. The call itself names only the weightiest. */
 function checksIn({ command, call }: Run): Map<string, string> {
   const checks = new Map<string, string>();
@@ -73,11 +80,11 @@ function checksIn({ command, call }: Run): Map<string, string> {
   return checks.has(call.check!) && !hasMoved ? checks : new Map([[call.check!, checks.get(call.check!) ?? command]]);
 }
 
-/** `scriptedAt` is the last turn whose command edited files that it does not name. */
+/** `unnamed` is the last call that may have edited files without naming them. */
 export function checkEntry(
   { key, run, failure, laterPass }: Check,
   files: readonly FileFact[],
-  scriptedAt = 0,
+  unnamed?: Pick<Run, 'turn' | 'call'>,
 ): LedgerEntry {
   const counts = run.output.match(COUNTS) ?? [];
   const result = counts.length === 1 && run.outcome === 'ok' ? `${run.outcome}, ${counts[0]}` : outcomeText(run);
@@ -91,10 +98,14 @@ export function checkEntry(
   const errors = run.outcome === 'failed' ? errorLines(run, laterPass ? 1 : 3) : [];
   const since = [
     changedSince(run.turn, files) ||
-      (scriptedAt > run.turn && `a command edited files at turn ${scriptedAt}`) ||
+      (unnamed &&
+        unnamed.turn > run.turn &&
+        `${unnamed.call.kind === 'edit' ? 'a command edited files' : 'a subagent was started'} at turn ${unnamed.turn}`) ||
       (!changedSince(run.turn - 1, files) && 'no later edit was seen'),
     laterPass &&
-      `${laterPass.call.kind === run.call.kind ? 'another' : 'its'} ${laterPass.call.kind} passed at turn ${laterPass.turn}`,
+      (laterPass.call.kind === run.call.kind
+        ? `another ${laterPass.call.kind} passed at turn ${laterPass.turn}, which may not cover it`
+        : `its ${laterPass.call.kind} passed at turn ${laterPass.turn}`),
     failure &&
       run.outcome !== 'failed' &&
       [`it had failed at turn ${failure.turn}`, ...errorLines(failure, 1)].join(' with: '),
@@ -124,6 +135,7 @@ export function errorLines({ output }: Run, count: number): string[] {
     .map((line) => line.slice(0, ERROR_LENGTH * 2).replace(ERROR_TAG, ''))
     .filter((line) => line.trim() && !NO_ERROR.test(line));
   const errors = [...lines.filter((line) => STRONG_ERROR.test(line)), ...lines.filter((line) => WEAK_ERROR.test(line))];
-  const best = [...new Set(errors.length > 0 ? errors : lines.slice(-1))].slice(0, count);
-  return best.map((line) => shortened(line, ERROR_LENGTH));
+  // The last line need not be the cause.
+  const best = errors.length > 0 ? errors : lines.slice(-1).map((line) => `output ending in: ${line.trim()}`);
+  return [...new Set(best)].slice(0, count).map((line) => shortened(line, ERROR_LENGTH));
 }

@@ -1,6 +1,7 @@
 // The branch, the commits and the pushes that a range's commands show. Git itself is never asked.
 
 import { NOT_PUSHED } from '../../activity/outcomes';
+import { actionOf } from '../../activity/programs';
 import { parseShell } from '../../activity/shell-line';
 import type { LedgerEntry } from '../../conversation/cuts';
 import type { Turn } from '../../conversation/turn';
@@ -14,12 +15,15 @@ const CHANGES_HISTORY =
   /\b(?:commit|push|pull|merge|rebase|reset|revert|cherry-pick|stash|tag|checkout|switch|restore)\b/;
 const ONLY_LISTS =
   /^(?:stash (?:list|show)|tag(?: (?:-l|-n|--list|--sort|--contains|--points-at).*)?$|merge-|commit-)|--dry-run/;
-const THROWAWAY_REPOSITORY = /^(?=[^]*\bgit init\b)(?=[^]*(?:mktemp|\/tmp\/))/;
+const THROWAWAY_REPOSITORY = /^(?=[^]*\bgit (?:init|clone)\b)(?=[^]*(?:mktemp|\/tmp\/))/;
 const COMMITTED = /^\[([^\]\n]{1,200}?)(?: \(root-commit\))? ([\da-f]{7,40})\] (.*)/gm;
 const BRANCH =
   /^(?:On branch |Switched to (?:a new )?branch '|Already on '|Successfully rebased and updated refs\/heads\/)([^\s']*[^\s'.])|^\[([^\s\]]+) (?:\(root-commit\) )?[\da-f]{7,40}\] |^## (\S+?)\.\.\.\S/gm;
 const PUSH_RESULT = /^ [ +*!-] .*\S -> \S.*|^Everything up-to-date/gm;
 const MOVES_BRANCH = /^(?:checkout|switch) (?!.*(?:-- |\.[a-z]{1,5}$|\.$))/;
+const REWRITES_HISTORY = /^(?:rebase|reset .*(?:HEAD[~^]|--hard \S|--soft))/;
+/** Such a status speaks of another folder, or of part of this one. */
+const NARROW_STATUS = /\bcd |\bgit -C |\bstatus(?: -\S+)* [\w./]+(?![\w./>])/;
 const STANDING = /^Your branch (?:is|and) .*|^nothing to commit, working tree clean/gm;
 
 export function gitEntries(turns: readonly Turn[], runs: readonly Run[], files: readonly FileFact[]): LedgerEntry[] {
@@ -27,6 +31,7 @@ export function gitEntries(turns: readonly Turn[], runs: readonly Run[], files: 
   let branch: LedgerEntry | undefined;
   let commit: LedgerEntry | undefined;
   let pushNews = '';
+  let rewrittenAt = 0;
   for (const run of runs.filter(
     ({ command }) => /\b(?:git|gh) /.test(command) && !THROWAWAY_REPOSITORY.test(command),
   )) {
@@ -70,13 +75,15 @@ export function gitEntries(turns: readonly Turn[], runs: readonly Run[], files: 
       if (pushNews && placeOf('push') > placeOf('commit'))
         pushNews = outcome === 'failed' ? 'no later push was seen to succeed' : '';
     }
+    const lastChange = actions.findLast((each) => each.startsWith('commit') || REWRITES_HISTORY.test(each));
+    if (lastChange && run.outcome === 'ok') rewrittenAt = lastChange.startsWith('commit') ? 0 : turn;
     const shown = [...output.matchAll(BRANCH)].at(-1)?.slice(1).find(Boolean);
     const asked = /^(?:cd \S+ && )?git (?:branch --show-current|rev-parse --abbrev-ref HEAD)/.test(command)
       ? /^[\w./-]+$/.exec(output.split('\n', 1)[0]!.trim())?.[0]
       : undefined;
     // A quiet checkout names no branch, but the one that was seen before it is no longer sure.
     if (actions.some((each) => MOVES_BRANCH.test(each))) branch = { kind: 'git', key: 'branch', text: '', turn };
-    const standing = actions.length === 0 ? (output.match(STANDING) ?? []) : [];
+    const standing = actions.length === 0 && !NARROW_STATUS.test(command) ? (output.match(STANDING) ?? []) : [];
     if (shown ?? asked)
       branch = {
         kind: 'git',
@@ -85,7 +92,10 @@ export function gitEntries(turns: readonly Turn[], runs: readonly Run[], files: 
         turn,
       };
   }
-  if (commit) commit.since = [pushNews, changedSince(commit.turn!, files)].filter(Boolean).join('; ');
+  if (commit) {
+    const rewritten = rewrittenAt >= commit.turn! && `a rebase or reset at turn ${rewrittenAt} may have replaced it`;
+    commit.since = [rewritten, pushNews, changedSince(commit.turn!, files)].filter(Boolean).join('; ');
+  }
   branch = recordedBranch(turns, branch?.turn) ?? branch;
   return branch ? [...entries, branch] : entries;
 }
@@ -112,7 +122,8 @@ function quietCommit({ command, output }: Run, actions: readonly string[]): stri
 /** What follows `git` in each command that changes the history, the branch or the files. */
 function gitActions(line: string): string[] {
   if (!CHANGES_HISTORY.test(line)) return [];
-  return parseShell(line).commands.flatMap(({ words }) => {
+  return parseShell(line).commands.flatMap((command) => {
+    const { words } = actionOf(command.words);
     const verb = words.findIndex(
       (word, index) => index > 0 && !word.startsWith('-') && !/^-[cC]$/.test(words[index - 1]!),
     );

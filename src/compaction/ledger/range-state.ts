@@ -36,9 +36,10 @@ export function* stateOf(
   const analysed = newest(turns, ANALYSED_TOKENS);
   const runs = runsOf(analysed, conversation.start.cwd);
   const checks = checksOf(runs).slice(-MOST_CHECKS);
-  const scriptedAt = runs.findLast(
-    ({ call, outcome }) => call.kind === 'edit' && !call.writes && outcome === 'ok',
-  )?.turn;
+  const unnamed = steps.findLast(
+    ({ call, result }) =>
+      call.kind === 'delegate' || (call.kind === 'edit' && !call.writes && result?.outcome === 'ok'),
+  );
   yield;
   const git = gitEntries(analysed, runs, files);
   yield;
@@ -76,7 +77,11 @@ export function* stateOf(
     ...rulesEntries(turns),
     ...git,
     ...checks.map((check, index) =>
-      checkEntry(index < checks.length - MOST_FAILURES ? { ...check, failure: undefined } : check, files, scriptedAt),
+      checkEntry(
+        index < checks.length - MOST_FAILURES ? { ...check, failure: undefined } : check,
+        files,
+        unnamed && runOf(unnamed),
+      ),
     ),
     ...runs.filter(isOutside).map(outsideEntry),
     ...jobEntries(analysed),

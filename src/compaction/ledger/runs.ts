@@ -29,6 +29,9 @@ const EDGE_LENGTH = 6_000;
 /** An absolute folder is nearly always the working folder. */
 const LEADING_CD = /^(?:(?:cd |Set-Location |\w+=)"?(?:\/|[A-Z]:)\S+ *(?:&&|;|\n)\s*)+/;
 const PLUMBING = / 2>&1| 2>\/dev\/null| \| (?:tail -|head -|Select-Object -\w+ )(?:n )?\d+| --body ["'][^]{60,}/g;
+/** A list of files or a message would fill the line, and hide the commit or push that follows it. */
+const GIT_DETAIL =
+  /(\bgit add) (?:[^&;|\n]|\\\n){40,}|(\bgit commit[ \w-]*? -\w*m) "(?:\$\(cat <<[^]*?\n\s*\)|[^"]{60,})"/g;
 const OUTSIDE = new RegExp(
   [
     /\b(?:gh|glab) (?:pr|mr|issue|release|repo|workflow|secret|gist) (?:create|merge|close|comment|edit|review|ready|reopen|delete|run|set|upload)\b/,
@@ -94,13 +97,18 @@ function statementOf(step: CallRecord): string | undefined {
 }
 
 export function commandText(command: string): string {
-  return `\`${shortened(command.slice(0, 1_000).replace(LEADING_CD, '').replace(PLUMBING, ''), COMMAND_LENGTH)}\``;
+  const brief = command
+    .slice(0, EDGE_LENGTH)
+    .replace(LEADING_CD, '')
+    .replace(GIT_DETAIL, '$1$2 … ')
+    .replace(PLUMBING, '');
+  return `\`${shortened(brief, COMMAND_LENGTH)}\``;
 }
 
 export function outcomeText({ outcome, detail, call, command, isUsers }: Run): string {
   if (outcome === 'ok' && !detail && isUsers) return 'typed by the user, with no exit code recorded';
   if (outcome === 'ok' && call.check && !detail && isFiltered(command)) return 'no failure in its filtered output';
-  if (detail === IN_BACKGROUND) return 'sent to the background';
+  if (detail === IN_BACKGROUND) return 'sent to the background, so its result is not given here';
   if (outcome === 'unknown') return detail ?? 'outcome unknown';
   return detail && call.kind !== 'commit' ? `${outcome}, ${detail}` : outcome;
 }
