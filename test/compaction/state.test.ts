@@ -66,6 +66,12 @@ describe('the state of Git', () => {
     expect(ledger.includes('working tree clean')).toBe(isWhole);
   });
 
+  it('lists a reset before the commit that followed it', () => {
+    expect(ledgerOf(started().bash('git reset --soft main && git commit -m x', COMMITTED))).toMatch(
+      /reset.*\n- Commit/,
+    );
+  });
+
   it('leaves out a commit in a scratch clone', () => {
     const line = 'git clone -q . /tmp/try && git -C /tmp/try commit -q --allow-empty -m trial';
     expect(ledgerOf(started().bash(line, ''))).not.toContain('Git:');
@@ -220,6 +226,11 @@ describe('what a check is said to have done', () => {
     const failed = () => started().bash('go test ./...', '--- FAIL: TestSync', true);
     expect(ledgerOf(failed().bash('go test ./...', 'ok'))).toContain('it had failed at turn 3');
     expect(ledgerOf(failed().bash('HOME=/none go test ./...', 'ok'))).not.toContain('it had failed');
+  });
+
+  it('goes stale in a scratch clone too', () => {
+    const chat = started().bash('cd /tmp/clone && go test ./...', 'ok').edit('/tmp/clone/a.go');
+    expect(ledgerOf(chat)).toContain('a.go changed since');
   });
 
   it('does not pass off the last line of output as the error', () => {

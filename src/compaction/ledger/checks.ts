@@ -97,11 +97,11 @@ export function checkEntry(
   const what = shown === whole ? whole + where : `A call${where} with ${shown} in it`;
   const errors = run.outcome === 'failed' ? errorLines(run, laterPass ? 1 : 3) : [];
   const since = [
-    changedSince(run.turn, files) ||
+    changedSince(run.turn, files, folder) ||
       (unnamed &&
         unnamed.turn > run.turn &&
         `${unnamed.call.kind === 'edit' ? 'a command edited files' : 'a subagent was started'} at turn ${unnamed.turn}`) ||
-      (!changedSince(run.turn - 1, files) && 'no later edit was seen'),
+      (!changedSince(run.turn - 1, files, folder) && 'no later edit was seen'),
     laterPass &&
       (laterPass.call.kind === run.call.kind
         ? `another ${laterPass.call.kind} passed at turn ${laterPass.turn}, which may not cover it`
@@ -119,10 +119,10 @@ export function checkEntry(
   };
 }
 
-/** Empty when none was. */
-export function changedSince(turn: number, files: readonly FileFact[]): string {
+/** Empty when none was. Scratch files count only where the work is in a scratch `folder`, such as a clone in /tmp. */
+export function changedSince(turn: number, files: readonly FileFact[], folder = '.'): string {
   const names = files
-    .filter(({ path, changedAt = 0 }) => changedAt > turn && !isScratch(path))
+    .filter(({ path, changedAt = 0 }) => changedAt > turn && (!isScratch(path) || isScratch(`${folder}/`)))
     .map(({ path }) => baseName(path));
   if (names.length === 0) return '';
   return `${names.length > MOST_NAMED_FILES ? plural(names.length, 'file') : names.join(', ')} changed since`;

@@ -8,7 +8,7 @@ import type { Turn } from '../../conversation/turn';
 import { shortened } from '../text/quoting';
 import { changedSince, errorLines } from './checks';
 import type { FileFact } from './file-facts';
-import { commandText, HERE_DOCUMENT, type Run } from './runs';
+import { commandText, HERE_DOCUMENT, outcomeText, type Run } from './runs';
 
 const SUBJECT_LENGTH = 100;
 const CHANGES_HISTORY =
@@ -38,6 +38,7 @@ export function gitEntries(turns: readonly Turn[], runs: readonly Run[], files: 
     const { turn, output, command } = run;
     const add = (text: string, key?: string): LedgerEntry =>
       entries[entries.push({ kind: 'git', key, text, turn }) - 1]!;
+    const first = entries.length;
     const actions = gitActions(command);
     const commits = actions.some((each) => /^(?:commit|cherry-pick|revert)/.test(each))
       ? [...output.matchAll(COMMITTED)]
@@ -60,7 +61,11 @@ export function gitEntries(turns: readonly Turn[], runs: readonly Run[], files: 
       const shown = outcome === 'failed' ? errorLines(run, 1) : updates;
       // In a line of several commands, a failure may be that of another.
       const ending =
-        outcome === 'ok' ? 'ran' : outcome === 'failed' ? 'was in a call that failed' : 'was called, outcome unknown';
+        outcome === 'ok'
+          ? 'ran'
+          : outcome === 'failed'
+            ? 'was in a call that failed'
+            : `was called: ${outcomeText(run)}`;
       add(
         [
           `${rest.map((each) => commandText(`git ${each}`)).join(', ')} ${run.isUsers ? `${ending}, typed by the user` : ending}`,
@@ -69,6 +74,8 @@ export function gitEntries(turns: readonly Turn[], runs: readonly Run[], files: 
         // Only the last move counts, so that a search through branches does not crowd out the commits.
         rest.every((each) => MOVES_BRANCH.test(each)) ? 'move' : undefined,
       );
+      // A reset that is listed after the commit would seem to undo it.
+      if (hasCommitted && actions.at(-1)!.startsWith('commit')) entries.splice(first, 0, entries.pop()!);
       // It may have been made all the same, so the commit before it is no longer known to be the last.
       if (rest.some((each) => each.startsWith('commit')) && run.outcome !== 'failed') commit = undefined;
       const placeOf = (verb: string): number => actions.findLastIndex((each) => each.startsWith(verb));

@@ -24,7 +24,7 @@ const SECTIONS: Record<LedgerEntry['kind'], { heading: string; most?: number | '
   issue: { heading: 'Issues, as they were last read:', most: 2 },
   rules: { heading: 'Skills and rules that were loaded:', most: 12 },
   git: { heading: 'Git:', most: 20 },
-  check: { heading: 'Checks, as each command last ended:', most: 5 },
+  check: { heading: 'Checks, with how each call ended:', most: 5 },
   outside: { heading: 'Calls that act outside the workspace:', most: 40 },
   job: { heading: 'Started in the background, with no end seen:', most: 8 },
   command: { heading: 'The last other commands:', most: 3 },
