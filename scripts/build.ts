@@ -48,6 +48,8 @@ const NODE: BuildOptions = {
   supported: { 'dynamic-import': false },
 };
 
+const PAGE: BuildOptions = { format: 'iife', target: 'chrome130', loader: { '.ttf': 'file' }, assetNames: '[name]' };
+
 const BUNDLES: Record<string, BuildOptions> = {
   extension: { ...NODE, entryPoints: ['src/extension.ts'], plugins: [loadedLater(/^\.\/editor\/app$/, 'editor')] },
   editor: { ...NODE, entryPoints: ['src/editor/app.ts'], plugins: [lazySdk, withoutP12] },
@@ -59,13 +61,8 @@ const BUNDLES: Record<string, BuildOptions> = {
     banner: { js: '#!/usr/bin/env node' },
   },
   run: { ...NODE, entryPoints: ['src/cli/run.ts'], plugins: [lazySdk, withoutP12] },
-  webview: {
-    entryPoints: ['webview/main.tsx'],
-    format: 'iife',
-    target: 'chrome130',
-    loader: { '.ttf': 'file' },
-    assetNames: '[name]',
-  },
+  webview: { ...PAGE, entryPoints: ['webview/main.tsx'] },
+  rebase: { ...PAGE, entryPoints: ['webview/rebase/tab-main.tsx'] },
 };
 
 /** Gives the source files that left code in the bundle. */

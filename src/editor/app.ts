@@ -8,6 +8,7 @@ import type { CommandContext } from './commands/command-context';
 import { workspaceTranscripts } from './commands/transcripts';
 import { DiffReview } from './diff-review';
 import { EditorServices } from './editor-services';
+import { RebaseTab } from './rebase-tab';
 import { StatusBar } from './status-bar';
 import { TimelineView } from './timeline-view';
 
@@ -23,7 +24,8 @@ export class App {
     const host = new Host(services, extension.globalStorageUri.fsPath);
     const diffs = new DiffReview(host);
     const view = new TimelineView(extension.extensionUri, host, services, diffs);
-    this.context = { host, services, view };
+    const tab = new RebaseTab(extension.extensionUri, host);
+    this.context = { host, services, view, tab };
 
     const refresh = async (): Promise<void> => host.update({ hasKey: await services.hasKey() });
     const watcher = vscode.workspace.createFileSystemWatcher('**/*');
@@ -33,6 +35,7 @@ export class App {
     extension.subscriptions.push(
       services,
       diffs,
+      tab,
       new StatusBar(host),
       services.onDidChange(() => {
         void refresh();

@@ -1,6 +1,5 @@
 // The sidebar's page, and what it asks of the editor.
 
-import { randomBytes } from 'node:crypto';
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import type { Host } from '../host/host';
@@ -9,6 +8,7 @@ import type { ToHost, ToWebview } from '../protocol';
 import type { DiffReview } from './diff-review';
 import { mentionsOf } from './mention-completion';
 import type { EditorServices } from './editor-services';
+import { loadPage } from './webview-page';
 
 export class TimelineView {
   /** A hidden view has no page, so messages for the user wait until the next one is ready. */
@@ -38,14 +38,12 @@ export class TimelineView {
 
   attach(view: vscode.WebviewView, firstShown: Promise<unknown>): void {
     const { webview } = view;
-    const dist = vscode.Uri.joinPath(this.extensionUri, 'dist');
     let sidebar: Sidebar | undefined;
     const detach = (): void => {
       sidebar?.dispose();
       sidebar = undefined;
       this.held ??= [];
     };
-    webview.options = { enableScripts: true, localResourceRoots: [dist] };
     webview.onDidReceiveMessage(async (message: ToHost) => {
       await firstShown;
       sidebar ??= new Sidebar(this.host, this.editor, (each) => void webview.postMessage(each));
@@ -57,7 +55,7 @@ export class TimelineView {
     });
     view.onDidChangeVisibility(() => view.visible || detach());
     view.onDidDispose(detach);
-    webview.html = pageFor(webview, dist);
+    loadPage(webview, this.extensionUri, 'webview');
   }
 
   async reveal(message?: ToWebview): Promise<void> {
@@ -76,22 +74,4 @@ export class TimelineView {
     const at = new vscode.Position(Math.max(0, line - 1), 0);
     await vscode.commands.executeCommand('vscode.open', uri, { selection: new vscode.Range(at, at) });
   }
-}
-
-function pageFor(webview: vscode.Webview, dist: vscode.Uri): string {
-  const nonce = randomBytes(16).toString('base64');
-  const url = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(dist, name)).toString();
-  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src 'nonce-${nonce}'; font-src ${webview.cspSource}; img-src data:; base-uri 'none'; form-action 'none'`;
-  return `<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy}">
-<meta property="csp-nonce" content="${nonce}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Squashline</title>
-<link rel="stylesheet" nonce="${nonce}" href="${url('webview.css')}">
-</head>
-<body><div id="app"></div><script nonce="${nonce}" src="${url('webview.js')}"></script></body>
-</html>`;
 }

@@ -3,12 +3,13 @@
 import { ApiFailure } from '../agent/api/api-failure';
 import { awaitsReply } from '../agent/loop';
 import { textOf } from '../conversation/blocks';
-import { unansweredPrompts } from '../conversation/range';
+import { requireSquashable, unansweredPrompts } from '../conversation/range';
 import { isAnswer } from '../conversation/turn';
 import { clear, pinNote } from '../open/changes';
 import type { OpenConversation } from '../open/open-conversation';
 import type { Prompt } from '../open/running/prompts';
 import { requireWorkspace } from '../open/services';
+import { parseTarget } from '../rewrite/rebase/target';
 import { StorageError } from '../storage/errors';
 import { previewAll } from './actions';
 import type { Host } from './host';
@@ -18,12 +19,13 @@ const EDIT_PROMPT = { label: 'Edit Prompt', command: 'editPrompt' } as const;
 
 /** A slash command, or a prompt. Resolves when the agent has finished. What cannot be taken goes back to the composer. */
 export async function submit(host: Host, sent: Prompt): Promise<void> {
-  const [, command, rest = ''] = /^\/(compact|handoff|clear|pin)(?:\s+([^]*))?$/.exec(sent.text.trim()) ?? [];
+  const [, command, rest = ''] = /^\/(squash|compact|handoff|clear|pin)(?:\s+([^]*))?$/.exec(sent.text.trim()) ?? [];
   const prompt = { text: command ? rest : sent.text, images: sent.images };
   host.notify(null);
   const meant = host.shown?.path;
   let open: OpenConversation;
   try {
+    if (command === 'squash') return askForRebase(host, rest);
     if (command === 'compact' || command === 'handoff')
       return await previewAll(host, command === 'compact' ? 'squash' : command, rest);
     if (command === 'pin') return await pinNote(host.current, rest);
@@ -40,6 +42,13 @@ export async function submit(host: Host, sent: Prompt): Promise<void> {
     throw error;
   }
   await run(host, open, prompt);
+}
+
+function askForRebase({ current: { conversation, rebaser } }: Host, target: string): void {
+  requireSquashable(conversation);
+  if (target) rebaser.setTarget(parseTarget(target));
+  else rebaser.begin();
+  rebaser.signals.emit('wanted');
 }
 
 export async function retry(host: Host): Promise<void> {

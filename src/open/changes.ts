@@ -1,10 +1,12 @@
-// The changes to the context that the user makes without a preview.
+// The changes to the context that the user asks for.
 
 import type { RevertResult } from '../agent/tools/revert/revert';
 import type { Forecast } from '../cache/cache-figures';
+import { overlaps, squashesOf } from '../conversation/history';
 import { inOneGo } from '../conversation/long-work';
 import { commit, commitStep, describeRewrite } from '../rewrite/commit';
-import { prepare, unlessRefused, type Wish } from '../rewrite/prepare';
+import { prepare, type Prepared, unlessRefused, type Wish } from '../rewrite/prepare';
+import { queuedProposal, queuedSquashes } from '../strategy/queued';
 import type { OpenConversation } from './open-conversation';
 
 export function undoOrRedo(
@@ -23,6 +25,23 @@ export function restore(open: OpenConversation, conclusion: number): void {
 /** Up to a turn, or all. */
 export function clear(open: OpenConversation, through?: number): void {
   rewriteBetweenTurns(open, { type: 'clear', through }, through ? `clear through turn ${through}` : '/clear');
+}
+
+/** Each cut waits as a proposal of its own, and they land together. */
+export function queueUntilFree(open: OpenConversation, { event }: Prepared): void {
+  const { conversation } = open;
+  const [at, firstId] = [open.now(), conversation.nextId];
+  const squashes = squashesOf(event);
+  const ended = [...conversation.proposals.values()].filter((each) => squashes.some((cut) => overlaps(cut, each)));
+  open.append(
+    ...ended.map(({ id }) => ({ type: 'withdraw', at, id }) as const),
+    ...squashes.map((squash, index) => queuedProposal(squash, firstId + index, at)),
+  );
+}
+
+export function cancelQueued(open: OpenConversation): void {
+  const at = open.now();
+  open.append(...queuedSquashes(open.conversation).map(({ id }) => ({ type: 'withdraw', at, id }) as const));
 }
 
 export function restoreForecast(open: OpenConversation, conclusion: number): Forecast {

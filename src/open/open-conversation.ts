@@ -9,8 +9,10 @@ import type { Range } from '../conversation/parts';
 import { Engine } from '../engine';
 import type { Activity, StreamChannel } from '../protocol';
 import { inSlices } from '../storage/pace';
+import { Episodes } from '../strategy/episodes/episodes';
 import { Previewer } from './preview/previewer';
 import { SummaryStore } from './preview/summary-store';
+import { Rebaser } from './rebase/rebaser';
 import { Approvals, type Question } from './running/approvals';
 import type { Prompt } from './running/prompts';
 import { Queue } from './running/queue';
@@ -34,6 +36,7 @@ interface Signals {
 export class OpenConversation extends Engine {
   readonly signals = new EventEmitter<Signals>();
   readonly previewer: Previewer;
+  readonly rebaser: Rebaser;
   readonly staleness = new Staleness(this);
   readonly streams = new Map<StreamChannel, string>();
   readonly queue = new Queue(this);
@@ -52,7 +55,9 @@ export class OpenConversation extends Engine {
     summariesPath?: string,
   ) {
     super(log, { catalog: services.catalog, now: () => services.clock.now() });
-    this.previewer = new Previewer(this, new SummaryStore(summariesPath));
+    const summaries = new SummaryStore(summariesPath);
+    this.previewer = new Previewer(this, summaries);
+    this.rebaser = new Rebaser(this, summaries);
   }
 
   get path(): string {
@@ -74,7 +79,7 @@ export class OpenConversation extends Engine {
 
   /** Closing it now would cut short work that is being paid for. */
   get isBusy(): boolean {
-    return this.isRunning || this.previewer.isWriting;
+    return this.isRunning || this.previewer.isWriting || this.rebaser.summaries.writing !== undefined;
   }
 
   get activity(): Activity {
@@ -92,6 +97,7 @@ export class OpenConversation extends Engine {
       (shouldPause) => cache.catchUp(shouldPause),
       (shouldPause) => advisor.work.catchUp(shouldPause),
       (shouldPause) => conversation.reader(RereadTally).cursor.catchUp(shouldPause),
+      (shouldPause) => conversation.reader(Episodes).catchUp(shouldPause),
       () => Boolean(expectConclusion(conversation, { from: 1, to: 1 })),
     );
     await this.previewer.reopen();
@@ -112,6 +118,7 @@ export class OpenConversation extends Engine {
       this.previewer.cancel();
       this.fail(error);
     }
+    this.rebaser.refresh();
     this.staleness.refresh();
     this.pauses.schedule(this.runner.moment);
     this.signals.emit('changed');
@@ -145,6 +152,7 @@ export class OpenConversation extends Engine {
   /** Resolves once the agent and the summarizer have come to rest. */
   stop(): Promise<void> {
     this.previewer.stopWriting();
+    this.rebaser.summaries.stopWriting();
     return this.runner.stop();
   }
 
@@ -160,6 +168,7 @@ export class OpenConversation extends Engine {
     // They wait in the log for a Retry. If the log cannot be written, closing must still go on.
     await this.queue.storePrompts().catch(() => undefined);
     this.previewer.save();
+    this.rebaser.close();
     this.isClosed = true;
     this.signals.removeAllListeners();
   }

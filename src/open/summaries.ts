@@ -16,6 +16,8 @@ const BASE_TOKENS = 2_600;
 
 export interface SummaryOptions extends Omit<SummaryListener, 'onBilled'> {
   steer?: string;
+  /** Takes the place of the notice of what a request for a transcript cost. */
+  onCost?: (dollars: number | undefined) => void;
 }
 
 export async function writeSummary(
@@ -40,10 +42,15 @@ export async function writeSummary(
   const start = startEvent({ at: open.now(), cwd: conversation.cwd, model, effort, rules: '' });
   const ours = Conversation.from(await continueAsLog(conversation, start));
   // The header shows what the transcript cost its own client, so this is told apart.
-  const onBilled = ({ usage }: RequestEvent): void =>
-    open.tell(`The request for a summary cost ${formatDollars(open.catalog.dollars(model, usage))}.`);
+  const { onCost = (dollars) => open.tell(`The request for a summary cost ${formatDollars(dollars)}.`) } = options;
+  const onBilled = ({ usage }: RequestEvent): void => onCost(open.catalog.dollars(model, usage));
   const context = ours.context.filter(({ first }) => first >= subject.from && first <= subject.to);
   return summarize(client, ours, { context, markers: [], instruction }, { ...options, onBilled });
+}
+
+/** Unknown if any part is. */
+export function totalDollars(parts: readonly (number | undefined)[]): number | undefined {
+  return parts.includes(undefined) ? undefined : parts.reduce<number>((sum, dollars) => sum + dollars!, 0);
 }
 
 export function summaryPrice(open: OpenConversation, subject: SummarySubject): number | undefined {

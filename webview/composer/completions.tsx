@@ -11,6 +11,7 @@ export interface Completion {
 }
 
 const COMMANDS: Completion[] = [
+  { text: '/squash', icon: 'git-merge', detail: 'Rebase the episodes, to a size such as 80k' },
   { text: '/compact', icon: 'fold', detail: 'Squash everything, with an optional focus' },
   { text: '/handoff', icon: 'arrow-right', detail: 'Write HANDOFF.md and start afresh' },
   { text: '/clear', icon: 'clear-all', detail: 'Start afresh; can be undone' },

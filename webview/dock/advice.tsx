@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Range } from '../../src/conversation/parts';
 import type { AdvisorMode, Suggestion } from '../../src/strategy/advice';
 import { Action, classes, Icon, Picker } from '../controls/parts';
 import { Button } from '../controls/toolkit';
@@ -20,6 +21,7 @@ export function Advice(): VNode | null {
   const advice = store.state.advice.value;
   if (!advice) return null;
   const { mode, suggestion, holding = MODES[mode] } = advice;
+  if (suggestion && advice.episodes) return <RebaseCard suggestion={suggestion} />;
   if (suggestion) return <SuggestionCard suggestion={suggestion} mode={mode} />;
   return (
     <div class="strip advice">
@@ -34,6 +36,31 @@ export function Advice(): VNode | null {
       </button>
       <Picker name="Advisor mode" value={capitalized(mode)} command="chooseAdvisorMode" />
     </div>
+  );
+}
+
+function RebaseCard({ suggestion }: { suggestion: Suggestion }): VNode {
+  const store = useStore();
+  return (
+    <section class="bar suggestion" aria-label="Suggestion">
+      <div class="lead">
+        <Icon name="lightbulb" />
+        <span class="heading spacer">{suggestion.reason}</span>
+        <Dismiss range={rangeOf(suggestion)} />
+      </div>
+      <div class="buttons">
+        <Button title="Pick, trim or squash each episode, and see the price first" onClick={() => store.run('rebase')}>
+          Rebase…
+        </Button>
+      </div>
+    </section>
+  );
+}
+
+function Dismiss({ range }: { range: Range }): VNode {
+  const store = useStore();
+  return (
+    <Action icon="close" label="Dismiss Suggestion" onClick={() => store.post({ type: 'dismissSuggestion', range })} />
   );
 }
 
@@ -59,11 +86,7 @@ function SuggestionCard({ suggestion, mode }: { suggestion: Suggestion; mode: Ad
             {forecast ? `${action === 'squash' ? '' : 'As a squash: '}${frees(forecast)}` : '\u00a0'}
           </div>
         </div>
-        <Action
-          icon="close"
-          label="Dismiss Suggestion"
-          onClick={() => store.post({ type: 'dismissSuggestion', range })}
-        />
+        <Dismiss range={range} />
       </div>
       <div class="buttons">
         <Button onClick={accept[action]}>{ACTIONS[action]}</Button>

@@ -2,12 +2,14 @@ import * as vscode from 'vscode';
 import type { Host } from '../../host/host';
 import type { RowMenuContext } from '../../protocol';
 import type { EditorServices } from '../editor-services';
+import type { RebaseTab } from '../rebase-tab';
 import type { TimelineView } from '../timeline-view';
 
 export interface CommandContext {
   host: Host;
   services: EditorServices;
   view: TimelineView;
+  tab: RebaseTab;
 }
 
 export type Commands = Record<string, (context: CommandContext, argument?: unknown) => unknown>;

@@ -15,6 +15,8 @@ import { age, type Choice, type Commands, pick, plain } from './command-context'
 
 type Listed = Awaited<ReturnType<typeof listTranscripts>>;
 const OUR_POLICIES = ['as-recorded', 'squashline-untouched', 'squashline-suggest', 'squashline'];
+const IN_USE_MS = 30 * 60_000;
+const AT_ONCE_MS = 60_000;
 const BROWSE: Choice<string> = { label: '$(folder-opened) Browse…', alwaysShow: true, value: '' };
 
 export function workspaceTranscripts(
@@ -24,13 +26,20 @@ export function workspaceTranscripts(
   return listTranscripts(claudeFolder(process.env, homedir()), workspace, scope);
 }
 
+/** The one that was written to in the last minutes. Of two, only the user knows which is meant. */
+export async function transcriptInUse(services: Services): Promise<string | undefined> {
+  const recent = (await workspaceTranscripts(services)).filter(({ updatedAt }) => Date.now() - updatedAt < IN_USE_MS);
+  const [newest, second] = recent;
+  return second && newest!.updatedAt - second.updatedAt < AT_ONCE_MS ? undefined : newest?.path;
+}
+
 export const transcriptCommands: Commands = {
   async openTranscript({ host, services, view }, argument) {
     const path = argument instanceof vscode.Uri ? argument.fsPath : await pickTranscript(services);
     if (path) await Promise.all([host.openFile(path), view.reveal()]);
   },
 
-  async resumeInClaudeCode({ host, services }) {
+  async resumeInClaudeCode({ host, services, tab }) {
     const transcript = currentTranscript(host);
     if (!services.settings().trusted)
       throw new Error('This starts Claude Code in a terminal. Trust the workspace first.');
@@ -38,6 +47,7 @@ export const transcriptCommands: Commands = {
     const terminal = vscode.window.createTerminal({ name: 'Claude Code', cwd: existsSync(cwd) ? cwd : undefined });
     terminal.sendText(`claude --resume ${sessionId}`);
     terminal.show();
+    tab.dispose();
     await host.openFile(path);
     host.tell(
       'Following the squashed copy. Leave the original in Claude Code: what you type there does not reach this one.',
@@ -91,7 +101,7 @@ export const transcriptCommands: Commands = {
 };
 
 /** This workspace's are shown at once; the others join when they have been read. */
-async function pickTranscript(services: Services): Promise<string | undefined> {
+export async function pickTranscript(services: Services): Promise<string | undefined> {
   const picker = vscode.window.createQuickPick<Choice<string>>();
   Object.assign(picker, {
     title: 'Open Transcript',

@@ -1,7 +1,8 @@
-import { oneLine } from '../../conversation/format';
+import { formatTokens, oneLine, plural } from '../../conversation/format';
 import type { OpenConversation } from '../../open/open-conversation';
-import type { OffScreenRow, ViewState } from '../../protocol';
+import type { AdviceView, OffScreenRow, ViewState } from '../../protocol';
 import { TITLE_LENGTH } from '../../recording';
+import { waitingEpisodes } from '../../strategy/waiting-episodes';
 import type { Host } from '../host';
 import { adviceOf, headerOf } from './header';
 import { conclusionRows, pinRows, proposalRows } from './rows';
@@ -23,11 +24,22 @@ export function stateOf(host: Host): ViewState {
     clearedThrough: conversation.clearedThrough,
     pins: pinRows(open),
     proposals: proposalRows(open),
-    advice: adviceOf(open),
+    advice: withRebase(open, adviceOf(open)),
     activity: open.activity,
     queued: queue.labels.map((label) => oneLine(label, TITLE_LENGTH)),
     preview: previewer.view,
   };
+}
+
+/** In automatic mode the suggestion is about to be applied, so it stays as it is. */
+function withRebase({ conversation, isLive }: OpenConversation, advice: AdviceView): AdviceView {
+  const isOffered = advice.mode === 'suggest' || (advice.mode === 'automatic' && !isLive);
+  const waiting = isOffered && waitingEpisodes(conversation, advice.suggestion);
+  if (!waiting) return advice;
+  const { from, to, ...episodes } = waiting;
+  const reason = `${plural(episodes.count, 'concluded episode')} hold ${formatTokens(episodes.tokens)}`;
+  const suggestion = { from, to, reason, trigger: 'milestone', action: 'squash' } as const;
+  return { mode: advice.mode, marks: advice.marks, suggestion, episodes };
 }
 
 function offScreenRow(host: Host, open: OpenConversation): OffScreenRow {

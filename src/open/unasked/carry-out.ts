@@ -4,13 +4,15 @@ import { ApiFailure } from '../../agent/api/api-failure';
 import type { Retry } from '../../agent/api/retries';
 import type { ProposalEvent, RequestEvent } from '../../conversation/events';
 import { formatTokens, messageOf } from '../../conversation/format';
+import { overlaps } from '../../conversation/history';
 import { inOneGo } from '../../conversation/long-work';
 import { formatRange } from '../../conversation/range';
 import { commit } from '../../rewrite/commit';
-import { canCommit, prepare, type Wish } from '../../rewrite/prepare';
+import { canCommit, prepare, type SquashWish, type Wish } from '../../rewrite/prepare';
 import { runInSlices } from '../../storage/pace';
 import { hintFor } from '../../strategy/advisor';
 import { type Moment, nextStep, type NextStep } from '../../strategy/next-step';
+import { queuedWish } from '../../strategy/queued';
 import { lastHeldTurn } from '../../strategy/sparing';
 import type { OpenConversation } from '../open-conversation';
 import { writeSummary } from '../summaries';
@@ -72,11 +74,11 @@ export async function carryOut(open: OpenConversation, step: NextStep, control: 
 
 /** One that no longer fits goes to review. */
 function land(open: OpenConversation, queued: readonly ProposalEvent[]): boolean {
-  const wishes: Wish[] = [];
+  const wishes: SquashWish[] = [];
   for (const proposal of queued) {
-    const { from, to, author, body } = proposal;
-    const wish: Wish = { type: 'squash', from, to, author, ...body, reason: 'queued until it was free' };
-    if (canCommit(inOneGo(prepare(open, [...wishes, wish])))) wishes.push(wish);
+    const wish = queuedWish(open.conversation, proposal);
+    const isApart = !wishes.some((other) => overlaps(other, wish));
+    if (isApart && canCommit(inOneGo(prepare(open, [wish])))) wishes.push(wish);
     else open.append({ ...proposal, at: open.now(), until: 'review' });
   }
   if (wishes.length > 0) commit(open, inOneGo(prepare(open, wishes)));

@@ -1,0 +1,250 @@
+// The rebase that the user is working on. It outlives the tab's page, and follows the conversation while it is watched.
+
+import { EventEmitter } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
+import { squashesOf } from '../../conversation/history';
+import type { Range } from '../../conversation/parts';
+import { formatRange } from '../../conversation/range';
+import { commit } from '../../rewrite/commit';
+import { basisOf } from '../../rewrite/drafts';
+import { type Choice, type Group, groupsOf } from '../../rewrite/rebase/choices';
+import { type Plan, type Preview, Rebase } from '../../rewrite/rebase/rebase';
+import { inSlices, runInSlices } from '../../storage/pace';
+import { type Episode, Episodes } from '../../strategy/episodes/episodes';
+import { queuedSquashes } from '../../strategy/queued';
+import { queueUntilFree } from '../changes';
+import type { OpenConversation } from '../open-conversation';
+import type { SummaryStore } from '../preview/summary-store';
+import { type ChosenRange, dividedAt, withRanges } from './chosen-ranges';
+import { estimated, exact, type Intent } from './rebase-planning';
+import { RebaseSummaries } from './rebase-summaries';
+
+/** Milliseconds before an exact preview: once a target or the typing has settled, and after turns have arrived. */
+const PAUSES = { none: 0, input: 120, growth: 500 };
+
+interface Opened {
+  rebase: Rebase;
+  episodes: readonly Episode[];
+  /** Changes with a rewrite or a pin, but not as turns arrive. */
+  basis: string;
+}
+
+/** The rows with their plan. `preview` is set once the plan is exact. */
+export interface Shown extends Opened {
+  plan: Plan;
+  preview?: Preview;
+}
+
+export class Rebaser {
+  /** `wanted`: the user has asked to see it. */
+  readonly signals = new EventEmitter<{ changed: []; wanted: [] }>();
+  readonly summaries: RebaseSummaries;
+  intent: Intent = { by: 'target', ranges: [] };
+  shown: Shown | undefined;
+  /** Applied while the agent runs: it lands when the turn ends. */
+  waiting: Preview | undefined;
+  private sizeBeforeApply = 0;
+  private round: { stop: AbortController; done: Promise<void>; isAsked: boolean } | undefined;
+
+  constructor(
+    private readonly open: OpenConversation,
+    store: SummaryStore,
+  ) {
+    this.summaries = new RebaseSummaries(open, store, (what) =>
+      what === 'wording' ? this.ask(this.intent, 'input') : this.signals.emit('changed'),
+    );
+  }
+
+  /** The conclusions that were asked for. A written summary that is too long is among them, so that it can be cut down. */
+  get groups(): Group[] {
+    return this.shown ? groupsOf(this.shown.rebase.rows, this.shown.plan.choices) : [];
+  }
+
+  get key(): string | undefined {
+    return this.shown?.preview && `${this.shown.basis} ${this.groups.map(nameOf).join()}`;
+  }
+
+  /** The size that it started from, while the last rewrite is this rebase. */
+  get appliedTo(): number | undefined {
+    const cause = this.open.conversation.history.undo?.cause;
+    const made = cause && squashesOf(cause).map((cut) => nameOf({ ...cut, action: cut.trim ? 'trim' : 'squash' }));
+    const isOurs = this.sizeBeforeApply > 0 && made?.join() === this.intent.ranges.map(nameOf).join();
+    return isOurs ? this.sizeBeforeApply : undefined;
+  }
+
+  get unwritten(): Group[] {
+    return this.groups.filter((group) => group.action === 'squash' && !this.summaries.isWritten(group));
+  }
+
+  get problem(): string | undefined {
+    const { summaries } = this;
+    if (summaries.writing) return 'Claude is still writing the summaries.';
+    const written = this.groups.filter((group) => group.action === 'squash' && summaries.isWritten(group));
+    const empty = written.find((group) => !summaries.of(group)!.summary.trim());
+    if (empty) return `The summary of turns ${formatRange(empty)} is empty. Write one, or use the digest.`;
+    return this.shown?.preview?.dropped.find((group) => written.some(({ from }) => from === group.from))?.problem;
+  }
+
+  /** Resolves when all that was asked for is in the preview. */
+  async settled(): Promise<void> {
+    while (this.round?.isAsked) await this.round.done;
+  }
+
+  /** Choices that were left half made are found again. After an Apply, it starts afresh. */
+  begin(): void {
+    const isUnderWay = this.waiting ?? this.summaries.writing ?? queuedSquashes(this.open.conversation)[0];
+    if (!this.shown || (this.sizeBeforeApply > 0 && !isUnderWay)) this.setTarget(this.shown ? undefined : this.intent.target);
+  }
+
+  /** With no target, what is concluded is squashed. */
+  setTarget(target: number | undefined): void {
+    const ranges = [...this.intent.ranges, ...this.groups].filter(
+      (range) => range.action === 'squash' && this.summaries.isWritten(range),
+    );
+    const unique = [...new Map(ranges.map((range) => [nameOf(range), range])).values()];
+    this.replan({ target, by: 'target', ranges: unique });
+  }
+
+  choose(turn: number, choice: Choice): void {
+    if (!this.shown) return;
+    const { rebase, plan } = this.shown;
+    const index = rebase.rows.findLastIndex(({ from }) => from <= turn);
+    this.replan({ by: 'user', ranges: groupsOf(rebase.rows, plan.choices.with(index, choice)) });
+  }
+
+  /** Fixes the choices, with this range among them, so that nothing moves under a summary that is being worked on. */
+  hold(range?: Range): void {
+    if (!this.shown) return;
+    const { rebase, plan } = this.shown;
+    const isCut = !range || this.groups.some((group) => formatRange(group) === formatRange(range));
+    const choices = withRanges(rebase.rows, plan.choices, isCut ? [] : [{ ...range, action: 'squash' }]);
+    this.intent = { target: this.intent.target, by: 'user', ranges: groupsOf(rebase.rows, choices) };
+  }
+
+  async write(range?: Range): Promise<void> {
+    this.hold(range);
+    await this.summaries.write(range ? [range] : this.unwritten);
+  }
+
+  /** `key` names the cuts that the user saw. */
+  async apply(when: 'now' | 'cold', key: string): Promise<void> {
+    const { open } = this;
+    await this.settled();
+    if (key !== this.key) throw new Error('The rebase changed before it was applied. Check it, and apply again.');
+    const preview = this.shown!.preview!;
+    const { prepared } = preview;
+    if (this.problem || !prepared) throw new Error(this.problem ?? 'Nothing is trimmed or squashed yet.');
+    this.stopRound();
+    this.hold();
+    this.sizeBeforeApply = open.conversation.contextTokens;
+    if (when === 'cold') return queueUntilFree(open, prepared);
+    this.waiting = preview;
+    open.betweenTurns(() => {
+      if (this.waiting !== preview) return;
+      this.waiting = undefined;
+      commit(open, prepared);
+    });
+    open.changed();
+  }
+
+  /** The same file was read again, so the work on it goes on. */
+  takeOver({ intent, summaries }: Rebaser): void {
+    this.intent = intent;
+    for (const [key, range] of summaries.ranges) this.summaries.ranges.set(key, range);
+  }
+
+  /** Catches up with the conversation. Turns that arrive do not cut a round short, or a busy one would never have a preview. */
+  refresh(): void {
+    const { shown } = this;
+    if (this.signals.listenerCount('changed') === 0) return;
+    if (shown?.preview && shown.basis !== this.basis) {
+      shown.preview = undefined;
+      this.startRound('none');
+    } else if (!this.round && !(shown?.preview && this.isCurrent(shown))) this.startRound(shown ? 'growth' : 'none');
+    this.signals.emit('changed');
+  }
+
+  close(): void {
+    this.stopRound();
+    this.signals.removeAllListeners();
+  }
+
+  private get basis(): string {
+    return basisOf(this.open.conversation, []);
+  }
+
+  private isCurrent({ rebase, episodes }: Opened): boolean {
+    return rebase.isCurrent && episodes === this.open.conversation.reader(Episodes).all;
+  }
+
+  private replan(intent: Intent): void {
+    if (this.summaries.writing) throw new Error('Claude is writing the summaries. Stop that, or wait for it.');
+    const { shown } = this;
+    this.sizeBeforeApply = 0;
+    if (shown?.basis === this.basis)
+      this.shown = { ...shown, plan: estimated(shown.rebase, intent, this.summaries), preview: undefined };
+    this.ask(intent, shown ? 'input' : 'none');
+  }
+
+  private ask(intent: Intent, pause: keyof typeof PAUSES): void {
+    this.intent = intent;
+    // An Apply that waits for the turn was for what the user saw then.
+    this.waiting = undefined;
+    this.startRound(pause);
+    this.signals.emit('changed');
+  }
+
+  private stopRound(): void {
+    this.round?.stop.abort();
+    this.round = undefined;
+  }
+
+  private startRound(pause: keyof typeof PAUSES): void {
+    this.stopRound();
+    const stop = new AbortController();
+    const { basis } = this;
+    const end = (failure?: { error: unknown }): void => {
+      if (stop.signal.aborted) return;
+      this.round = undefined;
+      // A rewrite in the middle of a round can take its turns away.
+      if (failure && basis === this.basis) this.open.fail(failure.error);
+      else this.refresh();
+    };
+    const done = this.work(PAUSES[pause], stop.signal).then(
+      () => end(),
+      (error: unknown) => end({ error }),
+    );
+    this.round = { stop, done, isAsked: pause !== 'growth' };
+  }
+
+  private async work(pause: number, signal: AbortSignal): Promise<void> {
+    const { intent, summaries } = this;
+    await setTimeout(pause, undefined, { signal });
+    const opened = this.shown && this.isCurrent(this.shown) ? this.shown : await this.openRows(signal);
+    const { rebase } = opened;
+    if (!this.shown?.preview && opened !== this.shown) {
+      this.shown = { ...opened, plan: estimated(rebase, intent, summaries) };
+      this.signals.emit('changed');
+    }
+    const preview = await runInSlices(exact(rebase, intent, summaries), signal);
+    signal.throwIfAborted();
+    const tooLong = preview.dropped.filter((group) => group.action === 'squash' && summaries.isWritten(group));
+    const choices = withRanges(rebase.rows, preview.choices, tooLong);
+    this.shown = { ...opened, plan: { ...preview, choices }, preview };
+  }
+
+  private async openRows(signal: AbortSignal): Promise<Opened> {
+    const { open } = this;
+    const reader = open.conversation.reader(Episodes);
+    await inSlices((shouldPause) => reader.catchUp(shouldPause));
+    const [episodes, basis] = [reader.all, this.basis];
+    const squashed = this.intent.ranges.filter(({ action }) => action === 'squash');
+    const rebase = await runInSlices(Rebase.open(open, dividedAt(episodes, squashed)), signal);
+    signal.throwIfAborted();
+    return { rebase, episodes, basis };
+  }
+}
+
+function nameOf({ action, from, to }: ChosenRange): string {
+  return `${action} ${from}-${to}`;
+}
