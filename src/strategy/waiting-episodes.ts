@@ -28,5 +28,10 @@ export function waitingEpisodes(conversation: Conversation, suggested: Range | u
   const tokens = waiting.reduce((sum, episode) => sum + rangeTokens(conversation, episode), 0);
   const spansSeveral = suggested && waiting.filter((episode) => overlaps(episode, suggested)).length > 1;
   if (!spansSeveral && tokens < LEAST_TOKENS) return undefined;
-  return { from: waiting[0]!.from, to: Math.max(waiting.at(-1)!.to, suggested?.to ?? 0), count: waiting.length, tokens };
+  return {
+    from: waiting[0]!.from,
+    to: Math.max(waiting.at(-1)!.to, suggested?.to ?? 0),
+    count: waiting.length,
+    tokens,
+  };
 }

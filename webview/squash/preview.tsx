@@ -10,7 +10,8 @@ import { Rail } from '../timeline/row';
 import { AUTHORS, nextRequestDollars, priceOf, turnsLabel } from '../wording';
 import { ForecastTable } from './forecast-table';
 import { Ledger } from './ledger';
-import { Invented, Losses } from './losses';
+import { Invented } from './loss-list';
+import { Losses } from './losses';
 
 export function canApply({ problem, writing, waiting }: Preview): boolean {
   return !problem && !writing && !waiting;
@@ -48,6 +49,7 @@ export function PreviewRow(): VNode | null {
         <span class="figures">
           {formatTokens(preview.rangeTokens)} → <Tokens count={preview.conclusionTokens} estimated />
         </span>
+        <Action icon="go-to-file" label="Open Preview in Editor" onClick={() => store.run('previewInTab')} />
       </div>
       <div class="details">
         {preview.action === 'handoff' && (
@@ -69,7 +71,11 @@ export function PreviewRow(): VNode | null {
   );
 }
 
-function Summary({ preview: { writing, waiting, author, replacedAuthor } }: { preview: Preview }): VNode {
+function Summary({
+  preview: { writing, waiting, author, replacedAuthor, summary: stored },
+}: {
+  preview: Preview;
+}): VNode {
   const store = useStore();
   const field = useFocusTarget<HTMLTextAreaElement>('summary');
   const text = writing ? store.streams.summary.value : store.summary.value;
@@ -77,6 +83,11 @@ function Summary({ preview: { writing, waiting, author, replacedAuthor } }: { pr
   useLayoutEffect(() => {
     if (writing) field.current!.scrollTop = field.current!.scrollHeight;
   }, [writing, text]);
+
+  // It may be being typed in the editor tab.
+  useLayoutEffect(() => {
+    if (!document.hasFocus()) store.summary.value = stored;
+  }, [stored]);
 
   const edit = (summary: string): void => {
     store.summary.value = summary;

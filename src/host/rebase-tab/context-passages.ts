@@ -16,7 +16,11 @@ export function turnPassages(open: OpenConversation, n: number): Passage[] {
   const { text, calls, notes, images } = turnBody(open, n);
   const words = [text, ...images.map(() => '[image]')].filter(Boolean).join('\n');
   const isPrompt = open.conversation.turn(n)!.kind === 'prompt';
-  const said: Passage = { kind: isPrompt ? 'prompt' : 'reply', label: `${isPrompt ? 'You' : 'Agent'} · ${n}`, text: words };
+  const said: Passage = {
+    kind: isPrompt ? 'prompt' : 'reply',
+    label: `${isPrompt ? 'You' : 'Agent'} · ${n}`,
+    text: words,
+  };
   return [
     ...(words ? [said] : []),
     ...calls.map(({ tool, input, output, path }): Passage => {
@@ -52,7 +56,9 @@ export function standingPassages(
     passages: segments
       .slice(0, limit)
       .flatMap((segment) =>
-        segment.kind === 'turn' ? turnPassages(open, segment.first) : conclusionPassages(open, segment.conclusion.squash),
+        segment.kind === 'turn'
+          ? turnPassages(open, segment.first)
+          : conclusionPassages(open, segment.conclusion.squash),
       ),
     moreTurns: Math.max(0, segments.length - limit),
   };

@@ -154,7 +154,7 @@ export class RebaseSubject implements TabSubject {
     return {
       text: isWriting ? writing.text : text,
       author: wording?.author ?? 'digest',
-      replacedAuthor: wording?.replaced?.author,
+      replacedAuthor: wording?.replaced?.[0]?.author,
       dollars: summaries.price([group]),
       isWriting,
     };
@@ -166,7 +166,11 @@ export class RebaseSubject implements TabSubject {
     if (last?.squash === squash) return last.report;
     last?.stop.abort();
     const isSameRange = last?.squash.from === squash.from && last.squash.to === squash.to;
-    const losses = (this.losses = { squash, stop: new AbortController(), report: isSameRange ? last.report : undefined });
+    const losses = (this.losses = {
+      squash,
+      stop: new AbortController(),
+      report: isSameRange ? last.report : undefined,
+    });
     const { signal } = losses.stop;
     // Only a written summary can invent a name, and finding one reads every turn.
     const findsInvented = squash.author !== 'digest';

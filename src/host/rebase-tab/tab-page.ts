@@ -100,7 +100,8 @@ export class TabPage {
     if (open && before && open !== before && open.path === before.path) open.rebaser.takeOver(before.rebaser);
     else if (open !== before) this.focus = { turn: 0, limit: TURNS_AT_A_TIME };
     this.detail = this.peeked = null;
-    this.subject = open && (this.kind === 'range' ? new RangeSubject(host, open) : new RebaseSubject(open, this.changed));
+    this.subject =
+      open && (this.kind === 'range' ? new RangeSubject(host, open) : new RebaseSubject(open, this.changed));
     this.changed();
   };
 
@@ -129,7 +130,13 @@ export class TabPage {
     const state: TabState = {
       ...(view ?? NOTHING),
       subject: open
-        ? { kind, path: open.path, title: title!, isTranscript: start!.source === 'transcript', baseTokens: baseTokens! }
+        ? {
+            kind,
+            path: open.path,
+            title: title!,
+            isTranscript: start!.source === 'transcript',
+            baseTokens: baseTokens!,
+          }
         : null,
       hasKey: host.status.hasKey,
       detail: this.detail,

@@ -7,7 +7,7 @@ import { formatRange } from '../../conversation/range';
 import type { Edit } from '../../rewrite/rebase/rebase';
 import type { OpenConversation } from '../open-conversation';
 import type { SummaryStore } from '../preview/summary-store';
-import { digestOf, replacing, type Wording, worthKeeping } from '../preview/wording';
+import { digestOf, replacing, withNextReplaced, type Wording, worthKeeping } from '../preview/wording';
 import { requireClient } from '../services';
 import { summaryPrice, totalDollars, writeSummary } from '../summaries';
 
@@ -60,8 +60,7 @@ export class RebaseSummaries {
   }
 
   useReplaced(range: Range): void {
-    const replaced = this.of(range)?.replaced;
-    if (replaced) this.reword(range, (wording) => replacing(wording, replaced.summary, replaced.author));
+    this.reword(range, withNextReplaced);
   }
 
   keep(range: Range, text: string, isKept: boolean): void {

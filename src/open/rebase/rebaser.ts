@@ -93,7 +93,8 @@ export class Rebaser {
   /** Choices that were left half made are found again. After an Apply, it starts afresh. */
   begin(): void {
     const isUnderWay = this.waiting ?? this.summaries.writing ?? queuedSquashes(this.open.conversation)[0];
-    if (!this.shown || (this.sizeBeforeApply > 0 && !isUnderWay)) this.setTarget(this.shown ? undefined : this.intent.target);
+    if (!this.shown || (this.sizeBeforeApply > 0 && !isUnderWay))
+      this.setTarget(this.shown ? undefined : this.intent.target);
   }
 
   /** With no target, what is concluded is squashed. */
@@ -119,6 +120,7 @@ export class Rebaser {
     const isCut = !range || this.groups.some((group) => formatRange(group) === formatRange(range));
     const choices = withRanges(rebase.rows, plan.choices, isCut ? [] : [{ ...range, action: 'squash' }]);
     this.intent = { target: this.intent.target, by: 'user', ranges: groupsOf(rebase.rows, choices) };
+    if (this.round) this.startRound('input');
   }
 
   async write(range?: Range): Promise<void> {

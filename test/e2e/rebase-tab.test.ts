@@ -1,0 +1,82 @@
+import axe from 'axe-core';
+import { expect, onTestFinished, test } from 'vitest';
+import { Editor } from '../support/editor/editor';
+import { tabFrame, transcriptPath } from '../support/editor/tab-frame';
+import { largeFiles } from '../support/harness';
+import { TranscriptBuilder } from '../support/transcript-builder';
+
+const TOPICS = ['parser', 'router', 'billing', 'search', 'export', 'login', 'uploads', 'themes', 'metrics', 'backups'];
+
+/** The sidebar stays closed, and Claude Code is at work on 500 turns in this workspace. */
+async function editorWithTranscript() {
+  const editor = await Editor.launch({ viewport: { width: 1440, height: 900 } });
+  onTestFinished(() => editor.close());
+  const recorded = new TranscriptBuilder(undefined, { cwd: editor.folder });
+  for (const topic of TOPICS) {
+    recorded.now += 7_200_000;
+    recorded.user(`New task: explain how the ${topic} module is put together.`);
+    for (const [path, text] of Object.entries(largeFiles(48, 30))) recorded.read(`${topic}/${path}`, text);
+    recorded.answer(`The ${topic} module computes its values in 48 parts.`);
+  }
+  recorded.write(transcriptPath(editor, recorded.sessionId));
+  return editor;
+}
+
+test('three actions lead from a closed sidebar to an applied rebase of 500 turns, and one undoes it', async () => {
+  const editor = await editorWithTranscript();
+  await editor.openSidebar();
+  await editor.page.locator('.part.sidebar').getByRole('button', { name: 'Rebase…' }).click();
+  const tab = await tabFrame(editor);
+  const button = (name: string) => tab.getByRole('button', { name, exact: true });
+  const planned = await tab.locator('.sizes').innerText();
+  await button('Apply').click();
+
+  await button('Resume in Claude Code').waitFor();
+  await tab.locator('.tag', { hasText: 'squashed' }).nth(1).waitFor();
+  expect(await tab.locator('.sizes').innerText()).toBe(planned);
+  await button('Undo').click();
+  await tab.locator('.episode.squash').nth(1).waitFor();
+  expect(await tab.locator('.tag', { hasText: 'squashed' }).count()).toBe(0);
+  expect(await tab.locator('.sizes').innerText()).toBe(planned);
+  expect(editor.webviewErrors()).toEqual([]);
+});
+
+test('the keyboard alone chooses, types a summary, applies and undoes, and axe finds nothing serious', async () => {
+  const editor = await editorWithTranscript();
+  const { keyboard } = editor.page;
+  await keyboard.press('F1');
+  await editor.quickInput.input.waitFor();
+  await keyboard.type('Squashline: Rebase');
+  await editor.quickInput.rows.filter({ hasText: 'Squashline: Rebase' }).waitFor();
+  await keyboard.press('Enter');
+  const tab = await tabFrame(editor, '#summary');
+  await tab.evaluate(axe.source);
+  const found: string[] = [];
+  const check = async () => {
+    const { violations } = await tab.evaluate<axe.AxeResults>('axe.run()');
+    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+    found.push(...serious.map(({ id, nodes }) => `${id} at ${nodes[0]!.html}`));
+  };
+
+  await keyboard.press('t');
+  await tab.getByText(/Words and calls of turns/).waitFor();
+  await check();
+  await keyboard.press('ArrowDown');
+  await tab.locator('#summary').waitFor();
+  await keyboard.press('Enter');
+  await keyboard.press('ControlOrMeta+a');
+  await keyboard.type('The router has 48 parts.');
+  await keyboard.press('Escape');
+  await keyboard.press('ControlOrMeta+Enter');
+  await tab.getByText(/^Applied\./).waitFor();
+  await tab.locator('.record', { hasText: 'The router has 48 parts.' }).waitFor();
+  await check();
+  await keyboard.press('ControlOrMeta+z');
+  expect(await tab.locator('#summary').inputValue()).toBe('The router has 48 parts.');
+  await tab.locator('#losses').waitFor();
+  for (const theme of ['light', 'highContrast'] as const) {
+    await editor.setTheme(theme);
+    await check();
+  }
+  expect(found).toEqual([]);
+});

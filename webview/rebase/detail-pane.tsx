@@ -1,0 +1,129 @@
+import '../squash/preview.css';
+import type { VNode } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
+import { formatTokens, plural } from '../../src/conversation/format';
+import type { Detail, SummaryView, TabState } from '../../src/rebase-protocol';
+import { Action, classes, Link, Message, Tokens } from '../controls/parts';
+import { Invented, LossList, missingNote } from '../squash/loss-list';
+import { AUTHORS, priceOf, turnsLabel } from '../wording';
+import { Passages } from './passages';
+import type { TabStore } from './tab-store';
+
+interface Props {
+  store: TabStore;
+  state: TabState;
+}
+
+const BECOMES = { pick: 'as they stand', trim: 'trimmed', squash: 'squashed' };
+
+export function DetailPane({ store, state }: Props): VNode {
+  const { detail, plan } = state;
+  return (
+    <section
+      id="detail"
+      key={`${detail?.from} ${detail?.action}`}
+      class={classes(plan?.key === undefined && 'outdated')}
+      aria-label="What the model will see"
+      tabIndex={0}
+      onKeyDown={(event) => event.key === 'Escape' && !event.isComposing && document.getElementById('rows')?.focus()}
+    >
+      {detail && <Contents store={store} state={state} detail={detail} />}
+    </section>
+  );
+}
+
+function Contents({ store, state, detail }: Props & { detail: Detail }): VNode {
+  const { from, to, action, summary, loss, moreTurns, warning } = detail;
+  const [peeked, setPeeked] = useState<string>();
+  const toLosses = (): void => document.getElementById('losses')!.scrollIntoView();
+  return (
+    <article>
+      <header>
+        <h2>{detail.title}</h2>
+        <p class="muted">
+          What the model will see of {turnsLabel(detail)}, {BECOMES[action]} · {formatTokens(detail.tokens)}
+          {action !== 'pick' && [' → ', <Tokens count={detail.tokensAfter} estimated />]}
+          {loss && [' · ', <Link onClick={toLosses}>{missingNote(loss)}</Link>]}
+        </p>
+      </header>
+      {warning && <Message level="warning">{warning}</Message>}
+      <Passages passages={detail.passages} />
+      {summary && <Summary store={store} state={state} detail={detail} summary={summary} />}
+      {loss && <Invented names={loss.invented} />}
+      <Passages passages={detail.rest} />
+      {moreTurns > 0 && (
+        <p>
+          <Link onClick={() => store.post({ type: 'showMore' })}>
+            Show more of the {plural(moreTurns, 'turn')} left
+          </Link>
+        </p>
+      )}
+      {loss && (
+        <div id="losses">
+          <h3>What it loses</h3>
+          <LossList
+            loss={loss}
+            kept={detail.kept}
+            post={(message) => store.post(message.type === 'keep' ? { ...message, range: { from, to } } : message)}
+            onShow={({ text, turn }) => {
+              setPeeked(peeked === text ? undefined : text);
+              store.post({ type: 'peek', turn });
+            }}
+            under={({ text, turn }) =>
+              peeked === text &&
+              state.peek?.turn === turn && (
+                <div class="peek">
+                  <Passages passages={state.peek.passages} />
+                </div>
+              )
+            }
+          />
+        </div>
+      )}
+    </article>
+  );
+}
+
+function Summary({ store, state, detail, summary }: Props & { detail: Detail; summary: SummaryView }): VNode {
+  const { text, author, replacedAuthor, isWriting } = summary;
+  const range = { from: detail.from, to: detail.to };
+  // Typing runs ahead of the host's echo.
+  const [typed, setTyped] = useState<string>();
+  useLayoutEffect(() => setTyped((last) => (last === text || isWriting ? undefined : last)), [text, isWriting]);
+  const isBusy = state.progress?.state === 'writing';
+  const replace = (type: 'useDigest' | 'useReplaced'): void => {
+    setTyped(undefined);
+    store.post({ type, range });
+  };
+  return (
+    <div class="passage">
+      <div class="byline">
+        <h3>Summary</h3>
+        <span class="muted small ellipsis spacer">{isWriting ? 'Claude is writing…' : AUTHORS[author]}</span>
+        {replacedAuthor && !isBusy && (
+          <Action onClick={() => replace('useReplaced')}>
+            {replacedAuthor === 'user' ? 'Use Mine' : 'Use Earlier'}
+          </Action>
+        )}
+        {author !== 'digest' && !isBusy && <Action onClick={() => replace('useDigest')}>Use Digest</Action>}
+        {state.hasKey && !isBusy && (
+          <Action onClick={() => store.post({ type: 'write', range })}>
+            Write This One · {priceOf(summary.dollars)}
+          </Action>
+        )}
+      </div>
+      <textarea
+        id="summary"
+        class="summary"
+        aria-label="Summary"
+        readOnly={isBusy}
+        spellcheck={false}
+        value={typed ?? text}
+        onInput={({ currentTarget: { value } }) => {
+          setTyped(value);
+          store.post({ type: 'editSummary', range, summary: value });
+        }}
+      />
+    </div>
+  );
+}
