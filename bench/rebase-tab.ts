@@ -43,7 +43,7 @@ async function measure(editor: Editor, path: string, shots?: string): Promise<Re
   await quickInput.rows.filter({ hasText: 'Squashline: Rebase' }).waitFor();
   const start = Date.now();
   await page.keyboard.press('Enter');
-  const tab = await tabFrame(editor, '.episode');
+  const tab = await tabFrame(editor, '#rows');
   const [pageAt, rowsAt] = await tab.evaluate<[number, number]>(
     `['page', 'rows'].map((name) => performance.timeOrigin + performance.getEntriesByName(name)[0].startTime)`,
   );

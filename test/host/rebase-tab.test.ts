@@ -1,0 +1,161 @@
+import { setImmediate } from 'node:timers/promises';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { type TabKind, TabPage } from '../../src/host/rebase-tab/tab-page';
+import { undoOrRedo } from '../../src/open/changes';
+import type { FromTab, TabState } from '../../src/rebase-protocol';
+import { answer, Harness, largeFiles } from '../support/harness';
+import { TranscriptBuilder } from '../support/transcript-builder';
+
+const TOPICS = ['parser', 'router', 'billing', 'search'];
+
+function addTask(recorded: TranscriptBuilder, topic: string) {
+  recorded.now += 7_200_000;
+  recorded.user(`New task: explain how the ${topic} module is put together.`);
+  for (const [path, text] of Object.entries(largeFiles(6))) recorded.read(`${topic}/${path}`, text);
+  recorded.answer(`The ${topic} module computes its values in six parts.`);
+}
+
+async function transcript() {
+  const harness = await Harness.start();
+  const recorded = new TranscriptBuilder();
+  for (const topic of TOPICS) addTask(recorded, topic);
+  const path = recorded.write();
+  await harness.host.openFile(path);
+  return { harness, recorded, path };
+}
+
+async function openTab({ host }: Harness, kind: TabKind = 'rebase') {
+  const state = {} as TabState;
+  const close = vi.fn();
+  const send = (patch: object) => void Object.assign(state, structuredClone(patch));
+  const page = new TabPage(host, { send, close, runCommand: async () => undefined }, kind);
+  onTestFinished(() => page.dispose());
+  const post = async (message: FromTab) => {
+    await page.receive(message);
+    await host.current.rebaser.settled();
+    await setImmediate();
+  };
+  await post({ type: 'ready' });
+  const apply = (when: 'now' | 'cold' = 'now') => post({ type: 'apply', when, key: state.plan!.key! });
+  const type = (summary: string) => post({ type: 'editSummary', range: state.detail!, summary });
+  return { page, state, close, post, apply, type, actions: () => state.plan!.choices.map(({ action }) => action) };
+}
+
+test('what the tab shows is applied as one step, and an undo brings the plan back', async () => {
+  const { harness } = await transcript();
+  const { state, post, apply, type, actions } = await openTab(harness);
+  const before = harness.conversation.contextTokens;
+  await type('Six parts.');
+  await post({ type: 'choose', turn: state.rows![1]!.from, choice: { action: 'trim' } });
+  const [planned, { tokensAfter }] = [actions(), state.plan!];
+  await apply();
+  expect(harness.conversation.contextTokens).toBe(tokensAfter);
+  expect(harness.conversation.conclusions[0]!.squash.body.summary).toBe('Six parts.');
+  expect(harness.conversation.conclusions[1]!.squash.trim).toBe(true);
+  expect(state.progress).toEqual({ state: 'applied', tokensBefore: before });
+
+  undoOrRedo(harness.host.current, 'undo');
+  await post({ type: 'ready' });
+  expect([harness.conversation.conclusions, actions(), state.progress]).toEqual([[], planned, null]);
+});
+
+test('/squash takes a target, and says when it cannot be reached or read', async () => {
+  const { harness } = await transcript();
+  const wanted = vi.fn();
+  harness.host.current.rebaser.signals.on('wanted', wanted);
+  await harness.say('/squash soon');
+  expect(harness.state.notice?.text).toContain('such as 80k');
+  const target = Math.round(harness.conversation.contextTokens * 0.7);
+  await harness.say(`/squash ${target}`);
+  const { state, post } = await openTab(harness);
+  expect(wanted).toHaveBeenCalledOnce();
+  expect(state.plan).toMatchObject({ target });
+  expect(state.plan!.tokensAfter).toBeLessThanOrEqual(target);
+  await post({ type: 'target', tokens: 1_000 });
+  expect(state.plan!.shortfall).toContain('cannot be reached');
+});
+
+test('a typed summary outlasts a target, a hidden tab, new turns and a reload', async () => {
+  const { harness, recorded, path } = await transcript();
+  const first = await openTab(harness);
+  await first.type('Six parts.');
+  for (const tokens of [1_000, 900_000]) {
+    await first.post({ type: 'target', tokens });
+    expect(first.state.detail!.summary!.text).toBe('Six parts.');
+  }
+  first.page.dispose();
+  const second = await openTab(harness);
+  addTask(recorded, 'export');
+  recorded.write(path);
+  await vi.waitUntil(() => second.state.rows!.at(-1)!.to === 40 && second.state.plan!.key, { timeout: 20_000 });
+  expect(second.state.detail!.summary!.text).toBe('Six parts.');
+  second.page.dispose();
+  await harness.restart();
+  expect((await openTab(harness)).state.detail!.summary!.text).toBe('Six parts.');
+});
+
+test('a summary that is empty or too long stays editable and stops Apply, as does a plan that was not seen', async () => {
+  const { harness } = await transcript();
+  const { state, post, apply, type } = await openTab(harness);
+  await post({ type: 'apply', when: 'now', key: 'another' });
+  expect(state.notice?.text).toContain('changed before it was applied');
+  for (const summary of [' ', 'many words '.repeat(30_000)]) {
+    await type(summary);
+    await apply();
+    expect(state.detail!.summary!.text).toBe(summary);
+    expect(state.offer.problem).toMatch(/is empty|shorten the summary/);
+  }
+  expect(harness.conversation.conclusions).toEqual([]);
+});
+
+test('Claude writes the summaries that were not typed, and Stop keeps those that are done', async () => {
+  const { harness } = await transcript();
+  const { state, post, apply, type } = await openTab(harness);
+  await type('Mine.');
+  expect(state.offer.unwritten).toEqual({ count: 2, dollars: expect.any(Number) });
+  const { rebaser } = harness.host.current;
+  const stopAfterOne = () => rebaser.summaries.writing?.done === 1 && rebaser.summaries.stopWriting();
+  rebaser.signals.on('changed', stopAfterOne);
+  harness.api.script(answer('Second.'), answer('Third.'));
+  await post({ type: 'write' });
+  expect(state.offer.unwritten?.count).toBe(1);
+  rebaser.signals.off('changed', stopAfterOne);
+  await post({ type: 'write' });
+  await apply();
+  expect(harness.conversation.conclusions.map(({ squash }) => squash.body.summary)).toEqual([
+    'Mine.',
+    'Second.',
+    'Third.',
+  ]);
+  expect(harness.api.rejected).toEqual([]);
+});
+
+test('a queued rebase lands as one step, with its trims', async () => {
+  const { harness } = await transcript();
+  const { state, post, apply } = await openTab(harness);
+  await post({ type: 'choose', turn: 1, choice: { action: 'trim' } });
+  const { tokensAfter } = state.plan!;
+  await apply('cold');
+  expect(state.progress?.state).toBe('queued');
+  await harness.wait(365 * 86_400_000);
+  expect(harness.conversation.history.undo!.cause.cuts).toMatchObject([{ trim: true }, { from: 9 }, { from: 17 }]);
+  expect(harness.conversation.contextTokens).toBe(tokensAfter);
+});
+
+test('the preview of one range is edited and applied in the tab, which then closes', async () => {
+  const { harness } = await transcript();
+  await harness.post({ type: 'preview', range: { from: 2, to: 6 } });
+  const { apply, type, close } = await openTab(harness, 'range');
+  await type('Five reads.');
+  expect(harness.state.preview?.summary).toBe('Five reads.');
+  await apply();
+  expect(harness.conversation.conclusions).toMatchObject([{ from: 2, to: 6 }]);
+  expect(close).toHaveBeenCalled();
+});
+
+test('several concluded episodes are offered as a rebase, until it is applied', async () => {
+  const { harness } = await transcript();
+  expect(harness.state.advice).toMatchObject({ episodes: { count: 3 } });
+  await (await openTab(harness)).apply();
+  expect(harness.state.advice?.episodes).toBeUndefined();
+});
