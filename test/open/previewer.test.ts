@@ -1,5 +1,8 @@
 import { expect, test } from 'vitest';
+import { inOneGo } from '../../src/conversation/long-work';
 import { undoOrRedo } from '../../src/open/changes';
+import { commit } from '../../src/rewrite/commit';
+import { prepare } from '../../src/rewrite/prepare';
 import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
 
 async function explored() {
@@ -40,6 +43,17 @@ test('a range that cuts a conclusion is refused, and a selection grows over it',
   await preview(h, 3, 7);
   expect(h.state.notice?.text).toContain('Cover all of it (2–7) or none');
   expect((await h.ask('selection', { from: 3, to: 7 })).range).toEqual({ from: 2, to: 7 });
+});
+
+test('over a trim it starts from the digest, not from the trimmed text', async () => {
+  const h = await explored();
+  await preview(h);
+  const { summary } = h.state.preview;
+  await h.post({ type: 'cancelPreview' });
+  const open = h.host.current;
+  commit(open, inOneGo(prepare(open, [{ type: 'squash', from: 2, to: 4, author: 'digest', trim: true }])));
+  await preview(h);
+  expect(h.state.preview.summary).toBe(summary);
 });
 
 test('an edited summary survives Cancel and a reload', async () => {

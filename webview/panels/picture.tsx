@@ -35,11 +35,7 @@ export function Picture(): VNode {
   const size = store.state.header.value?.contextTokens;
   const { value: points, error } = useLoaded(() => store.bridge.ask('picture', {}), [size]);
   return (
-    <section
-      class="panel picture"
-      aria-label="Context over time"
-      onKeyDown={(event) => event.key === 'Escape' && store.showPanel(undefined)}
-    >
+    <section class="panel picture" aria-label="Context over time">
       {!points ? (
         <Pending error={error} />
       ) : points.length > 0 ? (

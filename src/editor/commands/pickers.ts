@@ -16,7 +16,7 @@ type TurnsChoice<Value> = Choice<Value> & Range;
 const TURN_NUMBER = /^\s*(?:#|turn\s*)?(\d+)\s*$/i;
 
 /** A number names that turn alone. The editor's own matching would take 2 for 20, or for a turn of 2k tokens. */
-function pickByTurn<Value>(title: string, choices: TurnsChoice<Value>[]): Promise<Value | undefined> {
+export function pickByTurn<Value>(title: string, choices: TurnsChoice<Value>[]): Promise<Value | undefined> {
   const named = (typed: string): TurnsChoice<Value>[] | undefined => {
     const n = Number(TURN_NUMBER.exec(typed)?.[1]);
     if (Number.isNaN(n)) return undefined;

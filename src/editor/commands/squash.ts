@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { forecastRewrite } from '../../cache/forecast';
 import type { Forecast } from '../../cache/cache-figures';
+import { forecastRewrite } from '../../cache/forecast';
 import { pastePrompt } from '../../compaction/instructions';
 import { type Context, withoutKeptPrompts } from '../../conversation/context';
 import { formatDollars, formatTokens } from '../../conversation/format';
@@ -13,7 +13,7 @@ import type { OpenConversation } from '../../open/open-conversation';
 import { describeRewrite } from '../../rewrite/commit';
 import { Episodes } from '../../strategy/episodes/episodes';
 import { type CommandContext, type Commands, pick, plain, rowOf } from './command-context';
-import { pickBound, pickConclusion, pickTurn, turnChoice } from './pickers';
+import { pickBound, pickByTurn, pickConclusion, pickTurn, turnChoice } from './pickers';
 
 const STEPS = {
   undo: { label: 'Undo', done: 'Undid', back: 'redo' },
@@ -104,9 +104,11 @@ export const squashCommands: Commands = {
     const choices = pins.map(({ id, turn, text }) => ({
       label: text ? `$(note) ${plain(text)}` : turnChoice(open.conversation.turn(turn)!).label,
       value: id,
+      from: turn,
+      to: turn,
     }));
     const id =
-      pins.find(({ turn, text }) => !text && turn === rowOf(argument).turn)?.id ?? (await pick('Unpin', choices));
+      pins.find(({ turn, text }) => !text && turn === rowOf(argument).turn)?.id ?? (await pickByTurn('Unpin', choices));
     if (id) open.append({ type: 'unpin', at: open.now(), id });
   },
 

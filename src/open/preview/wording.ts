@@ -23,9 +23,10 @@ export function digestOf({ conversation, drafts }: Engine, subject: SummarySubje
   return subject.action === 'handoff' ? handoffDigest(conversation, draft) : draft.digest;
 }
 
-/** A proposal's summary, or that of the conclusion being edited. */
+/** A proposal's summary, or that of the conclusion being edited. A trim has none. */
 export function standingWording(conversation: Conversation, subject: SummarySubject): Wording | undefined {
-  const written = [...conversation.proposals.values(), ...conversation.conclusions.map(({ squash }) => squash)].find(
+  const squashes = conversation.conclusions.map(({ squash }) => squash).filter(({ trim }) => !trim);
+  const written = [...conversation.proposals.values(), ...squashes].find(
     ({ from, to }) => subject.action === 'squash' && from === subject.from && to === subject.to,
   );
   if (!written) return undefined;
