@@ -66,6 +66,18 @@ describe('the state of Git', () => {
     expect(ledger.includes('working tree clean')).toBe(isWhole);
   });
 
+  it('takes no later rebase for one of its commit, and no status for true after a push', () => {
+    const chat = started().bash('git commit -m x', COMMITTED);
+    chat
+      .bash('git status', "On branch paint\nYour branch and 'origin/paint' have diverged")
+      .bash('git push -f', PUSHED);
+    expect(ledgerOf(chat.bash('git rebase main other', ''))).not.toMatch(/replaced it|diverged/);
+  });
+
+  it('leaves out a checkout in a scratch worktree', () => {
+    expect(ledgerOf(started().bash('git -C $S/try checkout -q 1a2b3c4', ''))).not.toContain('Git:');
+  });
+
   it('lists a reset before the commit that followed it', () => {
     expect(ledgerOf(started().bash('git reset --soft main && git commit -m x', COMMITTED))).toMatch(
       /reset.*\n- Commit/,
@@ -231,6 +243,15 @@ describe('what a check is said to have done', () => {
   it('goes stale in a scratch clone too', () => {
     const chat = started().bash('cd /tmp/clone && go test ./...', 'ok').edit('/tmp/clone/a.go');
     expect(ledgerOf(chat)).toContain('a.go changed since');
+  });
+
+  it.each([
+    ['Agent', true],
+    ['Skill', false],
+  ])('may not hold after a call of %s, if that starts a subagent', async (name, isSubagent) => {
+    const builder = new TranscriptBuilder().user('Go.').calls([{ name: 'Bash', input: { command: 'npm test' } }]);
+    const { ledger } = squash(await Transcript.open(builder.calls([{ name, input: {} }]).write()), { from: 1, to: 3 });
+    expect(ledger).toContain(isSubagent ? 'a subagent was started at turn 3' : 'no later edit was seen');
   });
 
   it('does not pass off the last line of output as the error', () => {

@@ -2,6 +2,7 @@
 
 import { NOT_PUSHED } from '../../activity/outcomes';
 import { actionOf } from '../../activity/programs';
+import { isScratch } from '../../activity/project-paths';
 import { parseShell } from '../../activity/shell-line';
 import type { LedgerEntry } from '../../conversation/cuts';
 import type { Turn } from '../../conversation/turn';
@@ -31,7 +32,7 @@ export function gitEntries(turns: readonly Turn[], runs: readonly Run[], files: 
   let branch: LedgerEntry | undefined;
   let commit: LedgerEntry | undefined;
   let pushNews = '';
-  let rewrittenAt = 0;
+  let isRewritten = false;
   for (const run of runs.filter(
     ({ command }) => /\b(?:git|gh) /.test(command) && !THROWAWAY_REPOSITORY.test(command),
   )) {
@@ -83,7 +84,10 @@ export function gitEntries(turns: readonly Turn[], runs: readonly Run[], files: 
         pushNews = outcome === 'failed' ? 'no later push was seen to succeed' : '';
     }
     const lastChange = actions.findLast((each) => each.startsWith('commit') || REWRITES_HISTORY.test(each));
-    if (lastChange && run.outcome === 'ok') rewrittenAt = lastChange.startsWith('commit') ? 0 : turn;
+    // A later call may be on another branch, so only the commit's own line is sure to concern it.
+    if (hasCommitted) isRewritten = REWRITES_HISTORY.test(lastChange ?? '');
+    // What a status said does not outlast a push or a pull.
+    if (branch && actions.length > 0) branch.text = branch.text.split(' | ', 1)[0]!;
     const shown = [...output.matchAll(BRANCH)].at(-1)?.slice(1).find(Boolean);
     const asked = /^(?:cd \S+ && )?git (?:branch --show-current|rev-parse --abbrev-ref HEAD)/.test(command)
       ? /^[\w./-]+$/.exec(output.split('\n', 1)[0]!.trim())?.[0]
@@ -100,7 +104,7 @@ export function gitEntries(turns: readonly Turn[], runs: readonly Run[], files: 
       };
   }
   if (commit) {
-    const rewritten = rewrittenAt >= commit.turn! && `a rebase or reset at turn ${rewrittenAt} may have replaced it`;
+    const rewritten = isRewritten && 'a rebase or reset in the same call may have replaced it';
     commit.since = [rewritten, pushNews, changedSince(commit.turn!, files)].filter(Boolean).join('; ');
   }
   branch = recordedBranch(turns, branch?.turn) ?? branch;
@@ -131,6 +135,7 @@ function gitActions(line: string): string[] {
   if (!CHANGES_HISTORY.test(line)) return [];
   return parseShell(line).commands.flatMap((command) => {
     const { words } = actionOf(command.words);
+    if (words[1] === '-C' && (words[2]?.startsWith('$') || isScratch(`${words[2]}/`))) return [];
     const verb = words.findIndex(
       (word, index) => index > 0 && !word.startsWith('-') && !/^-[cC]$/.test(words[index - 1]!),
     );

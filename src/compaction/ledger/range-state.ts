@@ -1,5 +1,6 @@
 // All that code can tell of where a range left the work, as entries of a ledger.
 
+import { roleOf } from '../../activity/roles';
 import type { Conversation } from '../../conversation/conversation';
 import type { LedgerEntry } from '../../conversation/cuts';
 import { plural } from '../../conversation/format';
@@ -38,7 +39,7 @@ export function* stateOf(
   const checks = checksOf(runs).slice(-MOST_CHECKS);
   const unnamed = steps.findLast(
     ({ call, result }) =>
-      call.kind === 'delegate' || (call.kind === 'edit' && !call.writes && result?.outcome === 'ok'),
+      roleOf(call.tool) === 'subagent' || (call.kind === 'edit' && !call.writes && result?.outcome === 'ok'),
   );
   yield;
   const git = gitEntries(analysed, runs, files);
