@@ -250,7 +250,10 @@ describe('what a check is said to have done', () => {
     ['Skill', false],
   ])('may not hold after a call of %s, if that starts a subagent', async (name, isSubagent) => {
     const builder = new TranscriptBuilder().user('Go.').calls([{ name: 'Bash', input: { command: 'npm test' } }]);
-    const { ledger } = squash(await Transcript.open(builder.calls([{ name, input: {} }]).write()), { from: 1, to: 3 });
+    const { ledger } = squash(await Transcript.open(builder.calls([{ name, input: {} }]).write()), {
+      from: 1,
+      to: 3,
+    }).body;
     expect(ledger).toContain(isSubagent ? 'a subagent was started at turn 3' : 'no later edit was seen');
   });
 
