@@ -6,7 +6,7 @@ import { overlaps, squashesOf } from '../conversation/history';
 import { inOneGo } from '../conversation/long-work';
 import { commit, commitStep, describeRewrite } from '../rewrite/commit';
 import { prepare, type Prepared, unlessRefused, type Wish } from '../rewrite/prepare';
-import { queuedProposal, queuedSquashes } from '../strategy/queued';
+import { queuedProposal } from '../strategy/queued';
 import type { OpenConversation } from './open-conversation';
 
 export function undoOrRedo(
@@ -37,11 +37,6 @@ export function queueUntilFree(open: OpenConversation, { event }: Prepared): voi
     ...ended.map(({ id }) => ({ type: 'withdraw', at, id }) as const),
     ...squashes.map((squash, index) => queuedProposal(squash, firstId + index, at)),
   );
-}
-
-export function cancelQueued(open: OpenConversation): void {
-  const at = open.now();
-  open.append(...queuedSquashes(open.conversation).map(({ id }) => ({ type: 'withdraw', at, id }) as const));
 }
 
 export function restoreForecast(open: OpenConversation, conclusion: number): Forecast {

@@ -33,7 +33,9 @@ export function RowList({ store, rows, plan }: Props): VNode {
   useLayoutEffect(() => {
     performance.mark('rows');
     // A tab that opens has the focus. One that follows a switch of conversation must not take it.
-    const take = (): void => void (document.activeElement === document.body && list.current!.focus());
+    const take = (): void => {
+      if (document.activeElement === document.body) list.current!.focus();
+    };
     if (document.hasFocus()) take();
     window.addEventListener('focus', take);
     return () => window.removeEventListener('focus', take);
@@ -72,7 +74,7 @@ export function RowList({ store, rows, plan }: Props): VNode {
         onKeyDown={onKeyDown}
         onScroll={(event) => setTop(event.currentTarget.scrollTop)}
       >
-        <div role="rowgroup" style={{ height: rows.length * ROW_HEIGHT }}>
+        <div role="rowgroup" style={{ height: `${rows.length * ROW_HEIGHT}px` }}>
           {drawn.map((index) => (
             <EpisodeRow key={rows[index]!.from} {...{ store, rows, plan, index }} isActive={index === active} />
           ))}
@@ -105,7 +107,7 @@ function EpisodeRow({ store, rows, plan, index, isActive }: Props & { index: num
     <div
       id={`row-${index}`}
       class={classes('episode', action)}
-      style={{ top: index * ROW_HEIGHT, height: ROW_HEIGHT }}
+      style={{ top: `${index * ROW_HEIGHT}px`, height: `${ROW_HEIGHT}px` }}
       role="row"
       aria-rowindex={index + 1}
       aria-selected={isActive}

@@ -4,7 +4,6 @@ import { indexTurns } from '../../agent/recall-tool';
 import type { LossReport } from '../../compaction/loss/loss-report';
 import type { Squash } from '../../conversation/cuts';
 import { promptsOf } from '../../conversation/kept-prompt';
-import { cancelQueued } from '../../open/changes';
 import type { OpenConversation } from '../../open/open-conversation';
 import { canTake } from '../../open/rebase/chosen-ranges';
 import type { Shown } from '../../open/rebase/rebaser';
@@ -82,8 +81,7 @@ export class RebaseSubject implements TabSubject {
   }
 
   handle(message: SubjectMessage): void | Promise<void> {
-    const { open } = this;
-    const { rebaser } = open;
+    const { rebaser } = this.open;
     const { summaries } = rebaser;
     if ('range' in message) rebaser.hold(message.range);
     switch (message.type) {
@@ -106,8 +104,7 @@ export class RebaseSubject implements TabSubject {
       case 'apply':
         return rebaser.apply(message.when, message.key);
       case 'cancelWaiting':
-        if (!rebaser.waiting) return cancelQueued(open);
-        rebaser.waiting = undefined;
+        return rebaser.cancelWaiting();
     }
   }
 
@@ -137,10 +134,10 @@ export class RebaseSubject implements TabSubject {
   }
 
   private progress(): Progress | null {
-    const { summaries, waiting, appliedTo } = this.open.rebaser;
+    const { summaries, waiting, queued, appliedTo } = this.open.rebaser;
     if (summaries.writing) return { state: 'writing', done: summaries.writing.done, count: summaries.writing.count };
     if (waiting) return { state: 'waiting' };
-    const freeAt = whenFree(this.open.cache);
+    const freeAt = queued && whenFree(this.open.cache);
     if (freeAt !== undefined) return { state: 'queued', freeAt };
     return appliedTo === undefined ? null : { state: 'applied', tokensBefore: appliedTo };
   }

@@ -2,6 +2,7 @@
 
 import { EventEmitter } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
+import type { ProposalEvent } from '../../conversation/events';
 import { squashesOf } from '../../conversation/history';
 import type { Range } from '../../conversation/parts';
 import { formatRange } from '../../conversation/range';
@@ -72,6 +73,13 @@ export class Rebaser {
     return isOurs ? this.sizeBeforeApply : undefined;
   }
 
+  /** Its cuts, while they all wait until they are free. */
+  get queued(): ProposalEvent[] | undefined {
+    const ours = new Set(this.groups.map(formatRange));
+    const queued = queuedSquashes(this.open.conversation).filter((each) => ours.has(formatRange(each)));
+    return ours.size > 0 && queued.length === ours.size ? queued : undefined;
+  }
+
   get unwritten(): Group[] {
     return this.groups.filter((group) => group.action === 'squash' && !this.summaries.isWritten(group));
   }
@@ -92,7 +100,7 @@ export class Rebaser {
 
   /** Choices that were left half made are found again. After an Apply, it starts afresh. */
   begin(): void {
-    const isUnderWay = this.waiting ?? this.summaries.writing ?? queuedSquashes(this.open.conversation)[0];
+    const isUnderWay = this.waiting ?? this.summaries.writing ?? this.queued;
     if (!this.shown || (this.sizeBeforeApply > 0 && !isUnderWay))
       this.setTarget(this.shown ? undefined : this.intent.target);
   }
@@ -147,6 +155,12 @@ export class Rebaser {
       commit(open, prepared);
     });
     open.changed();
+  }
+
+  cancelWaiting(): void {
+    const { open, queued = [] } = this;
+    this.waiting = undefined;
+    if (queued.length > 0) open.append(...queued.map(({ id }) => ({ type: 'withdraw', at: open.now(), id }) as const));
   }
 
   /** The same file was read again, so the work on it goes on. */

@@ -7,7 +7,7 @@ import { QuickInput } from './quick-input';
 import { type Theme, THEMES, Workbench, type WorkbenchOptions } from './workbench';
 
 const EXTENSION_ID = 'squashline.squashline';
-const WEBVIEW = `iframe.webview[src*="extensionId=${EXTENSION_ID}"]`;
+const WEBVIEW = `iframe.webview[src*="extensionId=${EXTENSION_ID}"][src*="purpose=webviewView"]`;
 const WORKBENCH_SCRIPT = /\/static\/(node_modules|extensions|out\/vs\/code)\//;
 const PATIENCE_MS = 60_000;
 
