@@ -3,6 +3,7 @@
 
 import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { Transcript } from '../src/transcripts/transcript';
 import { corpusFiles } from '../test/support/corpus';
 import { Editor } from '../test/support/editor/editor';
 import { tabFrame } from '../test/support/editor/tab-frame';
@@ -22,7 +23,7 @@ const MOVES = `(async () => {
     start = performance.now();
     slider.value = step;
     slider.dispatchEvent(new Event('input'));
-    await Promise.race([change('data-target'), new Promise((resolve) => setTimeout(resolve, 3000))]);
+    await change('data-target');
     moves.push(performance.now() - start);
   }
   while (tab.getAttribute('aria-busy') === 'true') await change('aria-busy');
@@ -59,7 +60,8 @@ async function measure(editor: Editor, path: string, shots?: string): Promise<Re
       .nth(theme === 'dark' ? 1 : Math.max(0, Math.min(rows - 4, 14)))
       .click();
     await page.waitForTimeout(1_500);
-    await editor.screenshot(join(shots!, `${basename(path, '.jsonl').slice(0, 16)}-${theme}.png`), 'window');
+    if (theme === 'dark') await page.keyboard.press('Enter');
+    await editor.screenshot(join(shots!, `${basename(path, '.jsonl').slice(0, 32)}-${theme}.png`), 'window');
   }
   await editor.runCommand('Close All Editors');
   return {
@@ -74,9 +76,9 @@ async function measure(editor: Editor, path: string, shots?: string): Promise<Re
 }
 
 async function main(): Promise<void> {
-  const real = corpusFiles()
-    .toSorted((a, b) => statSync(b).size - statSync(a).size)
-    .slice(0, 2);
+  const sizes = new Map<string, number>();
+  for (const path of corpusFiles()) sizes.set(path, (await Transcript.open(path)).conversation.contextTokens);
+  const real = [...sizes.keys()].toSorted((a, b) => sizes.get(b)! - sizes.get(a)!).slice(0, 3);
   const generated = generateInputs([500, 10_000]).inputs.map(({ transcript }) => transcript);
   const editor = await Editor.launch({ viewport: { width: 1500, height: 900 } });
   try {

@@ -76,7 +76,14 @@ export interface Detail extends Range {
 
 export interface TabState {
   /** With `range`, the tab shows the sidebar's preview, which has no list. */
-  subject: { kind: 'rebase' | 'range'; path: string; title: string; isTranscript: boolean; baseTokens: number } | null;
+  subject: {
+    kind: 'rebase' | 'range';
+    path: string;
+    title: string;
+    isTranscript: boolean;
+    isMeasured: boolean;
+    baseTokens: number;
+  } | null;
   hasKey: boolean;
   /** Null until they are worked out. */
   rows: TabRow[] | null;

@@ -57,6 +57,8 @@ export class RebaseTab implements vscode.Disposable {
       detach();
       this.panel = undefined;
     });
+    this.page = new TabPage(this.host, frame, this.kind);
+    panel.iconPath = new vscode.ThemeIcon('git-merge');
     loadPage(webview, this.extensionUri, 'rebase');
     return panel;
   }

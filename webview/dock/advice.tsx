@@ -45,7 +45,7 @@ function RebaseCard({ suggestion }: { suggestion: Suggestion }): VNode {
     <section class="bar suggestion" aria-label="Suggestion">
       <div class="lead">
         <Icon name="lightbulb" />
-        <span class="heading spacer">{suggestion.reason}</span>
+        <span class="spacer">{suggestion.reason}</span>
         <Dismiss range={rangeOf(suggestion)} />
       </div>
       <div class="buttons">

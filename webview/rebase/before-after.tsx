@@ -86,8 +86,13 @@ export function BeforeAfter({ store, rows, plan, baseTokens, forecast }: Props):
       <div class="cache-line muted small">
         {request && (
           <>
-            <span class="swatch read" /> {formatTokens(request.cacheRead)} read from the cache
-            <span class="swatch rewritten" /> ~{formatTokens(request.cacheWrite)} written to it
+            {cached > 0 && (
+              <>
+                <span class="swatch read" />{' '}
+                <span class="after-read">~{formatTokens(request.cacheRead)} read from the cache</span>
+              </>
+            )}
+            <span class="swatch rewritten" /> ~{formatTokens(request.cacheWrite)} written to the cache
             <span>· {breakOf(forecast!.cold, request.cachedThrough)}</span>
           </>
         )}
@@ -97,6 +102,6 @@ export function BeforeAfter({ store, rows, plan, baseTokens, forecast }: Props):
 }
 
 function breakOf(isCold: boolean, cachedThrough: number): string {
-  if (isCold) return 'the cache is cold, so this breaks nothing';
-  return `the cache breaks ${cachedThrough > 0 ? `after turn ${cachedThrough}` : 'before the first turn'}`;
+  if (isCold) return 'it is cold, so this breaks nothing';
+  return `it breaks ${cachedThrough > 0 ? `after turn ${cachedThrough}` : 'before the first turn'}`;
 }

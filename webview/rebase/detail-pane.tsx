@@ -35,22 +35,31 @@ export function DetailPane({ store, state }: Props): VNode {
 function Contents({ store, state, detail }: Props & { detail: Detail }): VNode {
   const { from, to, action, summary, loss, moreTurns, warning } = detail;
   const [peeked, setPeeked] = useState<string>();
-  const toLosses = (): void => document.getElementById('losses')!.scrollIntoView();
   return (
     <article>
       <header>
-        <h2>{detail.title}</h2>
+        <h2 class="ellipsis" title={detail.title}>
+          {detail.title}
+        </h2>
         <p class="muted">
           What the model will see of {turnsLabel(detail)}, {BECOMES[action]} · {formatTokens(detail.tokens)}
           {action !== 'pick' && [' → ', <Tokens count={detail.tokensAfter} estimated />]}
-          {loss && [' · ', <Link onClick={toLosses}>{missingNote(loss)}</Link>]}
         </p>
+        {action !== 'pick' && (
+          <nav class="links" aria-label="Parts">
+            {summary && <Jump to="summary-part">Summary</Jump>}
+            {summary && <Jump to="rest">Ledger</Jump>}
+            {loss && <Jump to="losses">{`Losses: ${missingNote(loss)}`}</Jump>}
+          </nav>
+        )}
       </header>
       {warning && <Message level="warning">{warning}</Message>}
       <Passages passages={detail.passages} />
       {summary && <Summary store={store} state={state} detail={detail} summary={summary} />}
       {loss && <Invented names={loss.invented} />}
-      <Passages passages={detail.rest} />
+      <div id="rest" class="passages">
+        <Passages passages={detail.rest} />
+      </div>
       {moreTurns > 0 && (
         <p>
           <Link onClick={() => store.post({ type: 'showMore' })}>
@@ -84,6 +93,10 @@ function Contents({ store, state, detail }: Props & { detail: Detail }): VNode {
   );
 }
 
+function Jump({ to, children }: { to: string; children: string }): VNode {
+  return <Link onClick={() => document.getElementById(to)!.scrollIntoView()}>{children}</Link>;
+}
+
 function Summary({ store, state, detail, summary }: Props & { detail: Detail; summary: SummaryView }): VNode {
   const { text, author, replacedAuthor, isWriting } = summary;
   const range = { from: detail.from, to: detail.to };
@@ -96,7 +109,7 @@ function Summary({ store, state, detail, summary }: Props & { detail: Detail; su
     store.post({ type, range });
   };
   return (
-    <div class="passage">
+    <div id="summary-part" class="passage">
       <div class="byline">
         <h3>Summary</h3>
         <span class="muted small ellipsis spacer">{isWriting ? 'Claude is writing…' : AUTHORS[author]}</span>

@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import type { ComponentChild, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Passage } from '../../src/rebase-protocol';
 import { Verbatim } from '../controls/parts';
@@ -20,9 +20,14 @@ function drawn(passage: Passage): VNode {
   return (
     <div class={`passage ${kind}`}>
       {label && <h3>{label}</h3>}
-      <div class="plain">{kind === 'record' ? text.split('\n').map(recordLine) : text}</div>
+      <div class="plain">{kind === 'record' ? text.split('\n').map(recordLine) : withQuietLabel(text)}</div>
     </div>
   );
+}
+
+function withQuietLabel(text: string): ComponentChild {
+  const label = /\n\[turn \d+\]$/.exec(text.slice(-20))?.[0];
+  return label ? [text.slice(0, -label.length), <span class="muted small">{label}</span>] : text;
 }
 
 /** Every character stays as it is sent. Only the weight and the indent are ours. */

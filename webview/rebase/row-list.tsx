@@ -149,7 +149,11 @@ function EpisodeRow({ store, rows, plan, index, isActive }: Props & { index: num
       </div>
       <div class="size" role="gridcell">
         <span class={classes(action !== 'pick' && 'muted')}>{formatTokens(row.tokens)}</span>
-        <span class="estimate">{action !== 'pick' && !isJoined && `→ ~${formatTokens(plan.sizes[index]!)}`}</span>
+        <span class="estimate">
+          {action !== 'pick' &&
+            !isJoined &&
+            `${plan.choices[index + 1]?.joins ? 'all' : '→'} ~${formatTokens(plan.sizes[index]!)}`}
+        </span>
       </div>
     </div>
   );

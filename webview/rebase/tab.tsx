@@ -44,7 +44,7 @@ export function Tab({ store }: { store: TabStore }): VNode | null {
       <header class="overview">
         <div class="headline">
           <div class="sizes">
-            <Tokens count={before} />
+            <Tokens count={before} estimated={!subject.isMeasured} />
             {changes && (
               <>
                 <span class="muted"> → </span>

@@ -28,7 +28,8 @@ export class TabPage {
   private focus: Focus = { turn: 0, limit: TURNS_AT_A_TIME };
   private peeked: number | null = null;
   private detail: TabState['detail'] = null;
-  private posted: Record<string, string> = {};
+  /** Undefined until the page is ready. The work starts before that, while the page loads. */
+  private posted: Record<string, string> | undefined;
   private timer: NodeJS.Immediate | undefined;
 
   constructor(
@@ -121,31 +122,28 @@ export class TabPage {
   };
 
   private publish(): void {
-    const { host, open, kind, peeked } = this;
+    const { host, open, kind, peeked, posted } = this;
+    if (!posted) return;
     const view = this.subject?.view();
     // The preview has been applied or cancelled.
     if (kind === 'range' && !view) return this.frame.close();
     this.detail = this.subject?.detail(this.focus) ?? (view?.rows?.length ? this.detail : null);
-    const { title, start, baseTokens } = open?.conversation ?? {};
     const state: TabState = {
       ...(view ?? NOTHING),
-      subject: open
-        ? {
-            kind,
-            path: open.path,
-            title: title!,
-            isTranscript: start!.source === 'transcript',
-            baseTokens: baseTokens!,
-          }
-        : null,
+      subject: open ? { kind, ...headOf(open) } : null,
       hasKey: host.status.hasKey,
       detail: this.detail,
       peek: open && peeked ? { turn: peeked, passages: turnPassages(open, peeked) } : null,
       notice: host.noticeOf(open),
     };
     const changes = Object.entries(state).filter(
-      ([key, value]) => this.posted[key] !== (this.posted[key] = JSON.stringify(value)),
+      ([key, value]) => posted[key] !== (posted[key] = JSON.stringify(value)),
     );
     if (changes.length > 0) this.frame.send(Object.fromEntries(changes));
   }
+}
+
+function headOf({ path, conversation }: OpenConversation): Omit<NonNullable<TabState['subject']>, 'kind'> {
+  const { title, start, baseTokens, isMeasured } = conversation;
+  return { path, title, baseTokens, isMeasured, isTranscript: start.source === 'transcript' };
 }
