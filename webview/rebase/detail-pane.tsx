@@ -1,6 +1,6 @@
 import '../squash/preview.css';
 import type { VNode } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { formatTokens, plural } from '../../src/conversation/format';
 import type { Detail, SummaryView, TabState } from '../../src/rebase-protocol';
 import { Action, classes, Link, Message, Tokens } from '../controls/parts';
@@ -103,6 +103,8 @@ function Summary({ store, state, detail, summary }: Props & { detail: Detail; su
   // Typing runs ahead of the host's echo.
   const [typed, setTyped] = useState<string>();
   useLayoutEffect(() => setTyped((last) => (last === text || isWriting ? undefined : last)), [text, isWriting]);
+  const field = useRef<HTMLTextAreaElement>(null);
+  useLayoutEffect(() => field.current!.setSelectionRange(0, 0), []);
   const isBusy = state.progress?.state === 'writing';
   const replace = (type: 'useDigest' | 'useReplaced'): void => {
     setTyped(undefined);
@@ -127,6 +129,7 @@ function Summary({ store, state, detail, summary }: Props & { detail: Detail; su
       </div>
       <textarea
         id="summary"
+        ref={field}
         class="summary"
         aria-label="Summary"
         readOnly={isBusy}
