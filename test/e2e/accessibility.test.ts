@@ -36,7 +36,7 @@ test(
     await editor.runCommand('Show Context over Time');
     await check('timeline');
     await ui.setKey();
-    await button('Preview Squash').click();
+    await editor.runCommand('Compact Whole Conversation');
     await sidebar.locator('#preview').waitFor();
     await check('preview');
     await button('Apply').click();
