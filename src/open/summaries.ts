@@ -7,7 +7,7 @@ import { Conversation } from '../conversation/conversation';
 import type { RequestEvent } from '../conversation/events';
 import { formatDollars } from '../conversation/format';
 import { summarizerContext, summarizerDollars, uncachedSummarizerDollars } from '../rewrite/summary-cost';
-import { continueAsLog } from '../transcripts/convert';
+import { continuedLog } from './continued-log';
 import type { OpenConversation } from './open-conversation';
 import { requireClient } from './services';
 
@@ -27,10 +27,15 @@ export async function writeSummary(
 ): Promise<string> {
   const client = await requireClient(open.services);
   const { conversation } = open;
-  const instruction = summaryInstruction(conversation, subject, { action: subject.action, steer: options.steer });
+  const instructionFor = (sent: Conversation): string =>
+    summaryInstruction(sent, subject, { action: subject.action, steer: options.steer });
   if (open.isLive) {
     const context = summarizerContext(open.cache, subject, open.now());
-    const request = { context, markers: open.markers('summary', false, context), instruction };
+    const request = {
+      context,
+      markers: open.markers('summary', false, context),
+      instruction: instructionFor(conversation),
+    };
     // Nothing is paid for that could not then be recorded.
     const release = open.log.hold?.();
     return summarize(client, conversation, request, { ...options, onBilled: (event) => open.append(event) }).finally(
@@ -40,12 +45,12 @@ export async function writeSummary(
   // A transcript's cache is its client's, so there is none to read, and only the range is sent.
   const { model, effort } = open.settings;
   const start = startEvent({ at: open.now(), cwd: conversation.cwd, model, effort, rules: '' });
-  const ours = Conversation.from(await continueAsLog(conversation, start));
+  const ours = Conversation.from(await continuedLog(open.services, conversation, start));
   // The header shows what the transcript cost its own client, so this is told apart.
   const { onCost = (dollars) => open.tell(`The request for a summary cost ${formatDollars(dollars)}.`) } = options;
   const onBilled = ({ usage }: RequestEvent): void => onCost(open.catalog.dollars(model, usage));
   const context = ours.context.filter(({ first }) => first >= subject.from && first <= subject.to);
-  return summarize(client, ours, { context, markers: [], instruction }, { ...options, onBilled });
+  return summarize(client, ours, { context, markers: [], instruction: instructionFor(ours) }, { ...options, onBilled });
 }
 
 /** Unknown if any part is. */

@@ -60,3 +60,15 @@ test('Continue Here hides the secrets that the user did not type, in the request
   expectHidden(h, sent);
   expectHidden(h, readFileSync(h.host.current.path, 'utf8'));
 });
+
+test.each([
+  [1, 10],
+  [7, 9],
+])('Write with Claude on turns %i–%i of a transcript hides them too, also where it quotes a turn', async (from, to) => {
+  const h = await onTranscript();
+  await h.post({ type: 'preview', range: { from, to } });
+  h.api.script({ text: 'Done.' });
+  await h.post({ type: 'writeSummary', steer: '' });
+  expect(h.state.preview!.summary).toBe('Done.');
+  expectHidden(h, JSON.stringify(h.requests.at(-1)!.body.messages));
+});
