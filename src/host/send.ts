@@ -11,6 +11,7 @@ import type { Prompt } from '../open/running/prompts';
 import { requireWorkspace } from '../open/services';
 import { parseTarget } from '../rewrite/rebase/target';
 import { StorageError } from '../storage/errors';
+import { isCommand } from '../strategy/episodes/requests';
 import { previewAll } from './actions';
 import type { Host } from './host';
 
@@ -64,7 +65,11 @@ export async function retry(host: Host): Promise<void> {
 export function offerRetry(host: Host, text: string): void {
   const open = host.shown;
   if (!open?.isLive || open.isRunning || open.log.isHeldElsewhere || open.conversation.context.length === 0) return;
-  if (!isAnswer(open.conversation.turns.findLast(({ abandoned }) => !abandoned))) host.tell(text, RETRY);
+  // A command of another client, such as its /exit, waits for no answer.
+  const last = open.conversation.turns.findLast(
+    ({ abandoned, kind, event }) => !abandoned && !(kind === 'prompt' && isCommand(event.title)),
+  );
+  if (last && !isAnswer(last)) host.tell(text, RETRY);
 }
 
 /** Takes unanswered prompts out of the context and back into the composer. They stay in the log. */

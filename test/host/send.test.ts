@@ -1,8 +1,10 @@
 import { describe, expect, test, vi } from 'vitest';
 import { fork } from '../../src/host/actions';
 import { undoOrRedo } from '../../src/open/changes';
+import { continueHere } from '../../src/host/actions';
 import { editPrompt, offerRetry } from '../../src/host/send';
 import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
+import { TranscriptBuilder } from '../support/transcript-builder';
 
 const IMAGE = {
   type: 'image',
@@ -166,4 +168,15 @@ describe('spending', () => {
     await h.host.stop();
     expect(h.conversation.events.find((event) => event.type === 'request')!.usage.output).toBeGreaterThan(1_500);
   });
+});
+
+test.each([
+  ['<command-name>/exit</command-name>', false],
+  ['And the tests?', true],
+])('after Continue Here on a transcript that ends in %s, Retry is offered: %s', async (last, isOffered) => {
+  const h = await Harness.start();
+  await h.host.openFile(new TranscriptBuilder().user('Why?').answer('So.').user(last).write());
+  await continueHere(h.host);
+  offerRetry(h.host, 'Unanswered.');
+  expect(h.state.notice?.text === 'Unanswered.').toBe(isOffered);
 });
