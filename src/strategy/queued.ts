@@ -17,8 +17,13 @@ export function queuedProposal({ from, to, author, trim, body }: Squash, id: num
   return { type: 'proposal', at, id, from, to, author, until: 'cold', body: { summary, kept: body.kept } };
 }
 
-export function queuedWish(conversation: Conversation, { from, to, author, body }: ProposalEvent): SquashWish {
-  const trim = author === 'digest' && body.summary === QUEUED_TRIM;
+export function isQueuedTrim({ author, body }: ProposalEvent): boolean {
+  return author === 'digest' && body.summary === QUEUED_TRIM;
+}
+
+export function queuedWish(conversation: Conversation, proposal: ProposalEvent): SquashWish {
+  const { from, to, author, body } = proposal;
+  const trim = isQueuedTrim(proposal);
   const title = conversation.reader(Episodes).all.find((episode) => episode.from === from)?.title;
   const text = trim ? { trim, kept: body.kept } : body;
   return { type: 'squash', from, to, author, title, ...text, reason: 'queued until it was free' };

@@ -1,7 +1,7 @@
 // The concluded episodes that no conclusion stands for yet. Several of them call for a rebase, not for one squash.
 
 import type { Conversation } from '../conversation/conversation';
-import { covers, overlaps } from '../conversation/history';
+import { overlaps } from '../conversation/history';
 import type { Range } from '../conversation/parts';
 import { rangeTokens } from '../conversation/range';
 import { Episodes } from './episodes/episodes';
@@ -18,12 +18,9 @@ export interface WaitingEpisodes extends Range {
 /** `suggested` is the range that would otherwise be offered as one squash. */
 export function waitingEpisodes(conversation: Conversation, suggested: Range | undefined): WaitingEpisodes | undefined {
   const held = lastHeldTurn(conversation);
-  const waiting = conversation.reader(Episodes).all.filter((episode) => {
-    const conclusion = conversation.conclusionAt(episode.from);
-    // A squash often spares its episode's answer.
-    const isDealtWith = conclusion && covers(conclusion, { from: episode.from, to: episode.to - 1 });
-    return episode.concluded && episode.to - 1 > held && !isDealtWith;
-  });
+  const waiting = conversation
+    .reader(Episodes)
+    .all.filter((episode) => episode.concluded && episode.to - 1 > held && !isDealtWith(conversation, episode));
   if (waiting.length < 2) return undefined;
   const tokens = waiting.reduce((sum, episode) => sum + rangeTokens(conversation, episode), 0);
   const spansSeveral = suggested && waiting.filter((episode) => overlaps(episode, suggested)).length > 1;
@@ -34,4 +31,14 @@ export function waitingEpisodes(conversation: Conversation, suggested: Range | u
     count: waiting.length,
     tokens,
   };
+}
+
+/** Conclusions stand for all but its last turn, since a squash often spares the answer. */
+function isDealtWith(conversation: Conversation, { from, to }: Range): boolean {
+  for (let turn = from; turn < to; turn++) {
+    const conclusion = conversation.conclusionAt(turn);
+    if (conclusion) turn = conclusion.to;
+    else if (!conversation.turn(turn)!.abandoned) return false;
+  }
+  return true;
 }

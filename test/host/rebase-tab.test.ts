@@ -159,3 +159,89 @@ test('several concluded episodes are offered as a rebase, until it is applied', 
   await (await openTab(harness)).apply();
   expect(harness.state.advice?.episodes).toBeUndefined();
 });
+
+const YEAR = 365 * 86_400_000;
+const landed = ({ conversation }: Harness) =>
+  conversation.conclusions.map(({ from, squash }) => `${squash.trim ? 'trim' : 'squash'} ${from}`);
+
+test('a rebase that was queued and then cancelled can be applied', async () => {
+  const { harness } = await transcript();
+  const { state, post, apply } = await openTab(harness);
+  await apply('cold');
+  await post({ type: 'cancelWaiting' });
+  await apply();
+  expect([state.notice, landed(harness)]).toEqual([null, ['squash 1', 'squash 9', 'squash 17']]);
+});
+
+test.each(['now', 'cold'] as const)('a rebase applied %s takes the place of the one that was queued', async (when) => {
+  const { harness } = await transcript();
+  const { state, post, apply } = await openTab(harness);
+  await apply('cold');
+  await post({ type: 'choose', turn: 1, choice: { action: 'pick' } });
+  expect(state.progress).toBeNull();
+  await apply(when);
+  await harness.wait(YEAR);
+  expect(landed(harness)).toEqual(['squash 9', 'squash 17']);
+});
+
+test('the tab calls a rebase queued only while it shows what will land, also after a reload', async () => {
+  const { harness } = await transcript();
+  const first = await openTab(harness);
+  await first.post({ type: 'choose', turn: 9, choice: { action: 'trim' } });
+  await first.apply('cold');
+  first.page.dispose();
+  await harness.restart();
+  harness.host.current.rebaser.begin();
+  const { state, type, actions } = await openTab(harness);
+  expect([actions().slice(0, 3), state.progress?.state]).toEqual([['squash', 'trim', 'squash'], 'queued']);
+  await type('Typed later.');
+  expect(state.progress).toBeNull();
+});
+
+test('the summary of joined rows is the one applied, when a target joins them again after a reload', async () => {
+  const { harness } = await transcript();
+  const first = await openTab(harness);
+  await first.post({ type: 'target', tokens: 1_000 });
+  expect(first.state.plan!.choices[1]!.joins).toBe(true);
+  await first.type('Three modules.');
+  first.page.dispose();
+  await harness.restart();
+  const { state, post, apply } = await openTab(harness);
+  await post({ type: 'target', tokens: 1_000 });
+  expect(state.detail!.summary!.text).toBe('Three modules.');
+  await apply();
+  expect(harness.conversation.conclusions[0]!.squash.body.summary).toBe('Three modules.');
+});
+
+test('a summary that is typed in the sidebar meanwhile is the one applied', async () => {
+  const { harness } = await transcript();
+  const { state, post, apply } = await openTab(harness);
+  await harness.post({ type: 'preview', range: { from: 1, to: 8 } });
+  harness.host.current.previewer.edit('From the sidebar.');
+  await post({ type: 'ready' });
+  expect(state.detail!.summary!.text).toBe('From the sidebar.');
+  await apply();
+  expect(harness.conversation.conclusions[0]!.squash.body.summary).toBe('From the sidebar.');
+});
+
+test('a queued cut that shrinks only beside its neighbours lands with them', async () => {
+  const harness = await Harness.start();
+  const recorded = new TranscriptBuilder();
+  const todos = Array.from({ length: 25 }, (_, n) => ({
+    status: 'pending',
+    content: `Check case ${n} of the importer. `.repeat(5),
+  }));
+  recorded.user('List what is left to do in the importer.');
+  recorded.calls([{ name: 'TodoWrite', input: { todos }, output: 'Noted.' }]);
+  recorded.answer('Many cases.');
+  for (const topic of TOPICS) addTask(recorded, topic);
+  await harness.host.openFile(recorded.write());
+  harness.host.current.append({ type: 'episode', at: 0, turn: 4, starts: true });
+  const { state, post, apply } = await openTab(harness);
+  await post({ type: 'choose', turn: 1, choice: { action: 'squash' } });
+  const { tokensAfter, choices } = state.plan!;
+  expect(choices[0]!.action).toBe('squash');
+  await apply('cold');
+  await harness.wait(YEAR);
+  expect([harness.conversation.proposals.size, harness.conversation.contextTokens]).toEqual([0, tokensAfter]);
+});

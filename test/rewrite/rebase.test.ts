@@ -6,6 +6,7 @@ import { rangeTokens } from '../../src/conversation/range';
 import { commit } from '../../src/rewrite/commit';
 import { Rebase } from '../../src/rewrite/rebase/rebase';
 import { parseTarget } from '../../src/rewrite/rebase/target';
+import { waitingEpisodes } from '../../src/strategy/waiting-episodes';
 import { LONG, Scene } from '../strategy/scene';
 
 /** Each prompt starts an episode, and the last is open. */
@@ -100,6 +101,25 @@ test('huge open work gives up its oldest output, but only where that reaches the
   expect(missed.cuts.at(-1)!.to).toBe(8);
 });
 
+test('open work that was trimmed is still open in the next rebase', () => {
+  const scene = new Scene().prompt('Find it.');
+  for (let part = 0; part < 14; part++) scene.read(`part${part}.ts`, LONG, talk(part).repeat(3));
+  commit(scene.engine, toTarget(scene, 120_000).prepared!);
+  expect(open(scene).rows).toContainEqual(expect.objectContaining({ already: 'trim', concluded: false }));
+  expect(toTarget(scene).prepared).toBeUndefined();
+});
+
+test('episodes wait for a rebase no longer once conclusions stand for their turns, however those are divided', () => {
+  const scene = new Scene();
+  for (let part = 0; part < 3; part++) {
+    scene.prompt(`Look at part ${part}.`).explore(4).answer('Sound.');
+    scene.apply({ type: 'episode', at: 0, turn: part * 6 + 1, starts: true });
+  }
+  expect(waitingEpisodes(scene.conversation, { from: 1, to: 12 })?.count).toBe(2);
+  for (const from of [1, 4, 7, 10]) scene.squash({ from, to: from + 2 });
+  expect(waitingEpisodes(scene.conversation, { from: 1, to: 12 })).toBeUndefined();
+});
+
 test('hundreds of small episodes are joined, from the oldest', () => {
   const scene = new Scene();
   for (let part = 0; part < 300; part++)
@@ -122,7 +142,7 @@ test('an edited summary is applied, and a choice that would not shrink its row d
   const preview = inOneGo(
     rebase.preview(
       rebase.rows.map(() => ({ action: 'squash' })),
-      edits,
+      ({ from }) => edits.find((edit) => edit.from === from),
     ),
   );
   expect(actions(preview)).toBe('sppp');
@@ -193,5 +213,6 @@ test('on any conversation, rows tile the context and a target is met or said to 
 
 test('reads a target', () => {
   expect(['80k', '80K', '0.2M', '80,000', '80000'].map(parseTarget)).toEqual([80_000, 80_000, 200_000, 80_000, 80_000]);
-  for (const text of ['', '80', '-5k', 'big', '1e9', '80kb']) expect(() => parseTarget(text)).toThrow('such as 80k');
+  for (const text of ['', '80', '-5k', 'big', '1e9', '80kb', '0', '1e9k', `${'9'.repeat(400)}k`])
+    expect(() => parseTarget(text)).toThrow('such as 80k');
 });

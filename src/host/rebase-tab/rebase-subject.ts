@@ -134,10 +134,10 @@ export class RebaseSubject implements TabSubject {
   }
 
   private progress(): Progress | null {
-    const { summaries, waiting, queued, appliedTo } = this.open.rebaser;
+    const { summaries, waiting, isQueued, appliedTo } = this.open.rebaser;
     if (summaries.writing) return { state: 'writing', done: summaries.writing.done, count: summaries.writing.count };
     if (waiting) return { state: 'waiting' };
-    const freeAt = queued && whenFree(this.open.cache);
+    const freeAt = isQueued ? whenFree(this.open.cache) : undefined;
     if (freeAt !== undefined) return { state: 'queued', freeAt };
     return appliedTo === undefined ? null : { state: 'applied', tokensBefore: appliedTo };
   }

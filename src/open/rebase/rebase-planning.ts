@@ -2,8 +2,8 @@
 
 import { formatTokens } from '../../conversation/format';
 import type { Steps } from '../../conversation/long-work';
-import { type Choice, groupsOf } from '../../rewrite/rebase/choices';
-import type { Plan, Preview, Rebase } from '../../rewrite/rebase/rebase';
+import type { Choice } from '../../rewrite/rebase/choices';
+import type { EditOf, Plan, Preview, Rebase } from '../../rewrite/rebase/rebase';
 import { type ChosenRange, rowsIn, withRanges } from './chosen-ranges';
 import type { RebaseSummaries } from './rebase-summaries';
 
@@ -26,18 +26,16 @@ export function estimated(rebase: Rebase, intent: Intent, summaries: RebaseSumma
 
 export function* exact(rebase: Rebase, intent: Intent, summaries: RebaseSummaries): Steps<Preview> {
   const { rows } = rebase;
-  const previewOf = (choices: Choice[]): Steps<Preview> =>
-    rebase.preview(choices, summaries.editsFor(groupsOf(rows, choices)));
-  if (intent.by === 'user') return yield* previewOf(withRanges(rows, [], intent.ranges));
+  const editOf: EditOf = (range) => summaries.editOf(range);
+  if (intent.by === 'user') return yield* rebase.preview(withRanges(rows, [], intent.ranges), editOf);
 
   const { target } = intent;
-  const edits = summaries.editsFor(rows.flatMap(({ cut }) => cut ?? []));
   for (let aim = target, round = 1; ; round++) {
-    const free = yield* rebase.previewTarget(aim, edits);
+    const free = yield* rebase.previewTarget(aim, editOf);
     const choices = aroundWritten(rebase, free.choices, intent, summaries);
     const isSame = JSON.stringify(choices) === JSON.stringify(free.choices);
     if (round === 1 && isSame) return free;
-    const preview = yield* previewOf(choices);
+    const preview = yield* rebase.preview(choices, editOf);
     const excess = preview.tokensAfter - (target ?? Infinity);
     if (excess <= 0) return preview;
     if (round === 1 && free.shortfall) return { ...preview, shortfall: free.shortfall };

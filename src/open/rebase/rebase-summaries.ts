@@ -40,11 +40,9 @@ export class RebaseSummaries {
     return (this.of(range)?.author ?? 'digest') !== 'digest';
   }
 
-  editsFor(ranges: readonly Range[]): Edit[] {
-    return [...ranges, ...this.ranges.values()].flatMap(({ from, to }) => {
-      const { summary, author = 'digest', kept } = this.of({ from, to }) ?? {};
-      return kept ? { from, to, author, kept, summary: author === 'digest' ? undefined : summary } : [];
-    });
+  editOf(range: Range): Edit | undefined {
+    const { summary, author = 'digest', kept } = this.of(range) ?? {};
+    return kept && { author, kept, summary: author === 'digest' ? undefined : summary };
   }
 
   price(ranges: readonly Range[]): number | undefined {

@@ -2,7 +2,8 @@
 
 import { EventEmitter } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
-import type { ProposalEvent } from '../../conversation/events';
+import { isDeepStrictEqual } from 'node:util';
+import type { LogEvent, ProposalEvent } from '../../conversation/events';
 import { squashesOf } from '../../conversation/history';
 import type { Range } from '../../conversation/parts';
 import { formatRange } from '../../conversation/range';
@@ -12,7 +13,7 @@ import { type Choice, type Group, groupsOf } from '../../rewrite/rebase/choices'
 import { type Plan, type Preview, Rebase } from '../../rewrite/rebase/rebase';
 import { inSlices, runInSlices } from '../../storage/pace';
 import { type Episode, Episodes } from '../../strategy/episodes/episodes';
-import { queuedSquashes } from '../../strategy/queued';
+import { isQueuedTrim, queuedSquashes } from '../../strategy/queued';
 import { queueUntilFree } from '../changes';
 import type { OpenConversation } from '../open-conversation';
 import type { SummaryStore } from '../preview/summary-store';
@@ -45,6 +46,8 @@ export class Rebaser {
   /** Applied while the agent runs: it lands when the turn ends. */
   waiting: Preview | undefined;
   private sizeBeforeApply = 0;
+  /** The proposals that it was last queued as, and whether the choices and summaries are still theirs. */
+  private queue = { cuts: [] as ProposalEvent[], isShown: false };
   private round: { stop: AbortController; done: Promise<void>; isAsked: boolean } | undefined;
 
   constructor(
@@ -54,6 +57,15 @@ export class Rebaser {
     this.summaries = new RebaseSummaries(open, store, (what) =>
       what === 'wording' ? this.ask(this.intent, 'input') : this.signals.emit('changed'),
     );
+    // A rebase that was queued before a reload is shown as it will land. A lone squash is the sidebar's.
+    const cuts = queuedSquashes(open.conversation);
+    if (cuts.length < 2) return;
+    this.queue = { cuts, isShown: true };
+    this.sizeBeforeApply = open.conversation.contextTokens;
+    this.intent = {
+      by: 'user',
+      ranges: cuts.map((cut) => ({ from: cut.from, to: cut.to, action: isQueuedTrim(cut) ? 'trim' : 'squash' })),
+    };
   }
 
   /** The conclusions that were asked for. A written summary that is too long is among them, so that it can be cut down. */
@@ -73,11 +85,9 @@ export class Rebaser {
     return isOurs ? this.sizeBeforeApply : undefined;
   }
 
-  /** Its cuts, while they all wait until they are free. */
-  get queued(): ProposalEvent[] | undefined {
-    const ours = new Set(this.groups.map(formatRange));
-    const queued = queuedSquashes(this.open.conversation).filter((each) => ours.has(formatRange(each)));
-    return ours.size > 0 && queued.length === ours.size ? queued : undefined;
+  /** What is shown waits, all of it, until it is free. */
+  get isQueued(): boolean {
+    return this.queue.isShown && this.stillQueued.length === this.queue.cuts.length;
   }
 
   get unwritten(): Group[] {
@@ -100,9 +110,8 @@ export class Rebaser {
 
   /** Choices that were left half made are found again. After an Apply, it starts afresh. */
   begin(): void {
-    const isUnderWay = this.waiting ?? this.summaries.writing ?? this.queued;
-    if (!this.shown || (this.sizeBeforeApply > 0 && !isUnderWay))
-      this.setTarget(this.shown ? undefined : this.intent.target);
+    if (this.waiting || this.summaries.writing || this.isQueued) return;
+    if (!this.shown || this.sizeBeforeApply > 0) this.setTarget(this.shown ? undefined : this.intent.target);
   }
 
   /** With no target, what is concluded is squashed. */
@@ -147,25 +156,31 @@ export class Rebaser {
     this.stopRound();
     this.hold();
     this.sizeBeforeApply = open.conversation.contextTokens;
-    if (when === 'cold') return queueUntilFree(open, prepared);
+    if (when === 'cold') {
+      const { nextId } = open.conversation;
+      queueUntilFree(open, prepared);
+      const earlier = this.withdrawals();
+      this.queue = { cuts: queuedSquashes(open.conversation).filter(({ id }) => id >= nextId), isShown: true };
+      return earlier.length > 0 ? open.append(...earlier) : open.changed();
+    }
     this.waiting = preview;
     open.betweenTurns(() => {
       if (this.waiting !== preview) return;
       this.waiting = undefined;
-      commit(open, prepared);
+      commit(open, prepared, this.withdrawals());
     });
     open.changed();
   }
 
   cancelWaiting(): void {
-    const { open, queued = [] } = this;
     this.waiting = undefined;
-    if (queued.length > 0) open.append(...queued.map(({ id }) => ({ type: 'withdraw', at: open.now(), id }) as const));
+    if (this.isQueued) this.open.append(...this.withdrawals());
   }
 
   /** The same file was read again, so the work on it goes on. */
-  takeOver({ intent, summaries }: Rebaser): void {
+  takeOver({ intent, summaries, queue }: Rebaser): void {
     this.intent = intent;
+    this.queue = queue;
     for (const [key, range] of summaries.ranges) this.summaries.ranges.set(key, range);
   }
 
@@ -173,7 +188,7 @@ export class Rebaser {
   refresh(): void {
     const { shown } = this;
     if (this.signals.listenerCount('changed') === 0) return;
-    if (shown?.preview && shown.basis !== this.basis) {
+    if (shown?.preview && (shown.basis !== this.basis || (!this.round?.isAsked && this.isOutdated(shown.preview)))) {
       shown.preview = undefined;
       this.startRound('none');
     } else if (!this.round && !(shown?.preview && this.isCurrent(shown))) this.startRound(shown ? 'growth' : 'none');
@@ -187,6 +202,21 @@ export class Rebaser {
 
   private get basis(): string {
     return basisOf(this.open.conversation, []);
+  }
+
+  private get stillQueued(): ProposalEvent[] {
+    return this.queue.cuts.filter(({ id }) => this.open.conversation.proposals.get(id)?.until === 'cold');
+  }
+
+  /** Ends what it was queued as, which would otherwise land on top of what is applied in its place. */
+  private withdrawals(): LogEvent[] {
+    return this.stillQueued.map(({ id }) => ({ type: 'withdraw', at: this.open.now(), id }));
+  }
+
+  /** A proposal has taken its ids, or one of its summaries was changed in the sidebar. */
+  private isOutdated({ prepared, cuts, dropped }: Preview): boolean {
+    const isReworded = [...cuts, ...dropped].some((cut) => !isDeepStrictEqual(cut.edit, this.summaries.editOf(cut)));
+    return isReworded || prepared?.isCurrent() === false;
   }
 
   private isCurrent({ rebase, episodes }: Opened): boolean {
@@ -206,6 +236,7 @@ export class Rebaser {
     this.intent = intent;
     // An Apply that waits for the turn was for what the user saw then.
     this.waiting = undefined;
+    this.queue.isShown = false;
     this.startRound(pause);
     this.signals.emit('changed');
   }

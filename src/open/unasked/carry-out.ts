@@ -8,7 +8,7 @@ import { overlaps } from '../../conversation/history';
 import { inOneGo } from '../../conversation/long-work';
 import { formatRange } from '../../conversation/range';
 import { commit } from '../../rewrite/commit';
-import { canCommit, prepare, type SquashWish, type Wish } from '../../rewrite/prepare';
+import { canCommit, prepare, type Prepared, type Refusal, type Wish } from '../../rewrite/prepare';
 import { runInSlices } from '../../storage/pace';
 import { hintFor } from '../../strategy/advisor';
 import { type Moment, nextStep, type NextStep } from '../../strategy/next-step';
@@ -72,17 +72,25 @@ export async function carryOut(open: OpenConversation, step: NextStep, control: 
   }
 }
 
-/** One that no longer fits goes to review. */
+/** They are judged together, as they were previewed. If that fails, those that no longer fit go to review. */
 function land(open: OpenConversation, queued: readonly ProposalEvent[]): boolean {
-  const wishes: SquashWish[] = [];
-  for (const proposal of queued) {
-    const wish = queuedWish(open.conversation, proposal);
-    const isApart = !wishes.some((other) => overlaps(other, wish));
-    if (isApart && canCommit(inOneGo(prepare(open, [wish])))) wishes.push(wish);
-    else open.append({ ...proposal, at: open.now(), until: 'review' });
+  const wishOf = (proposal: ProposalEvent): Wish => queuedWish(open.conversation, proposal);
+  const preparedOf = (proposals: readonly ProposalEvent[]): Prepared | Refusal =>
+    inOneGo(prepare(open, proposals.map(wishOf)));
+  let landing = [...queued];
+  let prepared = preparedOf(landing);
+  if (!canCommit(prepared)) {
+    landing = [];
+    for (const proposal of queued)
+      if (!landing.some((other) => overlaps(other, proposal)) && canCommit(preparedOf([proposal])))
+        landing.push(proposal);
+    prepared = preparedOf(landing);
+    if (!canCommit(prepared)) landing = [];
   }
-  if (wishes.length > 0) commit(open, inOneGo(prepare(open, wishes)));
-  return wishes.length > 0;
+  for (const proposal of queued)
+    if (!landing.includes(proposal)) open.append({ ...proposal, at: open.now(), until: 'review' });
+  if (landing.length > 0) commit(open, prepared);
+  return landing.length > 0;
 }
 
 async function squash(

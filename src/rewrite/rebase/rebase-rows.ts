@@ -57,10 +57,12 @@ export function* rowsOf(source: Preparable, episodes: readonly TitledRange[]): S
     const conclusion = conversation.conclusionAt(range.from);
     const whole = conclusion && covers(conclusion, range) ? conclusion.squash : undefined;
     const cut = { from: range.from, to: lastLive(conversation, Math.min(range.to, lastCuttable)) };
+    // A trim says nothing of whether its work is done, but in a copy its turns cannot say so either.
+    const isClosed = whole !== undefined && (!whole.trim || isOrphan(conversation, whole));
     const row: Row = {
       ...range,
       title: whole ? whole.title : episode.title,
-      concluded: episode.concluded || whole !== undefined,
+      concluded: episode.concluded || isClosed,
       continues: !whole && episode === previous,
       newest: range.to >= newestFrom && !whole,
       already: whole && (whole.trim ? 'trim' : whole.author === 'client' ? 'compaction' : 'squash'),

@@ -2,7 +2,7 @@
 //
 //   const rebase = yield* Rebase.open(engine, episodes);     // rows, at once
 //   rebase.plan(80_000); rebase.estimate(choices);           // estimates, at once: while a target or a key moves
-//   const preview = yield* rebase.previewTarget(80_000);     // exact, slower; or rebase.preview(choices, edits)
+//   const preview = yield* rebase.previewTarget(80_000);     // exact, slower; or rebase.preview(choices, editOf)
 //   if (preview.prepared) commit(engine, preview.prepared);
 
 import { shrinkProblem } from '../../compaction/conclusion-text';
@@ -28,7 +28,11 @@ const POINTER_TOKENS = 150;
 const MOST_ROUNDS = 4;
 
 /** A summary and kept items for the conclusion of exactly these turns, as a `Group` gives them. A trim takes only `kept`. */
-export interface Edit extends Range, Pick<SquashParts, 'summary' | 'author' | 'kept'> {}
+export type Edit = Pick<SquashParts, 'summary' | 'author' | 'kept'>;
+export type EditOf = (range: Range) => Edit | undefined;
+
+/** A group with the edit that its conclusion was made from. */
+type Edited = Group & { edit: Edit | undefined };
 
 /** One choice and one size for each row. */
 export interface Plan {
@@ -46,9 +50,9 @@ export interface Preview extends Plan {
   /** For the forecast and for `commit`. Absent when every row is a pick. */
   prepared?: Prepared;
   /** In turn order, with what the model will see. `prepared.lossAt(index)` tells what each loses. */
-  cuts: (Group & { squash: Squash })[];
+  cuts: (Edited & { squash: Squash })[];
   /** The choices that became picks, and why. */
-  dropped: (Group & { problem: string })[];
+  dropped: (Edited & { problem: string })[];
 }
 
 export class Rebase {
@@ -91,12 +95,12 @@ export class Rebase {
   }
 
   /** Chooses again while exact sizes change the choice, so that the result is within the target and not far below it. */
-  *previewTarget(target?: number, edits: readonly Edit[] = []): Steps<Preview> {
-    if (target === undefined) return yield* this.preview(squashConcluded(this.rows), edits);
+  *previewTarget(target?: number, editOf?: EditOf): Steps<Preview> {
+    if (target === undefined) return yield* this.preview(squashConcluded(this.rows), editOf);
     const perCut = this.source.conversation.start.source === 'transcript' ? POINTER_TOKENS : 0;
     for (let round = 1, margin = 0; ; round++) {
       const { choices, reached } = chooseFor(this.sizes, target - margin);
-      const preview = yield* this.preview(choices, edits);
+      const preview = yield* this.preview(choices, editOf);
       const excess = preview.tokensAfter + preview.cuts.length * perCut - target;
       const next = chooseFor(this.sizes, target - margin).choices;
       if (round < MOST_ROUNDS && JSON.stringify(next) !== JSON.stringify(choices)) continue;
@@ -106,14 +110,15 @@ export class Rebase {
     }
   }
 
-  *preview(choices: readonly Choice[], edits: readonly Edit[] = []): Steps<Preview> {
+  *preview(choices: readonly Choice[], editOf?: EditOf): Steps<Preview> {
     const { source, rows } = this;
     const { conversation } = source;
     const dropped: Preview['dropped'] = [];
     const cuts: Preview['cuts'] = [];
     let prepared: Prepared | undefined;
-    for (let groups = groupsOf(rows, choices); groups.length > 0 && !prepared;) {
-      const wishes = groups.map((group) => this.wishFor(group, edits));
+    let groups = groupsOf(rows, choices).map((group): Edited => ({ ...group, edit: editOf?.(group) }));
+    while (groups.length > 0 && !prepared) {
+      const wishes = groups.map((group) => this.wishFor(group));
       const attempt = unlessRefused(yield* prepare(source, wishes));
       for (const [index, squash] of squashesOf(attempt.event).entries()) {
         const group = groups[index]!;
@@ -146,8 +151,8 @@ export class Rebase {
     };
   }
 
-  private wishFor({ from, to, action, first, last }: Group, edits: readonly Edit[]): SquashWish {
-    const { summary, author = 'digest', kept } = edits.find((edit) => edit.from === from && edit.to === to) ?? {};
+  private wishFor({ from, to, action, first, last, edit }: Edited): SquashWish {
+    const { summary, author = 'digest', kept } = edit ?? {};
     const others = this.rows.slice(first + 1, last + 1).filter(({ continues }) => !continues).length;
     const title = this.rows[first]!.title + (others > 0 ? `, and ${others} more` : '');
     return { type: 'squash', from, to, title, author, kept, ...(action === 'trim' ? { trim: true } : { summary }) };

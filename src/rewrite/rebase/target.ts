@@ -32,7 +32,7 @@ export function parseTarget(text: string): number {
   const [, figure, unit = ''] = /^(\d+(?:,\d{3})*(?:\.\d+)?)\s*([km]?)$/i.exec(text.trim()) ?? [];
   const tokens = Math.round(Number(figure?.replaceAll(',', '')) * 1_000 ** ['', 'k', 'm'].indexOf(unit.toLowerCase()));
   // A bare 80 is far more likely a slip than a wish to lose all that can go.
-  if (tokens >= 1_000) return tokens;
+  if (tokens >= 1_000 && Number.isFinite(tokens)) return tokens;
   throw new Error(`A target is a number of tokens from 1k up, such as 80k, not "${text}".`);
 }
 
