@@ -3,7 +3,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { type TabKind, TabPage } from '../../src/host/rebase-tab/tab-page';
 import { undoOrRedo } from '../../src/open/changes';
 import type { FromTab, TabState } from '../../src/rebase-protocol';
-import { answer, Harness, largeFiles } from '../support/harness';
+import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
 import { TranscriptBuilder } from '../support/transcript-builder';
 
 const TOPICS = ['parser', 'router', 'billing', 'search'];
@@ -244,4 +244,34 @@ test('a queued cut that shrinks only beside its neighbours lands with them', asy
   await apply('cold');
   await harness.wait(YEAR);
   expect([harness.conversation.proposals.size, harness.conversation.contextTokens]).toEqual([0, tokensAfter]);
+});
+
+test('a rebase applied while the agent runs, and a second over it, give requests that the API takes', async () => {
+  const harness = await Harness.start({ files: largeFiles(6) });
+  for (const [index, topic] of TOPICS.slice(0, 3).entries()) {
+    await harness.say(
+      `Explain the ${topic}.`,
+      ...readParts(2 * index + 1, 2 * index + 2),
+      answer(`The ${topic} is sound.`),
+    );
+    harness.host.current.append({ type: 'episode', at: 0, turn: 4 * index + 1, starts: true });
+  }
+  harness.decide = undefined;
+  const running = harness.say('Run it.', call('bash', { command: 'touch hi' }), answer());
+  const question = await harness.question();
+  const { state, post, apply } = await openTab(harness);
+  await post({ type: 'choose', turn: 1, choice: { action: 'trim' } });
+  await apply();
+  expect([state.progress, landed(harness)]).toEqual([{ state: 'waiting' }, []]);
+  question.answer({ allow: false });
+  await running;
+  expect(landed(harness)).toEqual(['trim 1', 'squash 5']);
+  await harness.say('Go on.', answer());
+  harness.host.current.append({ type: 'episode', at: 0, turn: 13, starts: true });
+  await post({ type: 'target', tokens: 1_000 });
+  await apply();
+  await harness.say('And on.', answer());
+  expect(harness.conversation.conclusions).toMatchObject([{ from: 1, to: 12 }]);
+  expect(harness.lastSent).toContain('Explain the router.');
+  expect(harness.api.rejected).toEqual([]);
 });
