@@ -13,7 +13,7 @@ import { sourcesOf } from './digest/sources';
 import { CHARACTERS_PER_TOKEN, roomFor } from './expected-size';
 import { carriedEntries, inheritanceOf } from './inheritance';
 import { afterPrompt } from './ledger/agenda';
-import type { Check } from './ledger/checks';
+import type { Check } from './ledger/check-results';
 import { type CopiedPrompts, copyPrompts, keepsPrompt, WHOLE_PROMPT_LENGTH } from './ledger/copied-prompts';
 import { ledgerText, merged, within } from './ledger/ledger';
 import { ANALYSED_TOKENS, stateOf } from './ledger/range-state';

@@ -1,9 +1,9 @@
 // The git commands that only read. An alias cannot take the name of any of them.
 
 import { type Arguments, hasOption, optionTable, type OptionTable, readArguments } from './program-options';
-import type { Reading } from './readers';
+import type { ReadPaths } from './readers';
 
-export interface GitReading extends Reading {
+export interface GitReading extends ReadPaths {
   /** When it prints what files hold, the arguments with which git lists those files instead. */
   listing?: string[];
 }

@@ -9,7 +9,7 @@ import type { Workspace } from '../tools/workspace';
 import { statOf } from '../tools/files/whole-write';
 import { type Name, namesAround, namesIn, namesInRedirects, shellScript } from './named-paths';
 import { programName } from './program-name';
-import { type Reading, readingOf, WHOLE_DESCENT } from './readers';
+import { type ReadPaths, readingOf, WHOLE_DESCENT } from './readers';
 import { concernOfDescent } from './search-reach';
 import { type CommandStep, stepsOf } from './command-steps';
 import { expandWildcards, expandWord } from './wildcards';
@@ -136,7 +136,7 @@ async function concernOfSearch(workspace: Workspace, step: CommandStep): Promise
 }
 
 /** A search behind a wrapper, or with an option that is not known. It may then read all of the folder. */
-function guessedSearch(words: string[]): Reading | undefined {
+function guessedSearch(words: string[]): ReadPaths | undefined {
   const [first = '', ...args] = actionOf(words).words;
   const program = programName(first);
   const descends =

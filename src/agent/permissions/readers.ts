@@ -3,7 +3,7 @@
 import { awkOnlyPrints, findOnlyLists, jqOnlyFilters, sedOnlyPrints } from './inline-scripts';
 import { type Arguments, hasOption, optionTable, type OptionTable, readArguments, valuesOf } from './program-options';
 
-export interface Reading {
+export interface ReadPaths {
   paths: string[];
   /** Words that some versions of the program take as paths. */
   doubtful?: string[];
@@ -23,7 +23,7 @@ export interface Descent {
   skippedFolders: string[];
 }
 
-type Reader = (args: string[]) => Reading | undefined;
+type Reader = (args: string[]) => ReadPaths | undefined;
 
 export const WHOLE_DESCENT: Descent = {
   followsLinks: false,
@@ -33,13 +33,13 @@ export const WHOLE_DESCENT: Descent = {
   skippedFolders: [],
 };
 
-const files = ({ operands }: Arguments): Reading => ({ paths: operands });
-const names = ({ operands }: Arguments): Reading => ({ paths: operands, listsOnly: true });
-const noFiles = (): Reading => ({ paths: [] });
+const files = ({ operands }: Arguments): ReadPaths => ({ paths: operands });
+const names = ({ operands }: Arguments): ReadPaths => ({ paths: operands, listsOnly: true });
+const noFiles = (): ReadPaths => ({ paths: [] });
 /** A second operand is a file to write. */
-const oneFile = (read: Arguments): Reading | undefined => (read.tail.length < 2 ? files(read) : undefined);
+const oneFile = (read: Arguments): ReadPaths | undefined => (read.tail.length < 2 ? files(read) : undefined);
 
-function reader(table: OptionTable, interpret: (read: Arguments) => Reading | undefined = files): Reader {
+function reader(table: OptionTable, interpret: (read: Arguments) => ReadPaths | undefined = files): Reader {
   return (args) => {
     const read = readArguments(args, table);
     const reading = read && interpret(read);
@@ -190,6 +190,6 @@ const READERS = new Map<string, Reader>(
 );
 
 /** A program named by a path, such as `./ls`, is not the one that is known. */
-export function readingOf([program = '', ...args]: readonly string[]): Reading | undefined {
+export function readingOf([program = '', ...args]: readonly string[]): ReadPaths | undefined {
   return READERS.get(program)?.(args);
 }

@@ -7,7 +7,7 @@ import { parseShell } from '../../activity/shell-line';
 import type { LedgerEntry } from '../../conversation/cuts';
 import type { Turn } from '../../conversation/turn';
 import { shortened } from '../text/quoting';
-import { changedSince, errorLines } from './checks';
+import { changedSince, errorLines } from './check-results';
 import type { FileFact } from './file-facts';
 import { commandText, HERE_DOCUMENT, outcomeText, type Run } from './runs';
 

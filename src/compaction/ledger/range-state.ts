@@ -9,7 +9,7 @@ import type { Range } from '../../conversation/parts';
 import { isAnswer, type Turn } from '../../conversation/turn';
 import { callsOf, newest } from '../text/passages';
 import { issueEntries, isTodoCall, planEntries, rulesEntries, todoEntries } from './agenda';
-import { type Check, checkEntry, checksOf, errorLines } from './checks';
+import { type Check, checkEntry, checksOf, errorLines } from './check-results';
 import { fileEntry, type FileFact, filesOf } from './file-facts';
 import { gitEntries } from './git-state';
 import { carriedNotes } from './ledger';

@@ -4,7 +4,7 @@ import type { LedgerEntry } from '../../conversation/cuts';
 import { oneLine } from '../../conversation/format';
 import type { Turn } from '../../conversation/turn';
 import type { Statement } from '../digest/statements';
-import { type Check, errorLines } from '../ledger/checks';
+import { type Check, errorLines } from '../ledger/check-results';
 import type { FileFact } from '../ledger/file-facts';
 import { wordsOf } from '../text/passages';
 import { mayBeList, type TermScanner } from '../text/terms';

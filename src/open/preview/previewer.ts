@@ -19,7 +19,7 @@ import { Pace, runInSlices } from '../../storage/pace';
 import type { OpenConversation } from '../open-conversation';
 import { newStart } from '../running/prompts';
 import { writeSummary } from '../summaries';
-import { movedWarning, openingOf } from './opening';
+import { movedWarning, openingOf } from './first-wording';
 import { type PreviewState, problemOf, sizesOf, squashOf, viewOf } from './preview-state';
 import type { SummaryStore } from './summary-store';
 import {
