@@ -145,6 +145,9 @@ const proposal = z.object({
   ...Range.shape,
   author: Author,
   until: z.enum(['review', 'cold']),
+  /** A cut of a rebase keeps its title. A trim has an empty summary. */
+  title: text.optional(),
+  trim: z.boolean().optional(),
   body: z.object({ summary: text, kept: texts.optional() }),
 });
 

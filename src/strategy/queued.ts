@@ -7,24 +7,13 @@ import type { Conversation } from '../conversation/conversation';
 import type { Squash } from '../conversation/cuts';
 import type { ProposalEvent } from '../conversation/events';
 import type { SquashWish } from '../rewrite/prepare';
-import { Episodes } from './episodes/episodes';
 
-/** A trim has no summary to wait with, so this stands in for one, and is what its row says. */
-const QUEUED_TRIM = 'Trim: the words stay, and the tool output goes.';
-
-export function queuedProposal({ from, to, author, trim, body }: Squash, id: number, at: number): ProposalEvent {
-  const summary = trim ? QUEUED_TRIM : body.summary;
-  return { type: 'proposal', at, id, from, to, author, until: 'cold', body: { summary, kept: body.kept } };
+export function queuedProposal({ from, to, author, title, trim, body }: Squash, id: number, at: number): ProposalEvent {
+  const summary = trim ? '' : body.summary;
+  return { type: 'proposal', at, id, from, to, author, title, trim, until: 'cold', body: { summary, kept: body.kept } };
 }
 
-export function isQueuedTrim({ author, body }: ProposalEvent): boolean {
-  return author === 'digest' && body.summary === QUEUED_TRIM;
-}
-
-export function queuedWish(conversation: Conversation, proposal: ProposalEvent): SquashWish {
-  const { from, to, author, body } = proposal;
-  const trim = isQueuedTrim(proposal);
-  const title = conversation.reader(Episodes).all.find((episode) => episode.from === from)?.title;
+export function queuedWish({ from, to, author, title, trim, body }: ProposalEvent): SquashWish {
   const text = trim ? { trim, kept: body.kept } : body;
   return { type: 'squash', from, to, author, title, ...text, reason: 'queued until it was free' };
 }

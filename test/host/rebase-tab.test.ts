@@ -275,3 +275,12 @@ test('a rebase applied while the agent runs, and a second over it, give requests
   expect(harness.lastSent).toContain('Explain the router.');
   expect(harness.api.rejected).toEqual([]);
 });
+
+test('a queued trim that is opened for review starts from the digest', async () => {
+  const { harness } = await transcript();
+  const { post, apply } = await openTab(harness);
+  await post({ type: 'choose', turn: 1, choice: { action: 'trim' } });
+  await apply('cold');
+  await harness.post({ type: 'reviewProposal', id: harness.state.proposals[0]!.id });
+  expect(harness.state.preview?.summary).toContain('The parser module');
+});

@@ -1,8 +1,7 @@
 import { describe, expect, test, vi } from 'vitest';
-import { fork } from '../../src/host/actions';
-import { undoOrRedo } from '../../src/open/changes';
-import { continueHere } from '../../src/host/actions';
+import { continueHere, fork } from '../../src/host/actions';
 import { editPrompt, offerRetry } from '../../src/host/send';
+import { undoOrRedo } from '../../src/open/changes';
 import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
 import { TranscriptBuilder } from '../support/transcript-builder';
 

@@ -84,14 +84,14 @@ export function pinRows({ conversation, isLive }: OpenConversation): PinRow[] {
 
 export function proposalRows({ conversation, cache }: OpenConversation): ProposalRow[] {
   const freeAt = whenFree(cache);
-  return [...conversation.proposals.values()].map(({ id, from, to, author, until, body }) => {
+  return [...conversation.proposals.values()].map(({ id, from, to, author, until, title, trim, body }) => {
     return {
       id,
       from,
       to,
       author,
       until,
-      title: oneLine(body.summary, TITLE_LENGTH),
+      title: oneLine(`${trim ? 'Trim: ' : ''}${title ?? body.summary}`, TITLE_LENGTH),
       ...(until === 'cold' && { freeAt }),
     };
   });

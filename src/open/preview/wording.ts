@@ -25,9 +25,9 @@ export function digestOf({ conversation, drafts }: Engine, subject: SummarySubje
 
 /** A proposal's summary, or that of the conclusion being edited. A trim has none. */
 export function standingWording(conversation: Conversation, subject: SummarySubject): Wording | undefined {
-  const squashes = conversation.conclusions.map(({ squash }) => squash).filter(({ trim }) => !trim);
+  const squashes = conversation.conclusions.map(({ squash }) => squash);
   const written = [...conversation.proposals.values(), ...squashes].find(
-    ({ from, to }) => subject.action === 'squash' && from === subject.from && to === subject.to,
+    ({ from, to, trim }) => !trim && subject.action === 'squash' && from === subject.from && to === subject.to,
   );
   if (!written) return undefined;
   const { summary, kept = [] } = written.body;

@@ -13,7 +13,7 @@ import { type Choice, type Group, groupsOf } from '../../rewrite/rebase/choices'
 import { type Plan, type Preview, Rebase } from '../../rewrite/rebase/rebase';
 import { inSlices, runInSlices } from '../../storage/pace';
 import { type Episode, Episodes } from '../../strategy/episodes/episodes';
-import { isQueuedTrim, queuedSquashes } from '../../strategy/queued';
+import { queuedSquashes } from '../../strategy/queued';
 import { queueUntilFree } from '../changes';
 import type { OpenConversation } from '../open-conversation';
 import type { SummaryStore } from '../preview/summary-store';
@@ -64,7 +64,7 @@ export class Rebaser {
     this.sizeBeforeApply = open.conversation.contextTokens;
     this.intent = {
       by: 'user',
-      ranges: cuts.map((cut) => ({ from: cut.from, to: cut.to, action: isQueuedTrim(cut) ? 'trim' : 'squash' })),
+      ranges: cuts.map((cut) => ({ from: cut.from, to: cut.to, action: cut.trim ? 'trim' : 'squash' })),
     };
   }
 

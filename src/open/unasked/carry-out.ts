@@ -74,9 +74,8 @@ export async function carryOut(open: OpenConversation, step: NextStep, control: 
 
 /** They are judged together, as they were previewed. If that fails, those that no longer fit go to review. */
 function land(open: OpenConversation, queued: readonly ProposalEvent[]): boolean {
-  const wishOf = (proposal: ProposalEvent): Wish => queuedWish(open.conversation, proposal);
   const preparedOf = (proposals: readonly ProposalEvent[]): Prepared | Refusal =>
-    inOneGo(prepare(open, proposals.map(wishOf)));
+    inOneGo(prepare(open, proposals.map(queuedWish)));
   let landing = [...queued];
   let prepared = preparedOf(landing);
   if (!canCommit(prepared)) {
