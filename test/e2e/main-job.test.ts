@@ -117,7 +117,8 @@ test("the agent's proposal is reviewed, rewritten by Claude with a loss kept, qu
   await expect.poll(() => summary.inputValue(), { timeout: 30_000 }).toBe('One index is wrong.');
   await button(/^Keep.*part2\.ts:8/).click();
   await button('Apply When Free').click();
-  await sidebar.getByText('Queued squash of turns 2–4').waitFor();
+  await sidebar.getByText('Queued: turns 2–4').waitFor();
+  await sidebar.getByText('Turns 2–4 queued until free').waitFor();
 
   await sidebar.getByText('Review', { exact: true }).click();
   await button('Apply').click();

@@ -1,6 +1,7 @@
 import axe from 'axe-core';
 import { expect, onTestFinished, test } from 'vitest';
 import { Editor } from '../support/editor/editor';
+import { launch } from '../support/editor-with-agent';
 import { tabFrame, transcriptPath } from '../support/editor/tab-frame';
 import { largeFiles } from '../support/harness';
 import { TranscriptBuilder } from '../support/transcript-builder';
@@ -34,11 +35,29 @@ test('three actions lead from a closed sidebar to an applied rebase of 500 turns
   await button('Resume in Claude Code').waitFor();
   await tab.locator('.tag', { hasText: 'squashed' }).nth(1).waitFor();
   expect(await tab.locator('.sizes').innerText()).toBe(planned);
+  // The picture still shows what was squashed, and the keys work although the Apply button has gone.
+  expect(await tab.locator('.band.squash').count()).toBeGreaterThan(0);
+  expect(await tab.evaluate('document.activeElement.id')).toBe('rows');
   await button('Undo').click();
   await tab.locator('.episode.squash').nth(1).waitFor();
   expect(await tab.locator('.tag', { hasText: 'squashed' }).count()).toBe(0);
   expect(await tab.locator('.sizes').innerText()).toBe(planned);
   expect(editor.webviewErrors()).toEqual([]);
+});
+
+test('a queued rebase shows under the timeline, where one click withdraws all of it', async () => {
+  const { editor, sidebar, composer, button } = await launch();
+  await button('Try the Sample').click();
+  await button('Rebase…').waitFor();
+  await composer.fill('/squash 40k');
+  await composer.press('Enter');
+  const tab = await tabFrame(editor);
+  const queue = tab.getByRole('button', { name: 'Apply When Free' });
+  await queue.click();
+  await button(/^\W*\d ranges queued until free$/).waitFor();
+  await button('Withdraw What Is Queued').click();
+  await queue.waitFor();
+  await expect.poll(() => sidebar.locator('.proposal, .until-free').count()).toBe(0);
 });
 
 test('the keyboard alone chooses, types a summary, applies and undoes, and axe finds nothing serious', async () => {

@@ -7,6 +7,7 @@ import { Advice } from './advice';
 import { ApprovalCard } from './approval';
 import { OffScreen } from './off-screen';
 import { PreviewBar, SelectionBar } from './range-bars';
+import { UntilFree } from './until-free';
 
 /** What stays in sight under the timeline. Of the bars about a range, only the most pressing is shown. */
 export function Dock(): VNode {
@@ -24,6 +25,7 @@ export function Dock(): VNode {
       {atRest && <Advice />}
       {atRest && <Rewind command="undo" />}
       {atRest && <Rewind command="redo" />}
+      <UntilFree />
       <Queue />
       <Announcer />
     </div>

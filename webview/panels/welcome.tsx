@@ -23,7 +23,7 @@ export function Welcome(): VNode {
   const sample: Offer = {
     command: 'openSample',
     label: 'Try the Sample',
-    note: 'A simulated bug hunt. No key needed.',
+    note: 'Simulated work to rebase. No key needed.',
   };
   const offers = found > 0 ? [transcript, sample] : [sample, transcript];
   if (!store.state.hasKey.value)
@@ -42,7 +42,7 @@ export function Welcome(): VNode {
       </svg>
       <h1>Keep the conclusion, squash the rest</h1>
       <p class="muted">
-        Select any range of turns. See its summary, its losses and its cache price before you apply it.
+        Bring a conversation to the size you want. See what stays, what is lost and the price before you apply it.
       </p>
       {offers.map(({ command, label, note }, index) => (
         <div class="offer" key={command}>

@@ -26,15 +26,19 @@ interface Props {
   plan: TabPlan;
   baseTokens: number;
   forecast?: Forecast;
+  /** The size before an Apply. Its rows are gone by then, so it is drawn as one bar. */
+  appliedTo?: number;
 }
 
-export function BeforeAfter({ store, rows, plan, baseTokens, forecast }: Props): VNode {
-  const total = rows.reduce((sum, { tokens }) => sum + tokens, baseTokens);
+export function BeforeAfter({ store, rows, plan, baseTokens, forecast, appliedTo }: Props): VNode {
+  const isApplied = appliedTo !== undefined;
+  const total = appliedTo ?? rows.reduce((sum, { tokens }) => sum + tokens, baseTokens);
   const scale = WIDTH / Math.max(total, plan.tokensAfter, 1);
   const base: [number, number] = [0, baseTokens * scale];
   const bands: Band[] = [{ action: 'base', to: 0, now: base, after: base }];
   for (const [index, row] of rows.entries()) {
-    const { action, joins } = plan.choices[index]!;
+    const { action: chosen, joins } = plan.choices[index]!;
+    const action = isApplied && (row.already === 'trim' || row.already === 'squash') ? row.already : chosen;
     const last = bands.at(-1)!;
     const merges = last.action === action && (joins || last.now[1] - last.now[0] < NARROWEST);
     if (!merges)
@@ -50,23 +54,29 @@ export function BeforeAfter({ store, rows, plan, baseTokens, forecast }: Props):
   return (
     <div class="before-after">
       <div class="bar-names muted small" aria-hidden>
-        <span>Now</span>
-        <span>After</span>
+        <span>{isApplied ? 'Before' : 'Now'}</span>
+        <span>{isApplied ? 'Now' : 'After'}</span>
       </div>
       <svg
         viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
         preserveAspectRatio="none"
         role="img"
-        aria-label={`${formatTokens(total)} tokens now, and about ${formatTokens(plan.tokensAfter)} afterwards`}
+        aria-label={`${formatTokens(total)} tokens before, and about ${formatTokens(plan.tokensAfter)} after`}
       >
+        {isApplied && (
+          <g class="band pick">
+            <path d={ribbon([0, total * scale], [0, plan.tokensAfter * scale])} />
+            <rect width={total * scale} height={BAR} />
+          </g>
+        )}
         {bands.map(({ action, row, to, now: [a, b], after: [c, d] }) => (
           <g
             class={classes('band', action, row && row.from <= turn && turn <= to && 'focused')}
             onClick={() => row && store.focus(row.from)}
           >
             <title>{row?.title ?? 'System prompt and tools'}</title>
-            <path d={`M${a} ${BAR}C${a} 30 ${c} 28 ${c} ${LOWER}H${d}C${d} 28 ${b} 30 ${b} ${BAR}Z`} />
-            <rect x={a} width={b - a} height={BAR} />
+            {!isApplied && <path d={ribbon([a, b], [c, d])} />}
+            {!isApplied && <rect x={a} width={b - a} height={BAR} />}
             <rect x={c} y={LOWER} width={d - c} height={BAR} />
           </g>
         ))}
@@ -99,6 +109,10 @@ export function BeforeAfter({ store, rows, plan, baseTokens, forecast }: Props):
       </div>
     </div>
   );
+}
+
+function ribbon([a, b]: Band['now'], [c, d]: Band['after']): string {
+  return `M${a} ${BAR}C${a} 30 ${c} 28 ${c} ${LOWER}H${d}C${d} 28 ${b} 30 ${b} ${BAR}Z`;
 }
 
 function breakOf(isCold: boolean, cachedThrough: number): string {

@@ -115,7 +115,7 @@ function ProgressBar({ store, state, progress }: Props & { progress: Progress })
     }
     case 'applied': {
       const { isTranscript } = state.subject!;
-      const next = isTranscript ? 'Claude Code gets it once you resume.' : 'The next request sends the new context.';
+      const next = isTranscript ? 'Claude Code gets it once you resume.' : 'Requests now send the new context.';
       return (
         <Bar says={<Message level="good">Applied. {next}</Message>}>
           <Button secondary title="Ctrl+Z" onClick={() => store.run('undo')}>

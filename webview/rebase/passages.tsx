@@ -34,6 +34,7 @@ function withQuietLabel(text: string): ComponentChild {
 function recordLine(line: string): VNode {
   if (/^- \d+ \S/.test(line) || /^`{3,}$/.test(line)) return <div class="aside">{line}</div>;
   if (line.startsWith('- ')) return <div class="item">{line}</div>;
+  if (line.startsWith('  ')) return <div class="item continued">{line}</div>;
   const lead = /^(?:Turns? \d[^:]{0,40}:|[A-Z][^.:]{0,70}:$)/.exec(line)?.[0];
   return (
     <div class={lead ? 'led' : undefined}>

@@ -30,16 +30,7 @@ export function RowList({ store, rows, plan }: Props): VNode {
     0,
     rows.findLastIndex(({ from }) => from <= store.turn.value),
   );
-  useLayoutEffect(() => {
-    performance.mark('rows');
-    // A tab that opens has the focus. One that follows a switch of conversation must not take it.
-    const take = (): void => {
-      if (document.activeElement === document.body) list.current!.focus();
-    };
-    if (document.hasFocus()) take();
-    window.addEventListener('focus', take);
-    return () => window.removeEventListener('focus', take);
-  }, []);
+  useLayoutEffect(() => void performance.mark('rows'), []);
   useLayoutEffect(() => document.getElementById(`row-${active}`)?.scrollIntoView({ block: 'nearest' }), [active]);
 
   const onKeyDown = (event: KeyboardEvent): void => {

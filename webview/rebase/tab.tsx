@@ -1,6 +1,6 @@
 import './tab.css';
 import type { VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useEffect, useLayoutEffect } from 'preact/hooks';
 import { Link, Message, Tokens } from '../controls/parts';
 import { Button } from '../controls/toolkit';
 import { BeforeAfter } from './before-after';
@@ -9,6 +9,12 @@ import { OfferBar } from './offer-bar';
 import { RowList } from './row-list';
 import type { TabStore } from './tab-store';
 import { TargetControl } from './target-control';
+
+/** The keys need a place when the tab opens, and when the button that had the focus has gone. */
+function placeFocus(): void {
+  if (document.activeElement !== document.body) return;
+  (document.getElementById('rows') ?? document.getElementById('detail'))?.focus();
+}
 
 export function Tab({ store }: { store: TabStore }): VNode | null {
   useEffect(() => {
@@ -24,6 +30,12 @@ export function Tab({ store }: { store: TabStore }): VNode | null {
   }, []);
 
   const state = store.state.value;
+  useLayoutEffect(() => {
+    // A tab that only follows the conversation must not take the focus from elsewhere.
+    if (document.hasFocus()) placeFocus();
+    window.addEventListener('focus', placeFocus);
+    return () => window.removeEventListener('focus', placeFocus);
+  }, [state]);
   if (!state) return null;
   const { subject, rows, plan, notice, progress, offer } = state;
   if (!subject || rows?.length === 0)
@@ -37,8 +49,9 @@ export function Tab({ store }: { store: TabStore }): VNode | null {
 
   const isRebase = subject.kind === 'rebase';
   const tokens = rows.reduce((sum, row) => sum + row.tokens, subject.baseTokens);
-  const before = progress?.state === 'applied' ? progress.tokensBefore : (offer.forecast?.tokensBefore ?? tokens);
-  const changes = progress?.state === 'applied' || plan.choices.some(({ action }) => action !== 'pick');
+  const appliedTo = progress?.state === 'applied' ? progress.tokensBefore : undefined;
+  const before = appliedTo ?? offer.forecast?.tokensBefore ?? tokens;
+  const changes = appliedTo !== undefined || plan.choices.some(({ action }) => action !== 'pick');
   return (
     <main class="tab" key={subject.path} aria-busy={plan.key === undefined} data-target={plan.target}>
       <header class="overview">
@@ -55,7 +68,14 @@ export function Tab({ store }: { store: TabStore }): VNode | null {
           <h1 class="ellipsis spacer muted">{subject.title}</h1>
           {isRebase && <TargetControl store={store} plan={plan} tokens={tokens} />}
         </div>
-        <BeforeAfter store={store} rows={rows} plan={plan} baseTokens={subject.baseTokens} forecast={offer.forecast} />
+        <BeforeAfter
+          store={store}
+          rows={rows}
+          plan={plan}
+          baseTokens={subject.baseTokens}
+          forecast={offer.forecast}
+          appliedTo={appliedTo}
+        />
         <OfferBar store={store} state={state} />
         {notice && (
           <Message level={notice.level} onClose={() => store.post({ type: 'dismissNotice' })}>

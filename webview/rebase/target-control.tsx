@@ -46,7 +46,7 @@ export function TargetControl({ store, plan, tokens }: { store: TabStore; plan: 
       <input
         type="text"
         aria-label="Target size"
-        placeholder="80k"
+        placeholder="e.g. 80k"
         disabled={disabled}
         value={typed ?? (plan.target ? formatTokens(plan.target) : '')}
         onInput={({ currentTarget }) => {

@@ -113,24 +113,25 @@ function QuietMark({ mark, rail }: { mark: Suggestion; rail: RailState }): VNode
 function ProposalMark({ proposal, rail }: { proposal: ProposalRow; rail: RailState }): VNode {
   const store = useStore();
   const { id, until, title, freeAt } = proposal;
-  const heading = `${until === 'cold' ? 'Queued' : 'Proposed'} squash of ${turnsLabel(proposal)}`;
+  // What is queued may be a trim, and its title then says so.
+  const heading = `${until === 'cold' ? 'Queued:' : 'Proposed squash of'} ${turnsLabel(proposal)}`;
   return (
     <Aside class="proposal" rail={rail} icon={until === 'cold' ? 'watch' : 'git-pull-request'}>
       <div class="heading">{heading}</div>
       <div class="conclusion-title">{title}</div>
-      {freeAt !== undefined && (
-        <div
-          class="muted small"
-          title="Each request renews the cache, and starts this again. Nothing is spent on keeping it warm."
-        >
-          Applies in <Countdown until={freeAt} />, when that is free.
-        </div>
-      )}
       <div class="links">
         <Link onClick={() => store.post({ type: 'reviewProposal', id })}>Review</Link>
         <Link onClick={() => store.post({ type: 'withdrawProposal', id })}>
           {until === 'cold' ? 'Withdraw' : 'Dismiss'}
         </Link>
+        {freeAt !== undefined && (
+          <span
+            class="muted"
+            title="Each request renews the cache, and starts this again. Nothing is spent on keeping it warm."
+          >
+            Free in <Countdown until={freeAt} />
+          </span>
+        )}
       </div>
     </Aside>
   );
