@@ -108,7 +108,7 @@ function LossLine({ loss: entry, kept, post, onShow, under }: LossActions & { lo
           ))}
       </div>
       {sentence && (
-        <div class="loss-sentence muted small ellipsis" title={sentence}>
+        <div class="loss-sentence muted small" title={sentence}>
           {sentence}
         </div>
       )}
