@@ -140,11 +140,11 @@ export class Advisor {
     return isOverdue || worth >= LEAST_WORTH ? { from, to } : undefined;
   }
 
-  /** Takes in the earlier conclusions too, where that saves more. One that the user wrote is left as it is. */
+  /** Takes in the earlier conclusions too, where that saves more. One that the user wrote or rebased is left as it is. */
   private best(boundary: Boundary, now: number, isOverdue: boolean): PricedSuggestion | undefined {
     const range = this.cutAt(boundary, isOverdue);
     if (!range) return undefined;
-    const own = this.conversation.conclusions.findLast(({ squash }) => squash.author === 'user');
+    const own = lastChosen(this.conversation);
     const from = Math.max(lastHeldTurn(this.conversation), own?.to ?? 0) + 1;
     const tail = this.price(range, boundary, now);
     const wide = from < range.from && snapRange(this.conversation, { from, to: range.to });
@@ -159,6 +159,13 @@ export class Advisor {
     const forecast = forecastSquash(cache, range, expectConclusion(conversation, range), now, summary);
     return { ...suggestionFor(range, boundary), forecast };
   }
+}
+
+function lastChosen({ conclusions, layouts }: Conversation): Range | undefined {
+  const rebased = new Set(
+    [...layouts.keys()].flatMap((event) => (event.type === 'rewrite' && event.cuts.length > 1 ? event.cuts : [])),
+  );
+  return conclusions.findLast(({ squash }) => squash.author === 'user' || squash.trim === true || rebased.has(squash));
 }
 
 function suggestionFor({ from, to }: Range, { trigger, reason: what, turn }: Boundary): Suggestion {

@@ -18,18 +18,21 @@ export interface WaitingEpisodes extends Range {
 /** `suggested` is the range that would otherwise be offered as one squash. */
 export function waitingEpisodes(conversation: Conversation, suggested: Range | undefined): WaitingEpisodes | undefined {
   const held = lastHeldTurn(conversation);
-  const waiting = conversation
+  const standing = conversation
     .reader(Episodes)
-    .all.filter((episode) => episode.concluded && episode.to - 1 > held && !isDealtWith(conversation, episode));
+    .all.filter((each) => each.concluded && !isDealtWith(conversation, each));
+  const tokensOf = (ranges: Range[]): number =>
+    ranges.reduce((sum, range) => sum + rangeTokens(conversation, range), 0);
+  // What the user has turned down is no reason to ask again, but the rebase would list it, so it is counted.
+  const waiting = standing.filter(({ to }) => to - 1 > held);
   if (waiting.length < 2) return undefined;
-  const tokens = waiting.reduce((sum, episode) => sum + rangeTokens(conversation, episode), 0);
   const spansSeveral = suggested && waiting.filter((episode) => overlaps(episode, suggested)).length > 1;
-  if (!spansSeveral && tokens < LEAST_TOKENS) return undefined;
+  if (!spansSeveral && tokensOf(waiting) < LEAST_TOKENS) return undefined;
   return {
     from: waiting[0]!.from,
     to: Math.max(waiting.at(-1)!.to, suggested?.to ?? 0),
-    count: waiting.length,
-    tokens,
+    count: standing.length,
+    tokens: tokensOf(standing),
   };
 }
 

@@ -3,6 +3,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { type TabKind, TabPage } from '../../src/host/rebase-tab/tab-page';
 import { undoOrRedo } from '../../src/open/changes';
 import type { FromTab, TabState } from '../../src/rebase-protocol';
+import { waitingEpisodes } from '../../src/strategy/waiting-episodes';
 import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
 import { TranscriptBuilder } from '../support/transcript-builder';
 
@@ -283,4 +284,28 @@ test('a queued trim that is opened for review starts from the digest', async () 
   await apply('cold');
   await harness.post({ type: 'reviewProposal', id: harness.state.proposals[0]!.id });
   expect(harness.state.preview?.summary).toContain('The parser module');
+});
+
+test('a rebase whose last trim ends inside its row leaves no error, and no advice to squash it all', async () => {
+  const harness = await Harness.start();
+  await harness.host.openSample();
+  const { state, post, apply } = await openTab(harness);
+  await post({ type: 'target', tokens: 40_000 });
+  expect(state.plan!.choices.some(({ through }) => through)).toBe(true);
+  await apply();
+  expect(state.progress).toMatchObject({ state: 'applied' });
+  expect(JSON.stringify(state)).not.toContain('squashed already');
+  const { conclusions } = harness.conversation;
+  expect(harness.state.advice?.suggestion?.from ?? Infinity).toBeGreaterThan(conclusions.at(-1)!.to);
+});
+
+test('episodes that were brought back count in the size that a rebase is offered for', async () => {
+  const { harness, recorded, path } = await transcript();
+  await (await openTab(harness)).apply();
+  undoOrRedo(harness.host.current, 'undo');
+  expect(waitingEpisodes(harness.conversation, { from: 1, to: 999 })).toBeUndefined();
+  for (const topic of ['mailer', 'storage']) addTask(recorded, topic);
+  recorded.write(path);
+  await harness.host.current.log.readMore();
+  expect(waitingEpisodes(harness.conversation, { from: 1, to: 999 })).toMatchObject({ count: 5 });
 });

@@ -285,7 +285,10 @@ export class Rebaser {
     const reader = open.conversation.reader(Episodes);
     await inSlices((shouldPause) => reader.catchUp(shouldPause));
     const [episodes, basis] = [reader.all, this.basis];
-    const squashed = this.intent.ranges.filter(({ action }) => action === 'squash');
+    // A trim that ended inside its row and has been applied needs a row of its own, or it would be asked for again.
+    const isMade = (range: Range): boolean =>
+      open.conversation.conclusions.some((each) => formatRange(each) === formatRange(range));
+    const squashed = this.intent.ranges.filter((range) => range.action === 'squash' || isMade(range));
     const rebase = await runInSlices(Rebase.open(open, dividedAt(episodes, squashed)), signal);
     signal.throwIfAborted();
     return { rebase, episodes, basis };
