@@ -7,7 +7,8 @@ import { QuickInput } from './quick-input';
 import { type Theme, THEMES, Workbench, type WorkbenchOptions } from './workbench';
 
 const EXTENSION_ID = 'squashline.squashline';
-const WEBVIEW = `iframe.webview[src*="extensionId=${EXTENSION_ID}"][src*="purpose=webviewView"]`;
+/** Only the frame of an editor tab is tied to a parent. A view that was hidden once no longer names its purpose. */
+const WEBVIEW = `:not([data-parent-flow-to-element-id]) > iframe.webview[src*="extensionId=${EXTENSION_ID}"]`;
 const WORKBENCH_SCRIPT = /\/static\/(node_modules|extensions|out\/vs\/code)\//;
 const PATIENCE_MS = 60_000;
 
