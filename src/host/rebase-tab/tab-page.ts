@@ -4,6 +4,7 @@ import { pinTurn } from '../../open/changes';
 import type { OpenConversation } from '../../open/open-conversation';
 import type { Command } from '../../protocol';
 import type { FromTab, TabState, ToTab } from '../../rebase-protocol';
+import { changedFields } from '../changed-fields';
 import type { Host } from '../host';
 import { turnPassages } from './context-passages';
 import { RangeSubject } from './range-subject';
@@ -136,10 +137,8 @@ export class TabPage {
       peek: open && peeked ? { turn: peeked, passages: turnPassages(open, peeked) } : null,
       notice: host.noticeOf(open),
     };
-    const changes = Object.entries(state).filter(
-      ([key, value]) => posted[key] !== (posted[key] = JSON.stringify(value)),
-    );
-    if (changes.length > 0) this.frame.send(Object.fromEntries(changes));
+    const patch = changedFields(posted, state);
+    if (patch) this.frame.send(patch);
   }
 }
 

@@ -2,8 +2,9 @@
 
 import { setImmediate } from 'node:timers/promises';
 import type { OpenConversation } from '../../open/open-conversation';
-import type { EpisodeRow, StreamChannel, ToWebview, ViewState } from '../../protocol';
+import type { EpisodeRow, StreamChannel, ToWebview } from '../../protocol';
 import type { PhaseGroup } from '../../strategy/advice';
+import { changedFields } from '../changed-fields';
 import type { Host } from '../host';
 import { ChangedTurns } from './changed-turns';
 import { PostedList } from './posted-list';
@@ -123,10 +124,7 @@ export class Publisher {
 
   private postState(): void {
     this.isStateStale = false;
-    const changes = Object.entries(stateOf(this.host)).filter(([key, value]) => {
-      const before = this.postedState[key];
-      return (this.postedState[key] = JSON.stringify(value)) !== before;
-    });
-    if (changes.length > 0) this.send({ type: 'state', patch: Object.fromEntries(changes) as Partial<ViewState> });
+    const patch = changedFields(this.postedState, stateOf(this.host));
+    if (patch) this.send({ type: 'state', patch });
   }
 }
