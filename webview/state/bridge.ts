@@ -2,6 +2,7 @@ import type { ImageBlock } from '../../src/conversation/blocks';
 import type { Range } from '../../src/conversation/parts';
 import type { Queries, Query, ToHost, ToWebview } from '../../src/protocol';
 import type { Position } from './viewport';
+import type { SavedFolds } from './episode-folds';
 
 /** What outlives the page, which the editor destroys whenever the view is hidden. */
 export interface Saved {
@@ -11,6 +12,7 @@ export interface Saved {
   conversation?: string | null;
   position?: Position;
   selection?: Range | null;
+  folds?: SavedFolds;
 }
 
 export interface EditorApi {

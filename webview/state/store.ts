@@ -14,7 +14,7 @@ import { LARGEST_SAVED, sizeOf } from '../composer/images';
 import { Bridge, type EditorApi } from './bridge';
 import { turnItem } from './outline';
 import { sameRange } from './ranges';
-import { type SavedTimeline, TimelineState, type StateSignals } from './timeline-state';
+import { TimelineState, type StateSignals } from './timeline-state';
 
 type Panel = 'search' | 'picture';
 
@@ -162,7 +162,7 @@ export class Store {
   }
 
   private reset(conversation: string | null, turnCount: number, state: ViewState): void {
-    const saved: SavedTimeline = this.bridge.saved;
+    const { saved } = this.bridge;
     const isSame = saved.conversation === conversation;
     const timeline = new TimelineState(turnCount, this.state, this.bridge, isSame ? saved.folds : undefined);
     this.current.value = timeline;
@@ -176,8 +176,7 @@ export class Store {
       timeline.viewport.position.value = saved.position ?? 'end';
       timeline.selection.set(saved.selection ?? null);
     } else {
-      const fresh: SavedTimeline = { conversation, position: 'end', selection: null, folds: undefined };
-      this.bridge.save(fresh);
+      this.bridge.save({ conversation, position: 'end', selection: null, folds: undefined });
     }
     this.patch(state);
     // Coming back into view must not take the focus from the editor.

@@ -2,7 +2,7 @@ import { computed, type ReadonlySignal, signal } from '@preact/signals';
 import type { Forecast } from '../../src/cache/cache-figures';
 import type { EpisodeRow, PinRow, ProposalRow, TurnBody, TurnRow, ViewState } from '../../src/protocol';
 import type { Suggestion } from '../../src/strategy/advice';
-import type { Bridge, Saved } from './bridge';
+import type { Bridge } from './bridge';
 import type { SavedFolds } from './episode-folds';
 import { type Item, Outline, turnItem } from './outline';
 import { holds } from './ranges';
@@ -10,10 +10,6 @@ import { Selection } from './selection';
 import { Viewport } from './viewport';
 
 export type StateSignals = { readonly [K in keyof ViewState]: { value: ViewState[K] } };
-
-export interface SavedTimeline extends Saved {
-  folds?: SavedFolds;
-}
 
 /** The search hit that the user went to. */
 export interface Hit {
@@ -127,8 +123,7 @@ export class TimelineState {
   }
 
   private saveFolds(): void {
-    const change: SavedTimeline = { folds: this.outline.episodes.saved };
-    this.bridge.save(change);
+    this.bridge.save({ folds: this.outline.episodes.saved });
   }
 
   private bySlot<T>(entries: readonly T[], turnOf: (entry: T) => number): Map<number, T[]> {
