@@ -27,13 +27,6 @@ export function PreviewRow(): VNode | null {
   const preview = store.state.preview.value;
   if (!preview) return null;
 
-  const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.isComposing) return;
-    if (event.key === 'Escape') store.post({ type: 'cancelPreview' });
-    else if (event.key === 'Enter' && (event.ctrlKey || event.metaKey) && canApply(preview)) {
-      store.post({ type: 'apply', when: 'now' });
-    }
-  };
   return (
     <div
       id="preview"
@@ -41,7 +34,6 @@ export function PreviewRow(): VNode | null {
       role="treeitem"
       aria-level={1}
       aria-description="preview"
-      onKeyDown={onKeyDown}
     >
       <Rail state="unwritten" />
       <div class="line">
