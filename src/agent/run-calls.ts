@@ -10,6 +10,8 @@ import type { ToolOutput } from '../recording';
 import { ResultBudget } from './budget';
 import { compactScope, type SquashRules } from './compact-scope';
 import { recall } from './recall-tool';
+import type { Facilities } from './tools/tool';
+import { listedTool } from './tools/tool-list';
 import type { Toolbox } from './tools/toolbox';
 import type { PreparedCall } from './tools/workspace';
 
@@ -18,6 +20,7 @@ const STOPPED = 'Not run: the user stopped the agent.';
 
 export interface CallHooks {
   toolbox: Toolbox;
+  facilities: Facilities;
   signal: AbortSignal;
   /** Resolves to the reason for a denial, or to undefined when the call may run. */
   permit(call: PreparedCall): Promise<string | undefined>;
@@ -33,7 +36,7 @@ export async function runCalls(engine: Engine, turn: ReplyTurn, hooks: CallHooks
   const budget = new ResultBudget(engine);
   try {
     for (const block of blocks.filter(({ name }) => name !== COMPACT_SCOPE)) {
-      const isAlone = !SIDE_BY_SIDE.has(block.name);
+      const isAlone = !SIDE_BY_SIDE.has(block.name) && !listedTool(block.name)?.sideBySide;
       if (isAlone) await Promise.all(running);
       const run = await admit(engine, turn, block, hooks);
       // Answered in the order of the calls, so that the first ones get the room. A denial is never held back.
@@ -92,7 +95,7 @@ async function admit(
 
   let prepared: PreparedCall;
   try {
-    prepared = await hooks.toolbox.prepare(block, engine.conversation);
+    prepared = await hooks.toolbox.prepare(block, engine.conversation, hooks.facilities);
   } catch (error) {
     return refused(messageOf(error), 'failed');
   }

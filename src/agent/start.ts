@@ -5,6 +5,7 @@ import { COMPACT_SCOPE, type ToolDefinition } from '../conversation/blocks';
 import { FORMAT_VERSION, type StartEvent } from '../conversation/events';
 import type { Effort } from '../conversation/parts';
 import { WORKSPACE_TOOLS } from './tools/definitions';
+import { LISTED_TOOLS } from './tools/tool-list';
 
 const INSTRUCTIONS = `You are Squashline, a coding agent working in the user's project.
 
@@ -63,8 +64,8 @@ export interface StartOptions {
 export function startEvent(options: StartOptions): StartEvent {
   const { at, cwd, model, effort } = options;
   const system = `${INSTRUCTIONS}\n\n${surroundings(options)}`;
-  const tools = [...WORKSPACE_TOOLS, ...CONTEXT_TOOLS].map((tool) =>
-    LONG_INPUTS.has(tool.name) ? { ...tool, eager_input_streaming: true } : tool,
+  const tools = [...WORKSPACE_TOOLS, ...LISTED_TOOLS.map(({ definition }) => definition), ...CONTEXT_TOOLS].map(
+    (tool) => (LONG_INPUTS.has(tool.name) ? { ...tool, eager_input_streaming: true } : tool),
   );
   const tokens = estimatorFor(model).text(system + JSON.stringify(tools));
   return {

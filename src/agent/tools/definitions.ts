@@ -2,6 +2,7 @@
 
 import * as z from 'zod';
 import type { ToolDefinition } from '../../conversation/blocks';
+import { checkInput, definitionOf } from './tool';
 
 export const DEFAULT_TIMEOUT_SECONDS = 120;
 const MAX_TIMEOUT_SECONDS = 1_800;
@@ -67,26 +68,10 @@ const SCHEMAS = {
 export type ToolName = keyof typeof SCHEMAS;
 export type ToolInput<Name extends ToolName> = z.infer<(typeof SCHEMAS)[Name]>;
 
-export const WORKSPACE_TOOLS: ToolDefinition[] = Object.entries(SCHEMAS).map(([name, schema]) => {
-  const { properties = {}, required } = z.toJSONSchema(schema);
-  // Bounds cost tokens in every request, and the rare call that passes one is told so.
-  const brief = Object.entries(properties as Record<string, z.core.JSONSchema.BaseSchema>).map(
-    ([key, { type, description }]) => [key, { type, ...(description && { description }) }],
-  );
-  return {
-    name,
-    description: schema.description!,
-    input_schema: { type: 'object', properties: Object.fromEntries(brief), required },
-  };
-});
+export const WORKSPACE_TOOLS: ToolDefinition[] = Object.entries(SCHEMAS).map(([name, schema]) =>
+  definitionOf(name, schema),
+);
 
 export function parseInput<Name extends ToolName>(name: Name, input: Record<string, unknown>): ToolInput<Name> {
-  // Models write null for an option that they do not use.
-  const parsed = SCHEMAS[name].safeParse(
-    Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null)),
-  );
-  if (parsed.success) return parsed.data as ToolInput<Name>;
-  const problems = parsed.error.issues.map(({ path, message }) => [...path, message].join(': '));
-  const fields = Object.keys(SCHEMAS[name].shape).join(', ');
-  throw new Error(`The input is not valid (${problems.join('; ')}). ${name} takes ${fields}.`);
+  return checkInput(name, SCHEMAS[name], input) as ToolInput<Name>;
 }

@@ -19,6 +19,8 @@ import { glob, grep } from './search/search';
 import { childEnvironment, redact, secretsOf } from './secrets/api-key-redaction';
 import { chooseShell } from './shell/shell-choice';
 import { diskFiles, type TextFiles } from './files/text-files';
+import { type Facilities, hasTool, type ToolContext } from './tool';
+import { listedTool } from './tool-list';
 import type { PreparedCall, Workspace } from './workspace';
 
 const READ_TIMEOUT_MS = 60_000;
@@ -57,8 +59,9 @@ export class Toolbox {
    * Has no side effect, and throws an Error whose message is for the model. The call's `run` never throws.
    * An edit is checked against the results in the conversation, so apply those of earlier calls first.
    */
-  async prepare(block: ToolUseBlock, conversation: Conversation): Promise<PreparedCall> {
-    const call = await this.dispatch(block, conversation).catch(async (error: unknown) => {
+  async prepare(block: ToolUseBlock, conversation: Conversation, facilities?: Facilities): Promise<PreparedCall> {
+    const context = { ...facilities, workspace: this.workspace, conversation };
+    const call = await this.dispatch(block, context).catch(async (error: unknown) => {
       throw new Error(await this.hide(messageOf(error)));
     });
     return { ...call, run: (signal, onOutput) => this.run(call, signal, onOutput) };
@@ -74,8 +77,10 @@ export class Toolbox {
     return (await Hider.load(this.workspace.secrets())).hide(text);
   }
 
-  private async dispatch({ name, input }: ToolUseBlock, conversation: Conversation): Promise<PreparedCall> {
-    const { workspace } = this;
+  private async dispatch({ name, input }: ToolUseBlock, context: ToolContext): Promise<PreparedCall> {
+    const { workspace, conversation } = context;
+    const listed = listedTool(name);
+    if (listed && hasTool(conversation, name)) return listed.prepare(input, context);
     switch (name) {
       case 'read': {
         const call = await this.reading(name, parseInput(name, input), read);

@@ -9,6 +9,7 @@ import type { OpenConversation } from '../open-conversation';
 import { requireClient, requireWorkspace } from '../services';
 import { afterRefusal, beforeRequest } from '../unasked/carry-out';
 import type { Approvals } from './approvals';
+import { facilitiesOf } from './facilities';
 import { recordMove } from './prompts';
 import { INTERRUPTED } from './queue';
 import { reminders } from './reminders';
@@ -93,6 +94,7 @@ export class Runner {
       pause,
       client: await requireClient(open.services),
       toolbox: open.services.toolbox(),
+      facilities: facilitiesOf(open),
       squashRules: () => ({ mode: open.settings.advisorMode, canReview: open.services.showsProposals }),
       permit: (call) => approvals.permit(call, signal),
       betweenTurns: async () => {
