@@ -16,7 +16,7 @@ import {
 import { totalsOf } from './conversation/context';
 import type { Conversation } from './conversation/conversation';
 import type { NoteEvent, PromptEvent, ReplyEvent, ToolResultEvent } from './conversation/events';
-import { clip } from './conversation/format';
+import { clip, turnLabel } from './conversation/format';
 import type { Call, FileChange, FileSnapshot, Outcome, SeenFile } from './conversation/parts';
 import type { ReplyTurn } from './conversation/turn';
 
@@ -122,7 +122,7 @@ export class Recorder {
 
   /** A transcript's model never saw turn numbers. */
   private label(turn: number): string | undefined {
-    return this.conversation.start.source === 'transcript' ? undefined : `[turn ${turn}]`;
+    return this.conversation.start.source === 'transcript' ? undefined : turnLabel(turn);
   }
 }
 

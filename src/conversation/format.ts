@@ -39,3 +39,8 @@ export function oneLine(text: string, length: number): string {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** What tells the model a turn's number. It follows the turn, so it must not read as the heading of the next one. */
+export function turnLabel(turn: number): string {
+  return `[end of turn ${turn}]`;
+}

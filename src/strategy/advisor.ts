@@ -5,13 +5,14 @@ import { forecastSquash } from '../cache/forecast';
 import type { Forecast } from '../cache/cache-figures';
 import { expectConclusion } from '../compaction/expected-size';
 import type { Conversation } from '../conversation/conversation';
-import { formatTokens, plural } from '../conversation/format';
+import { plural } from '../conversation/format';
 import { overlaps } from '../conversation/history';
 import type { Range } from '../conversation/parts';
-import { formatRange, rangeTokens, snapRange } from '../conversation/range';
+import { rangeTokens, snapRange } from '../conversation/range';
 import { unansweredCalls } from '../conversation/turn';
 import { summarizerDollars } from '../rewrite/summary-cost';
-import { lastHeldTurn, spareFiles } from './sparing';
+import { lastHeldTurn } from './held';
+import { spareFiles } from './sparing';
 import type { Blocker, Phase, PhaseGroup, Suggestion } from './advice';
 import { type Boundary, Work } from './work/work';
 
@@ -183,14 +184,4 @@ function paysBack({ renewals, savingDollars, tokensBefore, tokensAfter }: Foreca
 
 function gain({ renewals, savingDollars = 0, summaryDollars = 0 }: Forecast): number {
   return savingDollars * MERGE_REQUESTS - summaryDollars - (renewals.at(-1)?.dollars ?? 0);
-}
-
-/** The note that the agent gets. */
-export function hintFor(suggestion: PricedSuggestion): string {
-  const { from, to, reason, forecast } = suggestion;
-  const frees = ` Squashing them frees about ${formatTokens(forecast.tokensBefore - forecast.tokensAfter)} tokens.`;
-  return (
-    `Turns ${formatRange(suggestion)}: ${reason}.${frees} If you no longer need their details, call compact_scope with ` +
-    `discard_from ${from} and discard_to ${to}. Otherwise carry on.`
-  );
 }

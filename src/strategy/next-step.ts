@@ -4,8 +4,9 @@ import type { Context } from '../conversation/context';
 import type { Conversation } from '../conversation/conversation';
 import type { ProposalEvent } from '../conversation/events';
 import type { Marker, Range } from '../conversation/parts';
-import type { Advisor, PricedSuggestion } from './advisor';
+import type { Advisor } from './advisor';
 import { planUpkeep } from './keep-warm';
+import { hintFor } from './model-wording';
 import { nextOverflowSquash } from './overflow';
 import { queuedSquashes, whenFree } from './queued';
 import type { AdvisorMode, Suggestion } from './advice';
@@ -30,7 +31,7 @@ export type Moment = 'request' | 'refused' | 'waiting' | 'pause';
 
 /** A step whose `at` is still to come is only a plan: ask again then. */
 export type NextStep =
-  | { action: 'hint'; at: number; suggestion: PricedSuggestion }
+  | { action: 'hint'; at: number; suggestion: Suggestion; text: string }
   | { action: 'squash'; at: number; range: Range; reason: string; writer: 'summarizer' | 'digest' }
   | { action: 'land'; at: number; queued: ProposalEvent[] }
   | { action: 'warm'; at: number; context: Context; markers: Marker[] };
@@ -63,7 +64,8 @@ function* beforeRequest(advisor: Advisor, { moment, now: at, policy }: Situation
   const writer = canSummarize ? 'summarizer' : 'digest';
   const { suggestion } = moment === 'request' && policy.advisorMode !== 'manual' ? advisor.suggest(at, policy) : {};
   if (suggestion && policy.advisorMode === 'automatic') yield squashStep(suggestion, at, writer);
-  else if (suggestion && deservesHint(conversation, suggestion)) yield { action: 'hint', at, suggestion };
+  else if (suggestion && deservesHint(conversation, suggestion))
+    yield { action: 'hint', at, suggestion, text: hintFor(conversation, suggestion) };
   if (overflow) yield squashStep(overflow, at, writer);
 }
 

@@ -4,7 +4,6 @@ import { isScratch } from '../activity/project-paths';
 import type { Conversation } from '../conversation/conversation';
 import type { Range } from '../conversation/parts';
 import { rangeTokens } from '../conversation/range';
-import { queuedSquashes } from './queued';
 import type { Trigger } from './advice';
 
 /** What it is worth, in tokens of context, not to have to read again a file that has just been used. */
@@ -58,12 +57,4 @@ function filesAround(conversation: Conversation, middle: number): FileUse[] {
     }
   }
   return [...uses].filter(([path]) => !isScratch(path)).map(([, use]) => use);
-}
-
-/** The last turn that the user has cleared, dismissed, brought back or queued a squash of. */
-export function lastHeldTurn(conversation: Conversation): number {
-  return [...conversation.dismissed, ...queuedSquashes(conversation)].reduce(
-    (last, { to }) => Math.max(last, to),
-    conversation.clearedThrough,
-  );
 }

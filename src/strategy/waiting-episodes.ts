@@ -5,7 +5,7 @@ import { overlaps } from '../conversation/history';
 import type { Range } from '../conversation/parts';
 import { rangeTokens } from '../conversation/range';
 import { Episodes } from './episodes/episodes';
-import { lastHeldTurn } from './sparing';
+import { lastHeldTurn } from './held';
 
 /** Where no squash would be suggested, a rebase is worth an interruption from this size on. */
 const LEAST_TOKENS = 50_000;

@@ -155,8 +155,13 @@ describe('compact_scope', () => {
     await h.say('Go on.');
     expect(h.state.conclusions).toEqual([]);
     const sent = h.requests.at(-1)!.body.messages;
-    expect(JSON.stringify(sent.filter(({ role }) => role === 'assistant'))).not.toContain('[turn');
-    expect(h.lastSent.match(/\[turn \d+\]/g)).toEqual(['[turn 1]', '[turn 2]', '[turn 3]', '[turn 5]']);
+    expect(JSON.stringify(sent.filter(({ role }) => role === 'assistant'))).not.toContain('[end of turn');
+    expect(h.lastSent.match(/\[end of turn \d+\]/g)).toEqual([
+      '[end of turn 1]',
+      '[end of turn 2]',
+      '[end of turn 3]',
+      '[end of turn 5]',
+    ]);
   });
 
   test('a file that was read and squashed can be edited, and recalled', async () => {

@@ -90,7 +90,7 @@ describe('a squash', () => {
     const spoken = messagesOf(chat.conversation.context).flatMap(({ role, content }) =>
       role === 'user' ? textOf(content) : [],
     );
-    expect(spoken.join('')).toBe('Login fails after an hour. Find out why.\n[turn 1]\nGo on.\n[turn 9]');
+    expect(spoken.join('')).toBe('Login fails after an hour. Find out why.\n[end of turn 1]\nGo on.\n[turn 9]');
   });
 
   it('is refused with a reason on two tiny turns, or a second time on one range', () => {

@@ -112,7 +112,7 @@ async function runOnce(api: StandIn, project: string, run: number, point?: Point
   let replies: Reply[] | undefined;
   let step = 0;
   api.respond(({ body }) => {
-    replies ??= task(run, Number([...JSON.stringify(body.messages).matchAll(/\[turn (\d+)\]/g)].at(-1)![1]));
+    replies ??= task(run, Number([...JSON.stringify(body.messages).matchAll(/\[end of turn (\d+)\]/g)].at(-1)![1]));
     const index = step++;
     const reply = replies[index]!;
     if (point?.kind !== 'streaming' || index !== Math.floor(point.which * REPLIES)) return reply;

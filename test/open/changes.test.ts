@@ -80,7 +80,7 @@ test('a note after tool results is a block of its own, and the turn number is no
   const h = await Harness.start({ files: largeFiles(1) });
   await h.say('Go.', () => (void h.say('/pin Use tabs'), readParts(1)[0]!), answer());
   expect(h.requests.at(-1)!.body.messages.at(-1).content).toMatchObject([
-    { type: 'tool_result', content: [{}, { text: '[turn 2]' }] },
+    { type: 'tool_result', content: [{}, { text: '[end of turn 2]' }] },
     { type: 'text', text: expect.stringContaining('Use tabs') },
   ]);
   expect(h.api.rejected).toEqual([]);

@@ -17,7 +17,7 @@ describe('approvals', () => {
     expect(h.requests[1]!.body.messages.at(-1).content).toMatchObject([
       { type: 'tool_result', content: [{ text: 'The user denied this call.' }, {}] },
       { type: 'text', text: 'Not that file.' },
-      { text: '[turn 3]' },
+      { text: '[end of turn 3]' },
     ]);
   });
 

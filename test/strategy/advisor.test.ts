@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { inOneGo } from '../../src/conversation/long-work';
 import { rangeProblem } from '../../src/conversation/range';
 import { prepare, unlessRefused } from '../../src/rewrite/prepare';
-import { hintFor } from '../../src/strategy/advisor';
+import { hintFor } from '../../src/strategy/model-wording';
 import { nextStep } from '../../src/strategy/next-step';
 import { nextOverflowSquash } from '../../src/strategy/overflow';
 import { LONG, Scene, task } from './scene';
@@ -30,9 +30,12 @@ describe('a suggestion', () => {
   });
 
   it('carries its forecast, and its hint names the range', () => {
-    const { suggestion } = answered().advise();
+    const scene = answered();
+    const { suggestion } = scene.advise();
     expect(suggestion!.forecast.tokensAfter).toBeLessThan(suggestion!.forecast.tokensBefore / 4);
-    expect(hintFor(suggestion!)).toMatch(/^Turns 1–5: .* frees about \d+k .*discard_from 1 and discard_to 5\./);
+    expect(hintFor(scene.conversation, suggestion!)).toMatch(
+      /^Turns 1–5: .* frees about \d+k .*discard_from 1 and discard_to 5\./,
+    );
   });
 
   it('is only a priced mark when a long cached tail would have to be written again', () => {

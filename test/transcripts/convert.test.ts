@@ -45,7 +45,7 @@ describe('continuing a transcript', () => {
     expect([...conversation.pins.values()]).toMatchObject([{ turn: 3 }]);
     expect(conversation.events.filter(({ type }) => type === 'request')).toEqual([]);
     expect(conversation.title).toBe('Why?');
-    expect(sent).toMatch(/Earlier.*\[turn 3\].*\[turn 5\].*recorded by Claude Code/);
+    expect(sent).toMatch(/Earlier.*\[end of turn 3\].*\[end of turn 5\].*recorded by Claude Code/);
     expect(sent).not.toContain('Private');
   });
 

@@ -10,10 +10,9 @@ import { formatRange } from '../../conversation/range';
 import { commit } from '../../rewrite/commit';
 import { canCommit, prepare, type Prepared, type Refusal, type Wish } from '../../rewrite/prepare';
 import { runInSlices } from '../../storage/pace';
-import { hintFor } from '../../strategy/advisor';
 import { type Moment, nextStep, type NextStep } from '../../strategy/next-step';
 import { queuedWish } from '../../strategy/queued';
-import { lastHeldTurn } from '../../strategy/sparing';
+import { lastHeldTurn } from '../../strategy/held';
 import type { OpenConversation } from '../open-conversation';
 import { writeSummary } from '../summaries';
 
@@ -60,7 +59,7 @@ export async function carryOut(open: OpenConversation, step: NextStep, control: 
   switch (step.action) {
     case 'hint': {
       const { from, to, trigger } = step.suggestion;
-      open.append(open.note(hintFor(step.suggestion), { hint: { from, to, trigger } }));
+      open.append(open.note(step.text, { hint: { from, to, trigger } }));
       return true;
     }
     case 'land':

@@ -1,0 +1,57 @@
+// What a working model is told about squashing, by our own agent and by the plugin alike.
+
+import { COMPACT_SCOPE, type ToolDefinition } from '../conversation/blocks';
+import type { Conversation } from '../conversation/conversation';
+import { formatTokens } from '../conversation/format';
+import { formatRange } from '../conversation/range';
+import type { PricedSuggestion } from './advisor';
+
+/** A paragraph for the system prompt. */
+export const CONTEXT_GUIDANCE = `Everything in the context is sent again with every request. ${COMPACT_SCOPE} replaces finished work with your conclusion of it, and recall brings any squashed turn back. When finished work has grown large, a note gives you its turns and sizes.`;
+
+export const CONTEXT_TOOLS: ToolDefinition[] = [
+  {
+    name: 'recall',
+    description:
+      'Search the squashed turns of this conversation, or fetch one turn by number. Use it before repeating a search or a command whose result was squashed. To edit a file, read it as it is now instead.',
+    input_schema: {
+      type: 'object',
+      properties: {
+        query: { type: 'string', description: 'Names or words to find.' },
+        turn: { type: 'integer', description: 'A turn to fetch.' },
+        offset: { type: 'integer', description: 'Where to go on in a turn that was cut.' },
+      },
+    },
+  },
+  {
+    name: COMPACT_SCOPE,
+    description: `Replace finished turns with your conclusion, then carry on. Nothing is opened in advance: call it after the fact, alone or beside your next calls.
+
+Call it on work that is over and large (about 10k tokens or more): an exploration that has answered its question, a bug whose fix is confirmed, a change that is done. Earlier work can go while you are busy with the next piece: end the range before that piece begins. Never take in the turns of a change, a bug hunt, a review or a discussion that is still going on, such as one whose check still fails. Squash soon, since the prompt cache is written again from the range on.
+
+The summary is all that you will have of those turns. Give exact names, paths and line numbers, the values and error messages that matter, edge cases, what was ruled out and why, and what remains to do. The user's prompts and the lists of files and commands are kept by the host: do not repeat them, and do not speak for the user.`,
+    input_schema: {
+      type: 'object',
+      properties: {
+        summary: { type: 'string', description: 'The conclusion.' },
+        discard_from: {
+          type: 'integer',
+          description: 'The first turn to replace. A label [end of turn N] numbers what stands above it.',
+        },
+        discard_to: { type: 'integer', description: 'The last turn to replace. Leave out for all up to now.' },
+      },
+      required: ['summary', 'discard_from'],
+    },
+  },
+];
+
+/** The note that invites a squash. */
+export function hintFor(conversation: Conversation, suggestion: PricedSuggestion): string {
+  const { from, to, reason, forecast } = suggestion;
+  const frees = formatTokens(forecast.tokensBefore - forecast.tokensAfter);
+  return (
+    `Turns ${formatRange(suggestion)}: ${reason}. Squashing them frees about ${frees} of the context's ` +
+    `${formatTokens(conversation.contextTokens)} tokens. If you no longer need their details, call ${COMPACT_SCOPE} with ` +
+    `discard_from ${from} and discard_to ${to}. Otherwise carry on.`
+  );
+}
