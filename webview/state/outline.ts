@@ -65,10 +65,6 @@ export class Outline {
     return revision.value;
   }
 
-  touch(): void {
-    this.revision.value = this.revision.peek() + 1;
-  }
-
   row(n: number): TurnRow | undefined {
     this.track();
     return this.rows.get(n);
@@ -216,6 +212,10 @@ export class Outline {
   private isExpanded(item: Item): boolean {
     if (item.kind === 'episode') return this.episodes.isOpen(item.episode);
     return item.kind === 'group' ? !rangeAt(this.collapsed, item.from) : this.opened.has(item.id);
+  }
+
+  private touch(): void {
+    this.revision.value = this.revision.peek() + 1;
   }
 
   private refold(): void {

@@ -23,6 +23,8 @@ const REST = 400;
 export class Viewport {
   readonly position = signal<Position>('end');
   private readonly height = signal(window.innerHeight);
+  /** Moves the window without drawing its rows again, as a change of the outline would. */
+  private readonly layouts = signal(0);
   private element: HTMLElement | undefined;
   private knownScrollTop = 0;
   private resting: ReturnType<typeof setTimeout> | undefined;
@@ -42,7 +44,7 @@ export class Viewport {
   /** The slots to draw, and the space that the others take above and below. */
   window(): { slots: number[]; above: number; below: number } {
     const { heights } = this.outline;
-    this.outline.track();
+    this.track();
     const top = this.top();
     const first = heights.slotAt(top - OVERSCAN);
     const last = heights.slotAt(top + this.height.value + OVERSCAN);
@@ -56,7 +58,7 @@ export class Viewport {
   /** From the first slot on screen to the last. */
   inSight(): Turns {
     const { heights } = this.outline;
-    this.outline.track();
+    this.track();
     const top = this.top();
     return { from: heights.slotAt(top), to: heights.slotAt(top + this.height.value) };
   }
@@ -100,7 +102,7 @@ export class Viewport {
     if (align !== 'nearest') this.position.value = { slot, below: -this.depthOf(align) };
     else if (!this.window().slots.includes(slot)) this.position.value = { slot, below: -this.height.value / 3 };
     this.wanted = { id: item.id, align, text };
-    this.outline.touch();
+    this.layOut();
   }
 
   /** After drawing or resizing: records the real heights, then scrolls to where the position now lies. */
@@ -114,9 +116,18 @@ export class Viewport {
       if (this.outline.heights.measure(Number(slot.dataset.slot), slot.offsetHeight)) changed = true;
     }
     this.scrollTo(element, this.position.value === 'end' ? element.scrollHeight : this.top());
-    if (changed) return this.outline.touch();
+    if (changed) return this.layOut();
     this.showWanted(element);
     if (this.isAtEnd()) this.follow();
+  }
+
+  private layOut(): void {
+    this.layouts.value = this.layouts.peek() + 1;
+  }
+
+  private track(): void {
+    this.outline.track();
+    this.outline.track(this.layouts);
   }
 
   private showWanted(element: HTMLElement): void {
