@@ -3,11 +3,12 @@
 import { basename } from 'node:path';
 import { Catalog } from '../src/models/catalog';
 import type { Conversation } from '../src/conversation/conversation';
+import type { RequestEvent } from '../src/conversation/events';
 import { isAnswer } from '../src/conversation/turn';
 import { Bill } from '../src/replay/policy-bill';
 import { play } from '../src/replay/play';
 import { Product, PRODUCT_POLICIES } from '../src/replay/product';
-import { replay, REPLAY_MODEL } from '../src/replay/replay';
+import { type Recording, replay, REPLAY_MODEL } from '../src/replay/replay';
 import { type Script, scriptOf } from '../src/replay/script';
 import { DEFAULT_TOOL_CALL_LIMIT } from '../src/strategy/advisor';
 import type { Blocker, Trigger } from '../src/strategy/advice';
@@ -62,9 +63,9 @@ async function suggestionsIn(script: Script): Promise<{ turn: number; trigger: T
       super.wait(until);
     }
 
-    override request(): void {
+    override request(recorded: RequestEvent): void {
       this.look();
-      super.request();
+      super.request(recorded);
     }
 
     private look(): void {
@@ -131,14 +132,14 @@ async function score(conversations: Map<string, Conversation>): Promise<void> {
   held.print('Turns in labelled blocked stretches');
 }
 
-async function compare(conversations: Conversation[]): Promise<void> {
+async function compare(conversations: Recording[]): Promise<void> {
   const started = process.cpuUsage();
   const report = await replay(conversations, { catalog });
   const seconds = process.cpuUsage(started).user / 1e6;
   const expiring = await replay(conversations, { catalog, policies: ['squashline'], renewal: 'expire' });
   const policies = { ...report.policies, 'squashline, if old entries expire': expiring.policies['squashline']! };
   const never = report.policies['never']!.contextCost;
-  const rows = Object.entries(policies).map(([name, { contextCost, costs: _costs, ...counts }]) => [
+  const rows = Object.entries(policies).map(([name, { contextCost, costs: _costs, cuts: _cuts, ...counts }]) => [
     name,
     { dollars: Number(contextCost.toFixed(1)), againstNever: Number((contextCost / never).toFixed(3)), ...counts },
   ]);
@@ -155,7 +156,7 @@ async function main(): Promise<void> {
   for (const path of corpusFiles())
     conversations.set(basename(path, '.jsonl'), (await Transcript.open(path)).conversation);
   if (conversations.size === 0) return console.log('This benchmark needs the recorded conversations in .cache/corpus.');
-  await compare([...conversations.values()]);
+  await compare([...conversations].map(([path, conversation]) => ({ path, conversation })));
   await score(conversations);
 }
 

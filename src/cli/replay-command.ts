@@ -1,9 +1,9 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Catalog } from '../models/catalog';
-import type { Conversation } from '../conversation/conversation';
 import { formatDollars, formatTokens, messageOf, plural } from '../conversation/format';
-import { replay } from '../replay/replay';
+import { type Recording, replay } from '../replay/replay';
+import { costAgainst } from '../replay/report';
 import { openFile } from './opening';
 import { print, printable } from './printing';
 
@@ -14,8 +14,9 @@ export async function replayFiles(paths: string[], { model, json }: { model?: st
       `No recorded request was found in ${paths.join(', ')}. Name transcripts, or folders that hold them.`,
     );
   const recorded = report.policies['as-recorded']!.contextCost;
+  const against = (name: string): string => costAgainst(report.policies[name]!.contextCost, recorded);
   const row = (name: string, ...cells: (string | number)[]): string =>
-    name.padEnd(22) + cells.map((cell) => `${cell}`.padStart(15)).join('');
+    name.padEnd(29) + cells.map((cell) => `${cell}`.padStart(15)).join('');
   print(json, report, () => [
     row('Policy', 'Context cost', 'Of as-recorded', 'Mean context', 'Squashes', 'Re-reads', 'While blocked'),
     ...Object.entries(report.policies).map(
@@ -31,6 +32,11 @@ export async function replayFiles(paths: string[], { model, json }: { model?: st
         ),
     ),
     '',
+    `Against ${formatDollars(recorded)} as recorded, and with every suggestion taken, the context costs:`,
+    `  ${against('squashline-default')} with Squashline's agent and no setting changed`,
+    `  ${against('squashline-plugin')} with the plugin in Claude Code`,
+    `  ${against('squashline')} in automatic mode with the cache kept warm, which are both off by default`,
+    '',
     `${plural(report.conversations, 'conversation')}, ${plural(report.requests, 'request')}, at the API prices of ${report.model}, not a subscription's bill.`,
     `Ordinary output adds ${formatDollars(report.outputCost)} under every policy. The peers' policies are models of them.`,
     'A replay measures cost, not whether the task would still have succeeded.',
@@ -38,10 +44,10 @@ export async function replayFiles(paths: string[], { model, json }: { model?: st
 }
 
 /** A file that was named must open; one that was only found in a folder is reported and left out. */
-async function* conversationsIn(paths: string[]): AsyncGenerator<Conversation> {
+async function* conversationsIn(paths: string[]): AsyncGenerator<Recording> {
   for (const path of paths) {
     if (!(await stat(path).catch(() => undefined))?.isDirectory()) {
-      yield (await openFile(path)).conversation;
+      yield await openFile(path);
       continue;
     }
     const names = await readdir(path, { recursive: true });
@@ -51,7 +57,7 @@ async function* conversationsIn(paths: string[]): AsyncGenerator<Conversation> {
       const log = await openFile(join(path, name)).catch((error) =>
         console.error(printable(`squashline: left out: ${messageOf(error)}`)),
       );
-      if (log) yield log.conversation;
+      if (log) yield log;
     }
   }
 }

@@ -1,8 +1,8 @@
 // Walks one script past one policy. The rules here are the same for all of them.
 
 import { roleOf } from '../activity/roles';
-import type { ReplyEvent, ToolResultEvent } from '../conversation/events';
-import type { Call } from '../conversation/parts';
+import type { ReplyEvent, RequestEvent, ToolResultEvent } from '../conversation/events';
+import type { Call, Range } from '../conversation/parts';
 import type { Bill } from './policy-bill';
 import type { Content, Script } from './script';
 
@@ -21,7 +21,7 @@ export interface Playthrough {
   bill: Bill;
   /** Oldest first. */
   files: Map<string, FileInContext>;
-  countSquash(): void;
+  countSquash(range?: Range): void;
 }
 
 /** A policy in one conversation. It learns of each event only when that event's time has come. */
@@ -31,7 +31,7 @@ export interface Player {
   wait(until: number): void;
   add(content: Content): void;
   /** Compacts if it wants to, then pays for the agent's request. */
-  request(at: number): void;
+  request(recorded: RequestEvent): void;
   holds(path: string, turn: number): boolean;
 }
 
@@ -45,7 +45,11 @@ export async function play(
   const files = new Map<string, FileInContext>();
   let reply: ReplyEvent | undefined;
   let lastTurn = 0;
-  const countSquash = (): void => bill.countSquash(script.work.blockerAt(lastTurn) !== undefined);
+  const countSquash = (range?: Range): void =>
+    bill.countSquash(
+      script.work.blockerAt(lastTurn) !== undefined,
+      range && { file: script.file, at: lastTurn, from: range.from, to: range.to },
+    );
   const player = makePlayer({ script, bill, files, countSquash });
 
   const touch = (path: string, file: FileInContext): void => {
@@ -79,10 +83,11 @@ export async function play(
   };
 
   for (const event of script.events) {
+    bill.isMuted = script.repeated.has(event);
     player.wait(event.at);
     if (event.type === 'request') {
       if (pause) await pause();
-      player.request(event.at);
+      player.request(event);
       bill.countRequest(player.contextTokens);
       continue;
     }

@@ -2,12 +2,12 @@
 
 import type { Renewal } from '../cache/cache-figures';
 import { summaryInstruction } from '../compaction/instructions';
-import { type Context, totalsOf } from '../conversation/context';
+import { type Context, ORIGIN, totalsOf } from '../conversation/context';
 import { Conversation } from '../conversation/conversation';
 import type { RequestEvent } from '../conversation/events';
 import { memoryLog } from '../conversation/log';
 import { inOneGo } from '../conversation/long-work';
-import type { Marker, Usage } from '../conversation/parts';
+import type { Lifetime, Marker, Usage } from '../conversation/parts';
 import { rangeTokens } from '../conversation/range';
 import { isAnswer } from '../conversation/turn';
 import { Engine } from '../engine';
@@ -18,9 +18,9 @@ import { canCommit, prepare, type Wish } from '../rewrite/prepare';
 import { summarizerContext } from '../rewrite/summary-cost';
 import type { AdvisorMode } from '../strategy/advice';
 import { DEFAULT_TOOL_CALL_LIMIT } from '../strategy/advisor';
-import { type Moment, nextStep, type NextStep } from '../strategy/next-step';
+import { type Moment, nextStep, type NextStep, type Policy } from '../strategy/next-step';
 import type { Player, Playthrough } from './play';
-import { type Content, modelledSummaryTokens } from './script';
+import { type Content, modelledSummaryTokens, SYSTEM_TOKENS } from './script';
 import { SimulatedCache } from './simulated-cache';
 
 export interface ProductRules {
@@ -28,12 +28,28 @@ export interface ProductRules {
   atRequests: 'automatic' | 'manual';
   inPauses: AdvisorMode;
   keepWarm: boolean;
+  toolCallLimit?: number;
+  /** The requests are Claude Code's, which marks its system prompt and its last message and nothing else. */
+  inClient?: boolean;
+}
+
+/** The best that these settings can give: whatever is suggested is taken. */
+export function rulesFor({ advisorMode, keepWarm, toolCallLimit }: Policy): ProductRules {
+  return {
+    atRequests: advisorMode === 'manual' ? 'manual' : 'automatic',
+    inPauses: advisorMode,
+    keepWarm,
+    toolCallLimit,
+  };
 }
 
 export const PRODUCT_POLICIES: Record<string, ProductRules> = {
   squashline: { atRequests: 'automatic', inPauses: 'automatic', keepWarm: true },
   'squashline-suggest': { atRequests: 'automatic', inPauses: 'suggest', keepWarm: true },
   'squashline-untouched': { atRequests: 'manual', inPauses: 'manual', keepWarm: true },
+  'squashline-default': { atRequests: 'automatic', inPauses: 'suggest', keepWarm: false },
+  'squashline-default-untouched': { atRequests: 'manual', inPauses: 'manual', keepWarm: false },
+  'squashline-plugin': { atRequests: 'automatic', inPauses: 'manual', keepWarm: false, inClient: true },
 };
 
 /** It names nothing, so the ledger is as large as it can be. The summary's size is added to that. */
@@ -43,6 +59,7 @@ export class Product implements Player {
   readonly engine: Engine;
   private readonly api: SimulatedCache;
   private now = -Infinity;
+  private recordedLifetime: Lifetime = '5m';
 
   constructor(
     private readonly rules: ProductRules,
@@ -75,10 +92,11 @@ export class Product implements Player {
     engine.append({ ...content, binding: { prefix, afterThinking } });
   }
 
-  request(): void {
+  request(recorded: RequestEvent): void {
     const { engine, rules } = this;
+    this.recordedLifetime = recorded.markers.at(-1)?.lifetime ?? this.recordedLifetime;
     this.takeSteps('request', rules.atRequests, Infinity);
-    this.send('agent', engine.conversation.context, engine.markers('agent', rules.keepWarm));
+    this.send('agent', engine.conversation.context, this.markers('agent', engine.conversation.context));
   }
 
   holds(_path: string, turn: number): boolean {
@@ -86,7 +104,8 @@ export class Product implements Player {
   }
 
   private takeSteps(moment: Moment, advisorMode: AdvisorMode, until: number): void {
-    const policy = { advisorMode, toolCallLimit: DEFAULT_TOOL_CALL_LIMIT, keepWarm: this.rules.keepWarm };
+    const { keepWarm, toolCallLimit = DEFAULT_TOOL_CALL_LIMIT } = this.rules;
+    const policy = { advisorMode, toolCallLimit, keepWarm };
     for (const failed: NextStep[] = []; ;) {
       const step = nextStep(this.engine.advisor, { moment, now: this.now, policy, failed });
       if (!step || step.at >= until) return;
@@ -107,15 +126,25 @@ export class Product implements Player {
       const output = modelledSummaryTokens(rangeTokens(conversation, range));
       const input = engine.recorder.estimator.text(summaryInstruction(conversation, range, { action: 'squash' }));
       const context = summarizerContext(engine.cache, range, this.now);
-      this.send('summary', context, engine.markers('summary', this.rules.keepWarm, context), { input, output });
+      this.send('summary', context, this.markers('summary', context), { input, output });
       const written = inOneGo(
         prepare(engine, [{ ...byDigest, author: writer, summary: UNWRITTEN_SUMMARY, unwrittenTokens: output }]),
       );
       if (canCommit(written)) prepared = written;
     }
     commit(engine, prepared);
-    this.run.countSquash();
+    this.run.countSquash(range);
     return true;
+  }
+
+  private markers(purpose: RequestEvent['purpose'], context: Context): Marker[] {
+    if (!this.rules.inClient) return this.engine.markers(purpose, this.rules.keepWarm, context);
+    const { key, end } = totalsOf(context);
+    const lifetime = this.recordedLifetime;
+    return [
+      { key: ORIGIN.key, turn: 0, tokens: SYSTEM_TOKENS, lifetime },
+      { key, turn: context.at(-1)?.first ?? 0, tokens: SYSTEM_TOKENS + end, lifetime },
+    ];
   }
 
   private send(

@@ -1,4 +1,15 @@
+/** The policy that has the user's own settings. */
+export const OWN_SETTINGS = 'squashline-yours';
+
 export type CostPart = 'agent' | 'summary' | 'keepWarm' | 'reread';
+
+/** A squash of turns `from` to `to`, made when the conversation had `at` turns. */
+export interface ReplayedCut {
+  file: string;
+  at: number;
+  from: number;
+  to: number;
+}
 
 export interface PolicyResult {
   /** Dollars. */
@@ -9,6 +20,8 @@ export interface PolicyResult {
   whileBlocked: number;
   /** The parts of `contextCost`, by what the requests were for. */
   costs?: Record<CostPart, number>;
+  /** For Squashline's own policies. */
+  cuts?: ReplayedCut[];
 }
 
 export interface ReplayReport {
@@ -18,4 +31,9 @@ export interface ReplayReport {
   /** The agent's ordinary output, which is the same under every policy. */
   outputCost: number;
   policies: Record<string, PolicyResult>;
+}
+
+export function costAgainst(cost: number, recorded: number): string {
+  const percent = Math.round(100 * Math.abs(1 - cost / recorded));
+  return percent === 0 || recorded === 0 ? 'the same' : `${percent}% ${cost < recorded ? 'less' : 'more'}`;
 }

@@ -27,21 +27,31 @@ export function modelledSummaryTokens(range: number): number {
 export type Content = PromptEvent | ReplyEvent | ToolResultEvent | NoteEvent;
 
 export interface Script {
+  file: string;
   start: StartEvent;
   /** Its tokenizer gave the recorded sizes, so whatever a policy adds is counted with it too. */
   recordedModel: string;
   /** Their times never run backwards. */
   events: (Content | RequestEvent)[];
+  /** The requests that another file has been billed for, each with the events that led up to it. */
+  repeated: ReadonlySet<Content | RequestEvent>;
   /** The last turn before each recorded compaction. */
   compactions: number[];
   /** For judging compactions afterwards. No policy sees it. */
   work: Work;
 }
 
-export function scriptOf(recorded: Conversation, model: string): Script {
+export function scriptOf(
+  recorded: Conversation,
+  model: string,
+  file = '',
+  repeatedRequests: ReadonlySet<RequestEvent> = new Set(),
+): Script {
   const start: StartEvent = { ...recorded.start, model, effort: undefined, tokens: SYSTEM_TOKENS };
   const events: Script['events'] = [];
   const compactions: number[] = [];
+  const repeated = new Set<Content | RequestEvent>();
+  let ownCompactions = 0;
   let added: Content[] = [];
   let lastSize: number | undefined;
   let lastTurn = 0;
@@ -63,7 +73,13 @@ export function scriptOf(recorded: Conversation, model: string): Script {
     const size = promptSize(event.usage);
     if (lastSize !== undefined && size > lastSize) resize(added, size - lastSize);
     at = Math.max(at, event.at);
-    events.push({ ...event, at });
+    const copy = { ...event, at };
+    events.push(copy);
+    if (repeatedRequests.has(event)) {
+      for (const each of [...added, copy]) repeated.add(each);
+      compactions.length = ownCompactions;
+    }
+    ownCompactions = compactions.length;
     added = [];
     lastSize = size;
   };
@@ -81,7 +97,7 @@ export function scriptOf(recorded: Conversation, model: string): Script {
   };
   recorded.cursor(handlers).catchUp();
   const work = new Work(Conversation.from([start, ...events.filter(({ type }) => type !== 'request')]));
-  return { start, recordedModel: recorded.model, events, compactions, work };
+  return { file, start, recordedModel: recorded.model, events, repeated, compactions, work };
 }
 
 function resize(events: Content[], total: number): void {

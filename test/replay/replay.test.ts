@@ -9,7 +9,8 @@ import { Scene, task } from '../strategy/scene';
 
 const MINUTE = 60_000;
 const catalog = new Catalog();
-const run = async (scene, ...policies) => (await replay([scene.conversation], { catalog, policies })).policies;
+const recording = ({ conversation }, path = 'one.jsonl') => ({ path, conversation });
+const run = async (scene, ...policies) => (await replay([recording(scene)], { catalog, policies })).policies;
 
 /** Records a request of this size, whatever the turns hold. */
 function requested(scene, size, minutesLater = 0) {
@@ -65,6 +66,17 @@ describe('the product', () => {
     expect(squashline!.contextCost).toBeLessThan(untouched!.contextCost);
   });
 
+  it("lists its cuts, and prices the user's own settings", async () => {
+    const settings = { advisorMode: 'suggest', keepWarm: false, toolCallLimit: 50 } as const;
+    const { policies } = await replay([recording(tasks(4), 'four.jsonl')], { catalog, settings });
+    const { cuts, squashes } = policies['squashline']!;
+    expect(cuts).toHaveLength(squashes);
+    expect(cuts![0]).toMatchObject({ file: 'four.jsonl', from: 1 });
+    for (const { at, to } of cuts!) expect(to).toBeLessThanOrEqual(at);
+    expect(policies['squashline-yours']).toEqual(policies['squashline-default']);
+    expect(policies['squashline-plugin']!.costs!.keepWarm).toBe(0);
+  });
+
   it('squashes in a pause only in automatic mode, and cannot see how long the pause will be', async () => {
     const away = (minutes) => {
       const scene = tasks(1);
@@ -80,6 +92,23 @@ describe('the product', () => {
     const scene = requested(requested(task(), 20_000).fail(), 500_000).explore(1);
     const policies = await run(requested(scene, 950_000), 'squashline-untouched');
     expect(policies['squashline-untouched']).toMatchObject({ squashes: 1, whileBlocked: 1 });
+  });
+});
+
+describe('the peers that compact early', () => {
+  it('dcp compacts above 50K only at a prompt, and keeps its earlier summaries', async () => {
+    const scene = requested(task(), 20_000);
+    requested(scene.explore(1), 80_000).answer('Done.');
+    expect((await run(scene, 'dcp')).dcp!.squashes).toBe(0);
+    requested(scene.prompt('Next'), 80_100);
+    expect((await run(scene, 'dcp')).dcp!.squashes).toBe(1);
+  });
+
+  it('cliff pays for no summary, and keeps its last three turns', async () => {
+    const scene = requested(task(), 20_000).read('old.ts');
+    requested(scene, 100_000).explore(2).read('new.ts');
+    requested(scene, 125_000).edit('new.ts').edit('old.ts');
+    expect((await run(scene, 'cliff')).cliff).toMatchObject({ squashes: 1, rereads: 1, costs: { summary: 0 } });
   });
 });
 
@@ -115,16 +144,31 @@ describe('the simulated cache', () => {
 
 describe('a replay', () => {
   it('shows the recorded usage apart from the output, and skips a conversation with no request', async () => {
-    const report = await replay([paused(0).scene.conversation, task().conversation], { catalog });
+    const report = await replay([recording(paused(0).scene), recording(task())], { catalog });
     expect(report).toMatchObject({ conversations: 1, requests: 3, outputCost: expect.closeTo(0.006, 6) });
     expect(report.policies['as-recorded']!.contextCost).toBeCloseTo(0.575, 6);
-    expect(Object.keys(report.policies)).toHaveLength(13);
+    expect(Object.keys(report.policies)).toHaveLength(18);
+  });
+
+  it('bills the requests that a copy or a fork shares with its original once, in either order', async () => {
+    const original = recording(paused(0).scene.read('c.ts'));
+    const fork = recording(requested(paused(0).scene.read('c.ts'), 50_000));
+    const alone = await replay([fork], { catalog });
+    for (const files of [
+      [original, fork],
+      [fork, original],
+    ]) {
+      const both = await replay(files, { catalog });
+      expect(both.requests).toBe(4);
+      for (const [name, { contextCost }] of Object.entries(alone.policies))
+        expect(both.policies[name]!.contextCost, name).toBeCloseTo(contextCost, 6);
+    }
   });
 
   it('leaves the conversation as it was', async () => {
     const { conversation } = paused(10).scene;
     const before = structuredClone(conversation.events);
-    await replay([conversation], { catalog });
+    await replay([recording({ conversation })], { catalog });
     expect(conversation.events).toEqual(before);
   });
 
@@ -135,10 +179,7 @@ describe('a replay', () => {
 
   it.skipIf(!corpusFolder())('prices every quirk of the recorded transcripts', { timeout: 60_000 }, async () => {
     const transcripts = await Promise.all(corpusFiles('claude-code-edge').map((path) => Transcript.open(path)));
-    const report = await replay(
-      transcripts.map(({ conversation }) => conversation),
-      { catalog },
-    );
+    const report = await replay(transcripts, { catalog });
     for (const { contextCost } of Object.values(report.policies)) expect(contextCost).toBeGreaterThan(0);
   });
 });

@@ -52,7 +52,7 @@ test.each([
     rereads: 0,
     whileBlocked: 0,
   });
-  const policies = { 'as-recorded': policy(220), squashline: policy(cost) };
+  const policies = { 'as-recorded': policy(220), 'squashline-yours': policy(cost) };
   const sidebar = await Sidebar.open({
     replay: { model: 'm', conversations: 2, requests: 9, outputCost: 41, policies },
   });

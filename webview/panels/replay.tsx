@@ -1,28 +1,25 @@
 import './replay.css';
 import type { VNode } from 'preact';
 import { formatDollars, formatTokens, plural } from '../../src/conversation/format';
-import type { PolicyResult, ReplayReport } from '../../src/replay/report';
+import { costAgainst, OWN_SETTINGS, type PolicyResult, type ReplayReport } from '../../src/replay/report';
 import { Action } from '../controls/parts';
 import { useStore } from '../state/hooks';
 
 const POLICY_NAMES: Record<string, string> = {
   'as-recorded': 'As recorded',
-  squashline: 'Squashline, automatic',
-  'squashline-suggest': 'Every suggestion taken',
+  [OWN_SETTINGS]: 'Squashline, your settings',
+  'squashline-plugin': 'The plugin in Claude Code',
+  squashline: 'Automatic, with cache upkeep',
+  'squashline-default-untouched': 'No suggestion taken, no upkeep',
   'squashline-untouched': 'Cache upkeep alone',
   never: 'Never compacted',
 };
-
-function change(cost: number, recorded: number): string {
-  const percent = Math.round(100 * Math.abs(1 - cost / recorded));
-  return percent === 0 ? 'the same' : `${percent}% ${cost < recorded ? 'less' : 'more'}`;
-}
 
 export function Replay({ report }: { report: ReplayReport }): VNode {
   const store = useStore();
   const { policies, outputCost } = report;
   const recorded = policies['as-recorded']?.contextCost;
-  const ours = policies.squashline?.contextCost;
+  const ours = policies[OWN_SETTINGS]?.contextCost;
   const longest = Math.max(...Object.values(policies).map((policy) => policy.contextCost)) + outputCost;
   const width = (dollars: number): string => `${longest > 0 ? (100 * dollars) / longest : 0}%`;
   const close = (): void => store.post({ type: 'closeReplay' });
@@ -34,8 +31,9 @@ export function Replay({ report }: { report: ReplayReport }): VNode {
       </div>
       {!!recorded && ours !== undefined && (
         <div>
-          <div class="headline">Context costs {change(ours, recorded)}</div>
-          {formatDollars(ours)} with Squashline, against {formatDollars(recorded)} as recorded.
+          <div class="headline">Context costs {costAgainst(ours, recorded)}</div>
+          {formatDollars(ours)} with your settings and every suggestion taken, against {formatDollars(recorded)} as
+          recorded.
         </div>
       )}
       <div class="muted small">
@@ -54,7 +52,7 @@ export function Replay({ report }: { report: ReplayReport }): VNode {
             </div>
             <div class="policy-facts muted small">
               {!!recorded && name !== 'as-recorded' && (
-                <span class="heading">{change(policy.contextCost, recorded)}</span>
+                <span class="heading">{costAgainst(policy.contextCost, recorded)}</span>
               )}
               {factsOf(policy).map((fact) => (
                 <span>{fact}</span>

@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import type { Conversation } from '../../conversation/conversation';
 import { formatTokens, plural } from '../../conversation/format';
 import { continueHere, currentTranscript } from '../../host/actions';
 import type { Services } from '../../open/services';
-import { replay } from '../../replay/replay';
+import { type Recording, replay } from '../../replay/replay';
+import { OWN_SETTINGS } from '../../replay/report';
 import { Pace } from '../../storage/pace';
 import { claudeFolder, listTranscripts } from '../../transcripts/finding/transcript-listing';
 import { Transcript } from '../../transcripts/transcript';
@@ -14,7 +14,7 @@ import { writeSquashed } from '../../transcripts/copy/writer';
 import { age, type Choice, type Commands, pick, plain } from './command-context';
 
 type Listed = Awaited<ReturnType<typeof listTranscripts>>;
-const OUR_POLICIES = ['as-recorded', 'squashline-untouched', 'squashline-suggest', 'squashline'];
+const OUR_POLICIES = ['as-recorded', OWN_SETTINGS, 'squashline-default-untouched', 'squashline-plugin', 'squashline'];
 const IN_USE_MS = 30 * 60_000;
 const AT_ONCE_MS = 60_000;
 const BROWSE: Choice<string> = { label: '$(folder-opened) Browse…', alwaysShow: true, value: '' };
@@ -81,20 +81,29 @@ export const transcriptCommands: Commands = {
       title: 'Replaying conversations',
       cancellable: true,
     };
-    const report = await vscode.window.withProgress(options, (progress, token) => {
-      async function* conversations(): AsyncGenerator<Conversation> {
+    const report = await vscode.window.withProgress(options, async (progress, token) => {
+      async function* conversations(): AsyncGenerator<Recording> {
         for (const { path } of files!) {
           if (token.isCancellationRequested) return;
           progress.report({ increment: 100 / files!.length });
           // The report counts the conversations that it is about.
           const transcript = await Transcript.open(path).catch(() => undefined);
-          if (transcript) yield transcript.conversation;
+          if (transcript) yield transcript;
         }
       }
       const pace = new Pace();
-      const pause = async (): Promise<void> => (pace.isDue ? pace.rest() : undefined);
-      return replay(conversations(), { catalog: services.catalog, policies: OUR_POLICIES, pause });
+      const pause = async (): Promise<void> => {
+        if (pace.isDue) await pace.rest();
+        if (token.isCancellationRequested) throw new vscode.CancellationError();
+      };
+      const how = { catalog: services.catalog, policies: OUR_POLICIES, settings: services.settings(), pause };
+      const whole = await replay(conversations(), how).catch((error: unknown) => {
+        if (!token.isCancellationRequested) throw error;
+      });
+      return token.isCancellationRequested ? undefined : whole;
     });
+    // A part of the conversations would pass for all of them.
+    if (!report) return host.tell('The replay was cancelled, so there are no figures.');
     host.update({ replay: report });
     await view.reveal();
   },
