@@ -44,3 +44,7 @@ export function messageOf(error: unknown): string {
 export function turnLabel(turn: number): string {
   return `[end of turn ${turn}]`;
 }
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

@@ -1,5 +1,6 @@
 // One record as one line of JSON: its frame first and its `body` last, so that the head can be parsed alone.
 
+import { isObject } from '../conversation/format';
 import { damage } from './errors';
 import type { Line } from './lines';
 
@@ -20,10 +21,6 @@ export interface Source {
   path: string;
   /** Asked when a body is first touched. */
   bodyProblem?: (head: Fields, body: unknown) => string | undefined;
-}
-
-export function isObject(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 const FRAME = /^\{"seq":([1-9]\d*),("more":true,)?/;

@@ -11,7 +11,7 @@ import type { Call } from '../conversation/parts';
 import { type ReplyTurn, resultOf, type Turn } from '../conversation/turn';
 import { Recorder } from '../recording';
 import { Pace } from '../storage/pace';
-import { NO_RESULT } from './fold';
+import { NO_RESULT } from './folding/fold';
 
 const MAX_NAME_LENGTH = 64;
 /** Half of what a request can hold, so that there is room to go on. */

@@ -3,11 +3,11 @@ import type { Conversation } from '../conversation/conversation';
 import type { LogEvent } from '../conversation/events';
 import type { Log, LogListener } from '../conversation/log';
 import { Pace } from '../storage/pace';
-import { Fold } from './fold';
-import { follow } from './follow';
+import { Fold } from './folding/fold';
+import { follow } from './files/follow';
 import type { Problem } from './lines/line';
-import { Overlay } from './overlay';
-import { Source } from './threads/source';
+import { StoredOverlay } from './files/stored-overlay';
+import { Source } from './files/source';
 
 interface OpenOptions {
   /** Where our squashes and pins are kept. Without it they last until the transcript is closed. */
@@ -25,7 +25,7 @@ export class Transcript implements Log {
   private constructor(
     readonly path: string,
     private readonly options: OpenOptions,
-    private state: { source: Source; overlay: Overlay; fold: Fold },
+    private state: { source: Source; overlay: StoredOverlay; fold: Fold },
   ) {}
 
   static open(path: string, options: OpenOptions = {}): Promise<Transcript> {
@@ -34,7 +34,7 @@ export class Transcript implements Log {
 
   private static async openChain(path: string, options: OpenOptions, chain: string | undefined): Promise<Transcript> {
     const source = await Source.read(path, chain);
-    const overlay = await Overlay.read(options.overlayFolder, source.thread);
+    const overlay = await StoredOverlay.read(options.overlayFolder, source.thread);
     return new Transcript(path, options, { source, overlay, fold: await foldAfresh(source, overlay) });
   }
 
@@ -105,7 +105,8 @@ export class Transcript implements Log {
     const isRewritten = !(await source.readMore());
     if (isRewritten) source = await Source.read(this.path, source.chain);
     const { overlayFolder } = this.options;
-    if (overlayFolder && (isRewritten || overlay.isStale)) overlay = await Overlay.read(overlayFolder, source.thread);
+    if (overlayFolder && (isRewritten || overlay.isStale))
+      overlay = await StoredOverlay.read(overlayFolder, source.thread);
 
     // Events never change, so a reply that has gained a line since it was shown takes a new conversation.
     if (isRewritten || overlay !== this.state.overlay || source.thread.revisedFrom < fold.count) {
@@ -122,7 +123,7 @@ export function isTranscript(log: Log): log is Transcript {
   return log instanceof Transcript;
 }
 
-async function foldAfresh(source: Source, overlay: Overlay): Promise<Fold> {
+async function foldAfresh(source: Source, overlay: StoredOverlay): Promise<Fold> {
   const { count } = overlay;
   const fold = new Fold(source.thread);
   await foldRest(fold, overlay, false);
@@ -130,11 +131,8 @@ async function foldAfresh(source: Source, overlay: Overlay): Promise<Fold> {
   return overlay.count === count ? fold : foldAfresh(source, overlay);
 }
 
-async function foldRest(fold: Fold, overlay: Overlay, waitForReply: boolean): Promise<void> {
+async function foldRest(fold: Fold, overlay: StoredOverlay, waitForReply: boolean): Promise<void> {
   const pace = new Pace();
   fold.thread.revisedFrom = Infinity;
-  for (let fact = fold.advance(waitForReply); fact; fact = fold.advance(waitForReply)) {
-    overlay.applyAfter(fact.id, fold);
-    if (pace.isDue) await pace.rest();
-  }
+  while (overlay.advance(fold, waitForReply)) if (pace.isDue) await pace.rest();
 }

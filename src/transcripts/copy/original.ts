@@ -2,7 +2,7 @@
 
 import type { Line } from './chain';
 import { type Entry, objectOf, stringOf } from '../lines/entry';
-import { EntryReader } from '../lines/entry-reader';
+import { EntryReader } from '../files/entry-reader';
 import type { ThreadStep } from '../threads/facts';
 import type { Thread } from '../threads/thread';
 

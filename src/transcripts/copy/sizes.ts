@@ -4,7 +4,7 @@ import type { Context, Segment } from '../../conversation/context';
 import { promptSize } from '../../conversation/parts';
 import { resultOf } from '../../conversation/turn';
 import type { Entry } from '../lines/entry';
-import type { Fold } from '../fold';
+import type { Fold } from '../folding/fold';
 
 const TOLERANCE = 0.02;
 

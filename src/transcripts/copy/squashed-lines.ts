@@ -8,7 +8,7 @@ import { Chain, type Line } from './chain';
 import { blocksOf } from '../lines/content';
 import { type Entry, objectOf } from '../lines/entry';
 import type { CompactionStep, ThreadStep } from '../threads/facts';
-import type { Fold } from '../fold';
+import type { Fold } from '../folding/fold';
 import { marked } from '../lines/marks';
 import { isSnapshot, type Original } from './original';
 import { billsHold, estimatedUsage, sizesOf } from './sizes';

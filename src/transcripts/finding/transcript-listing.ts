@@ -5,7 +5,7 @@ import { isAbsolute, join, relative, sep } from 'node:path';
 import { promptSize } from '../../conversation/parts';
 import { userContent } from '../lines/content';
 import { countOf, type Entry, objectOf, stringOf, usageOf } from '../lines/entry';
-import { readRange } from '../lines/entry-reader';
+import { readRange } from '../files/entry-reader';
 import { parseLine } from '../lines/line';
 import { mayLieIn } from './projects';
 import { Title } from '../threads/title';
@@ -86,7 +86,7 @@ async function readHead(path: string, size: number, title: Title): Promise<strin
   let hasReply = false;
   for (const window of WINDOWS) {
     for (const line of linesOf(await readRange(path, 0, Math.min(window, size)))) {
-      for (const entry of parseLine(line, false).entries) {
+      for (const entry of parseLine(line.toString(), false).entries) {
         title.takeEntry(entry);
         if (!entry.uuid || entry.isSidechain === true) continue;
         cwd ??= stringOf(entry.cwd);
@@ -105,7 +105,7 @@ async function readTail(path: string, size: number, title: Title): Promise<numbe
   for (const window of WINDOWS) {
     const lines = linesOf(await readRange(path, Math.max(0, size - window), size));
     const entriesWith = (line: Buffer, ...marks: string[]): Entry[] =>
-      marks.some((mark) => line.includes(mark)) ? parseLine(line, false).entries : [];
+      marks.some((mark) => line.includes(mark)) ? parseLine(line.toString(), false).entries : [];
     for (const line of lines) for (const entry of entriesWith(line, '-title"')) title.takeEntry(entry);
     for (const line of lines.toReversed()) {
       const tokens = entriesWith(line, '"usage"', '"postTokens"').map(contextSize).findLast(Boolean);

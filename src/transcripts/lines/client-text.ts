@@ -1,10 +1,11 @@
 // Parts what the user typed from what the client wrote in the user's role.
 
-import { stripVTControlCharacters } from 'node:util';
-
 /** What a line says of its author: `typed` at the prompt, sent for a `human` by some front end, or nothing. */
 export type Label = 'typed' | 'human' | undefined;
 
+/** Colours and cursor moves, links and titles, and character sets. */
+// oxlint-disable-next-line no-control-regex
+const TERMINAL_CODE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\([A-Z])/g;
 const REMINDER = 'system-reminder';
 /** Put before a prompt, which may follow in the same text. */
 const CONTEXT = /^(?:system[-_](?:reminder|instruction)|ide_(?:opened_file|selection|diagnostics))$/;
@@ -38,7 +39,7 @@ export function partText(whole: string, label: Label, hasOtherText: boolean): { 
 
   let own = whole;
   for (let end = clientEnd(own, label); end > 0; end = clientEnd(own, label)) {
-    notes.push(stripVTControlCharacters(own.slice(0, end)).trim());
+    notes.push(own.slice(0, end).replace(TERMINAL_CODE, '').trim());
     own = own.slice(end).trimStart();
   }
   const reminder = isWrapped ? own.indexOf(`\n<${REMINDER}>`) : -1;

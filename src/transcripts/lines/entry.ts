@@ -1,7 +1,7 @@
 // One JSON object of a transcript. Any field may be missing or of another type, so each is read through a guard.
 
 import type { Usage } from '../../conversation/parts';
-import { isObject } from '../../storage/record';
+import { isObject } from '../../conversation/format';
 
 export type Entry = Record<string, unknown>;
 

@@ -2,7 +2,7 @@
 
 import { LedgerEntry } from '../../conversation/cuts';
 import type { Author } from '../../conversation/parts';
-import { isObject } from '../../storage/record';
+import { isObject } from '../../conversation/format';
 import { countOf, type Entry, listOf, objectOf, stringOf } from './entry';
 
 const AUTHORS: Author[] = ['digest', 'user', 'summarizer', 'agent'];

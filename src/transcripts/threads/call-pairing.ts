@@ -1,6 +1,5 @@
 // Pairs tool calls with their results by id, in whichever order the lines were written.
 
-import { isDeepStrictEqual } from 'node:util';
 import type { ToolUseBlock } from '../../conversation/blocks';
 import type { FileChange } from '../../conversation/parts';
 import { resultBlocks } from '../lines/content';
@@ -69,13 +68,17 @@ export class Calls {
     if (typeof callId === 'string' && typeof agentId === 'string') this.agents.set(callId, agentId);
   }
 
+  replyOf(callId: string): ReplyStep | undefined {
+    return this.calls.get(callId)?.reply;
+  }
+
   isError(callId: string): boolean {
     return this.calls.get(callId)?.result?.output?.isError === true;
   }
 
   /** A subagent in the background goes on editing after its call has its result. */
   setDelegatedChanges(callId: string, changes: FileChange[]): void {
-    if (isDeepStrictEqual(changes, this.delegatedChanges.get(callId) ?? [])) return;
+    if (JSON.stringify(changes) === JSON.stringify(this.delegatedChanges.get(callId) ?? [])) return;
     this.delegatedChanges.set(callId, changes);
     const result = this.calls.get(callId)?.result;
     if (result) this.revise(result.index);

@@ -14,6 +14,8 @@ interface StepBase extends FactBase {
   /** The step before it on its branch. */
   parent: ThreadStep | undefined;
   depth: number;
+  /** Its number. A compaction is no turn, unless the file begins with it. */
+  turn?: number;
   /** The parent link of its first line. */
   parentUuid: string | undefined;
 }

@@ -3,7 +3,7 @@
 
 import { textOf } from '../../conversation/blocks';
 import { type Effort, promptSize } from '../../conversation/parts';
-import { isObject } from '../../storage/record';
+import { isObject } from '../../conversation/format';
 import { Calls } from './call-pairing';
 import { blocksOf, replyBlocks, resultBlocks, userContent } from '../lines/content';
 import { type Entry, listOf, modelOf, objectOf, stringOf, usageOf } from '../lines/entry';
@@ -44,6 +44,7 @@ export class Thread {
   revisedFrom = Infinity;
   /** The last reply, until a line shows that it has ended. */
   openReply: ReplyStep | undefined;
+  turnCount = 0;
   private tip: ThreadStep | undefined;
   private readonly title = new Title();
   private readonly missingParents = new Map<string, Place>();
@@ -237,6 +238,7 @@ export class Thread {
   }
 
   private addStep(step: ThreadStep): Place {
+    if (step.kind !== 'compaction' || !step.parent) step.turn = ++this.turnCount;
     this.facts.push(step);
     this.openReply = undefined;
     this.tip = step;

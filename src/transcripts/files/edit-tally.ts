@@ -8,7 +8,7 @@ import { type Position, readLines } from '../../storage/lines';
 import { blocksOf, replyBlocks, resultBlocks } from '../lines/content';
 import { type Entry, objectOf, stringOf } from '../lines/entry';
 import { parseLine } from '../lines/line';
-import { changesOf, linesOf } from './edit-size';
+import { changesOf, linesOf } from '../threads/edit-size';
 
 export interface Edit {
   at: number;
@@ -58,7 +58,7 @@ export class EditTally {
     const { next } = await readLines(
       path,
       ({ bytes, terminated }) => {
-        if (isWanted(bytes)) for (const entry of parseLine(bytes, terminated).entries) this.add(entry);
+        if (isWanted(bytes)) for (const entry of parseLine(bytes.toString(), terminated).entries) this.add(entry);
       },
       this.position,
     );

@@ -1,6 +1,6 @@
 import { unwatchFile, watchFile } from 'node:fs';
-import type { LogListener } from '../conversation/log';
-import type { Transcript } from './transcript';
+import type { LogListener } from '../../conversation/log';
+import type { Transcript } from '../transcript';
 
 const POLL_INTERVAL = 300;
 /** Not every client marks the end of a reply. After this much quiet, it is taken as whole. */

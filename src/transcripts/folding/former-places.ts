@@ -1,6 +1,6 @@
 // An earlier release read some lines otherwise, so an event that it laid over a transcript may name a fact that is gone.
 
-import type { Fact } from './threads/facts';
+import type { Fact } from '../threads/facts';
 
 /** A title was named by the number of facts before it. */
 const COUNTED_TITLE = /^title\/(\d+)$/;

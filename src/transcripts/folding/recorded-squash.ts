@@ -1,14 +1,14 @@
 // The squashes that a transcript itself records: the client's compactions, and conclusions that we wrote into it.
 
-import type { Estimator } from '../models/estimate';
-import { textBlock, textOf } from '../conversation/blocks';
-import type { Conversation } from '../conversation/conversation';
-import type { Squash } from '../conversation/cuts';
-import type { Range } from '../conversation/parts';
-import type { ReplyTurn } from '../conversation/turn';
-import { stringOf } from './lines/entry';
-import type { WrittenConclusion } from './lines/marks';
-import type { CompactionStep } from './threads/facts';
+import type { Estimator } from '../../models/estimate';
+import { textBlock, textOf } from '../../conversation/blocks';
+import type { Conversation } from '../../conversation/conversation';
+import type { Squash } from '../../conversation/cuts';
+import type { Range } from '../../conversation/parts';
+import type { ReplyTurn } from '../../conversation/turn';
+import { stringOf } from '../lines/entry';
+import type { WrittenConclusion } from '../lines/marks';
+import type { CompactionStep } from '../threads/facts';
 
 /** Our own ids count up from the highest so far, so they never reach the next multiple of this. */
 const ID_STRIDE = 1_000_000;

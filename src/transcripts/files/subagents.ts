@@ -3,11 +3,11 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type Entry, objectOf, stringOf } from '../lines/entry';
-import { byFile } from './edit-size';
+import { byFile } from '../threads/edit-size';
 import { type Edit, EditTally } from './edit-tally';
-import { grouped } from './grouped';
-import type { Sidechains } from './sidechains';
-import type { Thread } from './thread';
+import { grouped } from '../threads/grouped';
+import type { Sidechains } from '../threads/sidechains';
+import type { Thread } from '../threads/thread';
 
 /** An id from a transcript becomes part of a path. */
 const PLAIN_ID = /^[\w-]{1,128}$/;

@@ -4,8 +4,8 @@ import type { Stats } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { explain } from '../../storage/errors';
 import { type Line, type Position, readLines, statFile } from '../../storage/lines';
-import type { Entry } from './entry';
-import { parseLine, type Problem } from './line';
+import type { Entry } from '../lines/entry';
+import { parseLine, type Problem } from '../lines/line';
 
 const MAX_DAMAGED_LINES = 10_000;
 /** A transcript has a linked entry long before either of these. */
@@ -49,7 +49,7 @@ export class EntryReader {
   }
 
   private takeLine({ bytes, number, end, terminated }: Line, take: (entry: Entry, line: number) => void): void {
-    const { entries, isDamaged } = parseLine(bytes, terminated);
+    const { entries, isDamaged } = parseLine(bytes.toString(), terminated);
     if (isDamaged && terminated) this.problems.push({ line: number, reason: 'It is not a complete JSON object.' });
     for (const entry of entries.slice(this.taken)) {
       this.hasLinkedEntry ||= 'uuid' in entry && 'parentUuid' in entry;

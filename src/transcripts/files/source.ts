@@ -1,10 +1,10 @@
 // One agent's thread in a file: the file's own agent, or a subagent whose lines lie between that agent's.
 
-import { EntryReader, notTranscript } from '../lines/entry-reader';
+import { EntryReader, notTranscript } from './entry-reader';
 import type { Problem } from '../lines/line';
-import { Sidechains } from './sidechains';
+import { Sidechains } from '../threads/sidechains';
 import { Subagents } from './subagents';
-import { Thread } from './thread';
+import { Thread } from '../threads/thread';
 
 export class Source {
   readonly thread = new Thread();

@@ -1,14 +1,14 @@
 // Turns a thread's facts into the events of a conversation.
 
-import { DEFAULT_MODEL } from '../models/catalog';
-import { estimatorFor } from '../models/estimate';
-import { isThinking, type ReplyBlock, textBlock } from '../conversation/blocks';
-import { totalsOf } from '../conversation/context';
-import { Conversation } from '../conversation/conversation';
-import type { Squash } from '../conversation/cuts';
-import { FORMAT_VERSION, type LogEvent } from '../conversation/events';
-import type { Lifetime, Range, Usage } from '../conversation/parts';
-import { Recorder, type ToolOutput } from '../recording';
+import { DEFAULT_MODEL } from '../../models/catalog';
+import { estimatorFor } from '../../models/estimate';
+import { isThinking, type ReplyBlock, textBlock } from '../../conversation/blocks';
+import { totalsOf } from '../../conversation/context';
+import { Conversation } from '../../conversation/conversation';
+import type { Squash } from '../../conversation/cuts';
+import { FORMAT_VERSION, type LogEvent } from '../../conversation/events';
+import type { Lifetime, Range, Usage } from '../../conversation/parts';
+import { Recorder, type ToolOutput } from '../../recording';
 import type {
   CompactionStep,
   Fact,
@@ -17,11 +17,11 @@ import type {
   ReplyStep,
   ResultFact,
   ThreadStep,
-} from './threads/facts';
+} from '../threads/facts';
 import { compactionSquash, writtenSquash } from './recorded-squash';
 import { ShellFolder } from './shell-folder';
-import { changesOf } from './threads/edit-size';
-import type { Thread } from './threads/thread';
+import { changesOf } from '../threads/edit-size';
+import type { Thread } from '../threads/thread';
 
 export const NO_RESULT: ToolOutput = {
   content: [textBlock('The transcript holds no result for this call, so its outcome is unknown.')],
@@ -108,7 +108,7 @@ export class Fold {
         return this.addNote(fact);
       case 'compaction':
         // A file can begin with a summary. It is then the only trace of what it replaced, and stands in for it.
-        if (!fact.parent) this.addTurn(fact, this.recorder.reply([textBlock(fact.summary || '…')], fact.at));
+        if (fact.turn) this.addTurn(fact, this.recorder.reply([textBlock(fact.summary || '…')], fact.at));
         this.tip = fact;
         return this.compact(fact);
       case 'move':

@@ -1,10 +1,10 @@
 // The client's shell stays where a `cd` left it, so a relative path in a later command starts from there.
 
-import { describeCall } from '../activity/describe-call';
-import { projectPath } from '../activity/project-paths';
-import type { ToolUseBlock } from '../conversation/blocks';
-import type { Call } from '../conversation/parts';
-import { stringOf } from './lines/entry';
+import { describeCall } from '../../activity/describe-call';
+import { projectPath } from '../../activity/project-paths';
+import type { ToolUseBlock } from '../../conversation/blocks';
+import type { Call } from '../../conversation/parts';
+import { stringOf } from '../lines/entry';
 
 const MOVE = /(?:^|[;&\n]) ?cd (?:"([^"\n]+)"|([^\s;&|"]+))/g;
 

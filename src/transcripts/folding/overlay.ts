@@ -1,23 +1,13 @@
 // Our own events on a transcript. They are kept on our side, and name their place by the transcript's own ids.
 
-import { createHash } from 'node:crypto';
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Cut } from '../conversation/cuts';
-import { FORMAT_VERSION, type HistoryEvent, type LogEvent } from '../conversation/events';
-import type { Range } from '../conversation/parts';
-import { admit, placeProblem } from '../storage/admission';
-import { damage, StorageError } from '../storage/errors';
-import { migrated } from '../storage/migration';
-import { RecordFile } from '../storage/record-file';
-import { bodyProblem, headProblem } from '../storage/validation';
-import { listOf, stringOf } from './lines/entry';
+import type { Cut } from '../../conversation/cuts';
+import type { HistoryEvent, LogEvent } from '../../conversation/events';
+import type { Range } from '../../conversation/parts';
+import { placeProblem } from '../../conversation/place-problem';
 import type { Fold } from './fold';
-import { FormerPlaces } from './former-places';
-import type { Thread } from './threads/thread';
 
 /** Whether each kind of event can be laid over a transcript. The others are its client's to make. */
-const IS_OURS: Record<LogEvent['type'], boolean> = {
+export const IS_OURS: Record<LogEvent['type'], boolean> = {
   rewrite: true,
   undo: true,
   redo: true,
@@ -40,7 +30,9 @@ const IS_OURS: Record<LogEvent['type'], boolean> = {
   rewind: false,
 };
 
-interface Placed {
+export interface Placed {
+  /** The id of the last fact that had been read when it was made. */
+  after: string;
   event: LogEvent;
   /** The ids of the turns that it names. */
   turnIds: string[];
@@ -49,63 +41,32 @@ interface Placed {
 export class Overlay {
   /** How many events it holds. */
   count = 0;
-  /** By the id of the last fact that had been read when they were made. */
   private readonly placed = new Map<string, Placed[]>();
-  private file: RecordFile | undefined;
-  private size = 0;
 
-  /** Without a folder, the events stay in memory. */
-  static async read(folder: string | undefined, thread: Thread): Promise<Overlay> {
-    const overlay = new Overlay();
-    if (!folder) return overlay;
-    const [session] = thread.sessions;
-    const [firstLine] = thread.places.keys();
-    const path = join(
-      folder,
-      `${createHash('sha256').update(`${session} ${firstLine}`).digest('hex').slice(0, 32)}.jsonl`,
-    );
-    overlay.size = sizeOf(path);
-    let places: FormerPlaces | undefined;
-    overlay.file = await RecordFile.readIfPresent({ path, bodyProblem }, (record, line) => {
-      const { format, after, turnIds, ...fields } = record;
-      if (typeof format !== 'number' || format > FORMAT_VERSION) {
-        throw new StorageError(`${path} holds squashes in a format that this release cannot read. Update Squashline.`);
-      }
-      const event = migrated(fields) as LogEvent;
-      const problem = headProblem(event) ?? (IS_OURS[event.type] ? undefined : 'its event has no place here');
-      if (problem) throw damage(path, line, problem);
-      const ids = listOf(turnIds).map((id) => stringOf(id) ?? '');
-      places ??= new FormerPlaces(thread.facts);
-      overlay.hold(places.factFor(String(after), ids), { event, turnIds: ids });
-    });
-    return overlay;
-  }
-
-  /** Another window has added to it. */
-  get isStale(): boolean {
-    return this.file !== undefined && sizeOf(this.file.path) !== this.size;
-  }
-
-  append(fold: Fold, events: readonly LogEvent[]): void {
-    const foreign = events.find(({ type }) => !IS_OURS[type]);
-    if (foreign) {
-      throw new Error(`A transcript takes no ${foreign.type} event: only Claude Code adds to it. Use Continue Here.`);
-    }
-    admit(fold.conversation, events);
+  /** Nothing is applied if `store` throws. */
+  add(fold: Fold, events: readonly LogEvent[], store?: (placed: Placed[]) => void): void {
     const after = fold.thread.facts[fold.count - 1]?.id ?? '';
-    const placed = events.map((event) => ({ event, turnIds: turnsNamed(event).map((n) => fold.steps[n - 1]!.id) }));
-    if (this.file) {
-      this.file.append(placed.map(({ event, turnIds }) => ({ format: FORMAT_VERSION, after, turnIds, ...event })));
-      this.size = sizeOf(this.file.path);
-    }
+    const placed = events.map((event) => ({
+      after,
+      event,
+      turnIds: turnsNamed(event).map((n) => fold.steps[n - 1]!.id),
+    }));
+    store?.(placed);
     for (const each of placed) {
-      this.hold(after, each);
+      this.hold(each);
       fold.conversation.apply(unsent(each.event));
     }
   }
 
-  /** Applies the events that were made just after this fact. One whose turns have left the file stays unapplied. */
-  applyAfter(factId: string, fold: Fold): void {
+  /** Folds the next fact, then the events that were made just after it. False if there is none to fold yet. */
+  advance(fold: Fold, waitForReply: boolean): boolean {
+    const fact = fold.advance(waitForReply);
+    if (fact) this.applyAfter(fact.id, fold);
+    return fact !== undefined;
+  }
+
+  /** An event whose turns have left the file stays unapplied. */
+  private applyAfter(factId: string, fold: Fold): void {
     for (const { event, turnIds } of this.placed.get(factId) ?? []) {
       if (turnsNamed(event).length !== turnIds.length) continue;
       const placed = placedIn(fold, event, turnIds);
@@ -113,10 +74,10 @@ export class Overlay {
     }
   }
 
-  private hold(after: string, placed: Placed): void {
-    const neighbours = this.placed.get(after);
+  protected hold(placed: Placed): void {
+    const neighbours = this.placed.get(placed.after);
     if (neighbours) neighbours.push(placed);
-    else this.placed.set(after, [placed]);
+    else this.placed.set(placed.after, [placed]);
     this.count++;
   }
 }
@@ -167,8 +128,4 @@ function renumbered(event: LogEvent, change: (turn: number, role: 'from' | 'to' 
   if (event.type === 'rewrite') return { ...event, cuts: event.cuts.map((cut) => ('from' in cut ? moved(cut) : cut)) };
   if ('from' in event) return moved(event);
   return 'turn' in event && event.turn > 0 ? { ...event, turn: change(event.turn, 'pin') } : event;
-}
-
-function sizeOf(path: string): number {
-  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }
