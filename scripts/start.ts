@@ -1,21 +1,32 @@
 // Opens VS Code with the extension, on the sample conversation. `npm start -- FOLDER` chooses the workspace.
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { downloadAndUnzipVSCode } from '@vscode/test-electron';
 import { CodeServer, obtainCodeServer } from './code-server';
-import { CACHE, findProgram, main, ROOT, run, runNpmScript, VSIX } from './project';
+import { downloadDesktopEditor, findDesktopEditor } from './desktop-editor';
+import { CACHE, main, ROOT, run, runNpmScript, VSIX } from './project';
 
 const PROFILE = join(CACHE, 'start');
 /** The browser keeps the API key by address, so the port stays the same whenever it can. */
 const USUAL_PORT = 8080;
 const env = { ...process.env, SQUASHLINE_OPEN_SAMPLE: '1' };
 
+/** It lies outside this checkout, whose repository and rules are not the sample's, and is kept from run to run. */
+function playground(): string {
+  const record = join(PROFILE, 'playground.txt');
+  const known = existsSync(record) && readFileSync(record, 'utf8');
+  if (known && existsSync(known)) return known;
+  const folder = join(mkdtempSync(join(tmpdir(), 'squashline-')), 'playground');
+  for (const each of [folder, PROFILE]) mkdirSync(each, { recursive: true });
+  writeFileSync(record, folder);
+  return folder;
+}
+
 function workspaceFolder(): string {
   const named = process.argv[2];
-  const folder = named ? resolve(process.env.INIT_CWD ?? '.', named) : join(PROFILE, 'playground');
-  if (!named) mkdirSync(folder, { recursive: true });
+  const folder = named ? resolve(process.env.INIT_CWD ?? '.', named) : playground();
   if (!existsSync(folder)) throw new Error(`${folder} does not exist. Name a folder to work in, or none.`);
   return folder;
 }
@@ -63,15 +74,14 @@ main(async () => {
   const folder = workspaceFolder();
   if (!runNpmScript('package')) throw new Error('The build failed; see above.');
 
-  // In a remote editor's terminal, `code` is a relay that cannot load an extension from a folder.
-  const code = process.env.VSCODE_IPC_HOOK_CLI ? undefined : findProgram('code');
+  const code = findDesktopEditor();
   if (code && openDesktop(code, folder)) return;
 
   const codeServer = obtainCodeServer();
   if (codeServer) return serve(new CodeServer(codeServer, PROFILE, env), folder);
 
-  const desktop = await downloadAndUnzipVSCode({ cachePath: join(CACHE, 'vscode') }).catch((error: Error) => {
-    throw new Error(`VS Code could not be downloaded (${error.message}). Put code, code-server or micromamba on PATH.`);
+  const desktop = await downloadDesktopEditor().catch((error: Error) => {
+    throw new Error(`No editor was found, and ${error.message}. Install VS Code or code-server, then try again.`);
   });
   const profile = [
     `--user-data-dir=${join(PROFILE, 'desktop')}`,

@@ -12,7 +12,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
         with:
@@ -28,17 +28,39 @@ jobs:
         run: xvfb-run -a npm test -- host
         env:
           SQUASHLINE_TEST_EDITOR: desktop
+          SQUASHLINE_EVERY_STEP: 1
       - uses: actions/upload-artifact@v4
         with:
           name: vsix
           path: squashline.vsix
           if-no-files-found: error
 
+  desktop:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+          cache: npm
+      - run: npm test -- unit package host
+        shell: bash
+        env:
+          SQUASHLINE_TEST_EDITOR: desktop
+          SQUASHLINE_EVERY_STEP: 1
+
   # Publishes the very file that was tested. The `release` environment holds the variables AZURE_CLIENT_ID and
   # AZURE_TENANT_ID, of an identity that is a member of the Marketplace publisher, and the secret OVSX_PAT.
   publish:
     if: github.ref_type == 'tag'
-    needs: test
+    needs: [test, desktop]
     runs-on: ubuntu-latest
     environment: release
     permissions:

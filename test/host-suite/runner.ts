@@ -1,11 +1,10 @@
-// Runs suite.ts against the built extension: on code-server where it is at hand, else on desktop VS Code.
+// Runs suite.ts against the built extension, on code-server or on desktop VS Code.
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { runTests } from '@vscode/test-electron';
 import { build } from 'esbuild';
-import { obtainCodeServer } from '../../scripts/code-server';
 import { CACHE, ROOT } from '../../scripts/project';
 import { Sandbox } from '../support/editor/sandbox';
 import { Workbench } from '../support/editor/workbench';
@@ -15,8 +14,8 @@ const SUITE_TIMEOUT_MS = 300_000;
 /** What a desktop program needs from the environment to open a window. */
 const DESKTOP_VARIABLES = /^(DISPLAY|XAUTHORITY|WAYLAND_DISPLAY|XDG_RUNTIME_DIR|SYSTEMROOT|COMSPEC|TE?MP)$/i;
 
-/** `SQUASHLINE_TEST_EDITOR=desktop` chooses desktop VS Code even where code-server is at hand. */
-export async function runHostSuite(): Promise<CaseResult[]> {
+/** Without the path of a desktop VS Code, it runs on code-server. */
+export async function runHostSuite(desktop?: string): Promise<CaseResult[]> {
   mkdirSync(CACHE, { recursive: true });
   // Inside the extension's folder, so that the suite gets the extension's own `vscode` module.
   const folder = mkdtempSync(join(CACHE, 'host-suite-'));
@@ -24,8 +23,7 @@ export async function runHostSuite(): Promise<CaseResult[]> {
   try {
     const entryPoints = [join(ROOT, 'test/host-suite/suite.ts')];
     await build({ entryPoints, outfile: suite, bundle: true, platform: 'node', external: ['vscode'] });
-    const desktop = process.env.SQUASHLINE_TEST_EDITOR === 'desktop' || !obtainCodeServer();
-    await (desktop ? onDesktop : onCodeServer)(suite, report);
+    await (desktop ? onDesktop(desktop, suite, report) : onCodeServer(suite, report));
     const results: CaseResult[] = JSON.parse(readFileSync(report, 'utf8'));
     if (results.length === 0) throw new Error('The host suite has no cases.');
     return results;
@@ -52,7 +50,7 @@ async function onCodeServer(suite: string, report: string): Promise<void> {
   }
 }
 
-async function onDesktop(suite: string, report: string): Promise<void> {
+async function onDesktop(program: string, suite: string, report: string): Promise<void> {
   const sandbox = new Sandbox();
   // These are laid over the runner's own environment, so what must not pass is named and left undefined.
   const cleared = Object.entries(process.env).map(([name, value]) => [
@@ -61,7 +59,7 @@ async function onDesktop(suite: string, report: string): Promise<void> {
   ]);
   try {
     await runTests({
-      cachePath: join(CACHE, 'vscode'),
+      vscodeExecutablePath: program,
       extensionDevelopmentPath: ROOT,
       extensionTestsPath: suite,
       extensionTestsEnv: { ...Object.fromEntries(cleared), ...sandbox.env, [REPORT_VARIABLE]: report },
