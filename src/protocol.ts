@@ -116,11 +116,31 @@ export interface AdviceView {
   marks: Suggestion[];
 }
 
+export interface Asked {
+  question: string;
+  options: { label: string; description?: string }[];
+  multiple: boolean;
+}
+
+export interface TodoRow {
+  content: string;
+  status: 'pending' | 'in_progress' | 'completed';
+}
+
+/** A command that is running in the background. */
+export interface JobRow {
+  id: number;
+  command: string;
+}
+
 export interface Approval {
   id: string;
   tool: string;
-  /** The command, or the path. */
+  /** The command, the path, or the plan. */
   subject: string;
+  /** The command would go on after its call. */
+  background?: boolean;
+  questions?: Asked[];
   /** What the agent said in the reply that makes the call. */
   remark?: string;
   /** Why this asks, when that is not plain: outside the workspace, holds secrets, the spending limit. */
@@ -181,7 +201,7 @@ export interface Notice {
 export interface OffScreenRow {
   path: string;
   title: string;
-  state: 'working' | 'asking' | 'done' | 'failed';
+  state: 'working' | 'asking' | 'serving' | 'done' | 'failed';
 }
 
 /** Everything but the turns, phases and episodes. A patch holds only the fields that changed; null clears one. */
@@ -200,6 +220,8 @@ export interface ViewState {
   activity: Activity;
   /** Messages and changes of the context that wait for the agent's turn to end. */
   queued: string[];
+  todos: TodoRow[];
+  jobs: JobRow[];
   offScreen: OffScreenRow[];
   preview: Preview | null;
   notice: Notice | null;
@@ -210,6 +232,8 @@ export interface CallBody {
   tool: string;
   input: string;
   output?: string;
+  /** What the user answered. */
+  said?: string[];
   /** A file that the call read or changed. */
   path?: string;
   /** The transcript of the subagent that the call started. */
@@ -258,6 +282,7 @@ export interface Queries {
   selection: { ask: Range; answer: SelectionView };
   quote: { ask: Range; answer: SelectionView };
   search: { ask: { query: string; limit?: number }; answer: RecallHit[] };
+  jobOutput: { ask: { id: number }; answer: string };
   picture: { ask: Record<string, never>; answer: PicturePoint[] };
   mentions: { ask: { query: string }; answer: Mention[] };
 }
@@ -291,8 +316,10 @@ export type Command =
   | 'copySummaryPrompt'
   | 'replay';
 
-/** A `reason` is the user's own words, and a `cause` is not. */
-export type Decision = { allow: true; always?: true } | { allow: false; reason?: string; cause?: string };
+/** `answers`, an edited `plan` and a `reason` are the user's own words, and a `cause` is not. */
+export type Decision =
+  | { allow: true; always?: true; answers?: string[]; plan?: string; acceptEdits?: true; handOff?: true }
+  | { allow: false; reason?: string; cause?: string };
 
 export type ToHost =
   | { type: 'ready' }
@@ -304,6 +331,7 @@ export type ToHost =
   | { type: 'decide'; id: string; decision: Decision }
   /** So that Reject Edit in the diff editor sends it too. */
   | { type: 'typedReason'; id: string; reason: string }
+  | { type: 'stopJob'; id: number }
   | { type: 'showDiff'; id: string }
   | { type: 'showConversation' | 'closeOffScreen'; path: string }
   /** So that the palette acts on the selection. */

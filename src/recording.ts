@@ -8,6 +8,7 @@ import {
   isThinking,
   proseOf,
   type ReplyBlock,
+  saidBlock,
   textBlock,
   textOf,
   type ToolUseBlock,
@@ -17,7 +18,7 @@ import { totalsOf } from './conversation/context';
 import type { Conversation } from './conversation/conversation';
 import type { NoteEvent, PromptEvent, ReplyEvent, ToolResultEvent } from './conversation/events';
 import { clip, turnLabel } from './conversation/format';
-import type { Call, FileChange, FileSnapshot, Outcome, SeenFile } from './conversation/parts';
+import type { Call, FileChange, FileSnapshot, JobNews, Outcome, Said, SeenFile } from './conversation/parts';
 import type { ReplyTurn } from './conversation/turn';
 
 /** Enough for a row to show most prompts and short answers without asking for the body. */
@@ -28,7 +29,11 @@ export interface ToolOutput {
   isError: boolean;
   /** Overrides what the output suggests. */
   outcome?: Outcome;
+  /** A few words for its row. */
+  detail?: string;
   whole?: string;
+  job?: JobNews;
+  said?: Said[];
   changes?: FileChange[];
   seen?: SeenFile[];
   snapshots?: FileSnapshot[];
@@ -98,7 +103,7 @@ export class Recorder {
   }
 
   result(turn: ReplyTurn, call: Call, output: ToolOutput, at: number): ToolResultEvent {
-    const { content, isError, whole, snapshots, changes, seen } = output;
+    const { content, isError, whole, snapshots, changes, seen, detail, job, said } = output;
     const described = output.outcome ? { outcome: output.outcome } : describeOutcome(call, textOf(content), isError);
     return {
       type: 'toolResult',
@@ -106,10 +111,16 @@ export class Recorder {
       turn: turn.n,
       callId: call.id,
       ...described,
-      tokens: this.estimator.blocks([{ type: 'tool_result', tool_use_id: call.id, content }]),
+      ...(detail && { detail }),
+      tokens: this.estimator.blocks([
+        { type: 'tool_result', tool_use_id: call.id, content },
+        ...(said ?? []).map(saidBlock),
+      ]),
+      job,
+      saidBlocks: said?.length,
       changes,
       seen,
-      body: { content, isError, whole, snapshots },
+      body: { content, isError, whole, snapshots, said },
     };
   }
 

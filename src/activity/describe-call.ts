@@ -49,9 +49,13 @@ function describe({ name, input }: ToolUseBlock, cwd: string, folder: string): D
       return onFile('edit', input, cwd);
     case 'shell': {
       const line = field(input, 'command');
+      // Its call ends before it does, so it is no check, whatever it runs.
+      if (input['background'] === true) return { kind: 'run', target: withoutFolder(line, cwd) };
       const commands = POWERSHELL.test(name) ? powerShellCommands(line) : undefined;
       return { ...describeCommand(line, cwd, folder, commands), target: withoutFolder(line, cwd) };
     }
+    case 'job':
+      return { kind: 'run', target: `${input['stop'] ? 'stop' : 'read'} ${field(input, 'id')}` };
     case 'list':
       return { kind: 'search', target: projectPath(field(input, 'path'), cwd) };
     case 'search':
@@ -61,11 +65,12 @@ function describe({ name, input }: ToolUseBlock, cwd: string, folder: string): D
     case 'updateTodo':
       return { kind: 'plan', target: `#${field(input, 'taskId')} ${field(input, 'status')}` };
     case 'proposePlan':
-      return { kind: 'plan', target: field(input, 'plan') };
+      return { kind: 'plan', target: field(input, 'plan').replace(/^#+ (.*)[^]*/, '$1') };
     case 'addTodo':
     case 'planning':
-    case 'question':
       return plain('plan');
+    case 'question':
+      return { kind: 'plan', target: field((input['questions'] as Input[] | undefined)?.[0] ?? {}, 'question') };
     case 'subagent':
     case 'delegate':
       return plain(

@@ -7,6 +7,7 @@ export type ToolRole =
   | 'edit'
   | 'write'
   | 'shell'
+  | 'job'
   | 'list'
   | 'search'
   | 'setTodos'
@@ -26,6 +27,10 @@ const OUR_ROLES: Record<string, ToolRole> = {
   edit: 'edit',
   write: 'write',
   bash: 'shell',
+  job: 'job',
+  todo: 'setTodos',
+  ask: 'question',
+  plan: 'proposePlan',
   grep: 'search',
   glob: 'search',
   recall: 'recall',

@@ -17,7 +17,7 @@ The host numbers the conversation: [end of turn N] closes each prompt and each s
 ${CONTEXT_GUIDANCE}`;
 
 /** Unless these stream eagerly, the API is silent until a whole string is written, which can outlast the idle timeout. */
-const LONG_INPUTS = new Set(['write', 'edit', 'bash', COMPACT_SCOPE]);
+const LONG_INPUTS = new Set(['write', 'edit', 'bash', 'plan', COMPACT_SCOPE]);
 
 export interface StartOptions {
   at: number;

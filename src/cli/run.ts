@@ -1,7 +1,6 @@
 // The agent without an editor.
 
 import { statSync } from 'node:fs';
-import { createInterface } from 'node:readline/promises';
 import { ModelClient } from '../agent/api/client';
 import { findRipgrep } from '../agent/tools/search/ripgrep';
 import { diskFiles } from '../agent/tools/files/text-files';
@@ -18,8 +17,8 @@ import { OpenConversation } from '../open/open-conversation';
 import type { Question } from '../open/running/approvals';
 import { newStart } from '../open/running/prompts';
 import { DEFAULT_SETTINGS, type Services, systemClock } from '../open/services';
-import type { Decision } from '../protocol';
 import { createLog, openLog } from '../storage/log-file';
+import { decide } from './asking';
 import { type ConnectionFlags, credentialsFrom, followProxyVariables, inTermsOfFlags } from './connection';
 import { printable, railLine } from './printing';
 
@@ -48,7 +47,7 @@ export async function run(text: string, options: Options): Promise<void> {
   open.signals.on('changed', () => {
     const { question } = open;
     if (question && question !== asked)
-      void decide((asked = question), options).then((decision) => question.answer(decision));
+      void decide((asked = question), options.yes).then((decision) => question.answer(decision));
   });
   let isStopped = false;
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
@@ -98,23 +97,6 @@ async function logFor(path: string | undefined, services: Services): Promise<Log
   const start = await newStart(services);
   if (path) return createLog(path, [start]);
   return memoryLog(new Conversation(start));
-}
-
-async function decide({ approval, alwaysAsks }: Question, { yes }: Options): Promise<Decision> {
-  if (yes && !alwaysAsks) return { allow: true };
-  if (yes || !process.stdin.isTTY) {
-    return {
-      allow: false,
-      cause: alwaysAsks
-        ? `${approval.reason} Nobody is there to approve it.`
-        : 'Nobody is there to approve it, and --yes was not given.',
-    };
-  }
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const question = printable([approval.reason, `${approval.tool}: ${approval.subject}`].filter(Boolean).join('\n'));
-  const answer = await terminal.question(`${question}\nAllow? [y/N] `).catch(() => '');
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim()) ? { allow: true } : { allow: false };
 }
 
 /** Text as it streams, then a line for each turn once it is whole and stored. */

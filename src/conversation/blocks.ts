@@ -62,6 +62,10 @@ export function isThinking(block: Block): block is ThinkingBlock {
   return block.type === 'thinking' || block.type === 'redacted_thinking';
 }
 
+export function saidBlock({ words, label }: { words: string; label: string }): TextBlock {
+  return textBlock(`${words}\n[${label}]`);
+}
+
 export function textOf(blocks: readonly Block[]): string {
   return blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
 }

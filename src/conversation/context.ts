@@ -2,7 +2,7 @@
 
 import type { Conclusion, Layout } from './history';
 import type { Binding } from './parts';
-import { resultOf, type Turn } from './turn';
+import { type ReplyTurn, resultOf, type Turn } from './turn';
 
 /** Running totals, from the first segment to the end of this one. System prompt and tools are not in them. */
 export interface Totals extends Binding {
@@ -117,7 +117,7 @@ function turnSegment(before: Totals, turn: Turn, absorbed: string | undefined, s
     positions =
       event.textBlocks +
       (thinking ? event.thinkingBlocks : 0) +
-      (event.calls.length ? 2 + countApart(turn) : turn.notes.length);
+      (event.calls.length ? 2 + countSaid(turn) + countApart(turn) : turn.notes.length);
   }
   const shape = parts * 4 + (absorbed ? 2 : 0);
   return {
@@ -149,6 +149,10 @@ function conclusionSegment(before: Totals, conclusion: Conclusion): ConclusionSe
     thinkingEnd: before.thinkingEnd,
     positions: before.positions + conclusion.squash.promptBlocks + 2 + countApart(conclusion),
   };
+}
+
+function countSaid({ results }: ReplyTurn): number {
+  return results.reduce((sum, { saidBlocks = 0 }) => sum + saidBlocks, 0);
 }
 
 function countApart({ notes }: Turn | Conclusion): number {

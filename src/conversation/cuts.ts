@@ -18,6 +18,7 @@ export const LedgerEntry = z.object({
     'check',
     'outside',
     'job',
+    'jobEnd',
     'command',
     'last',
     'changed',

@@ -13,9 +13,11 @@ import {
   ExpectedBill,
   FileChange,
   FileSnapshot,
+  JobNews,
   Marker,
   Outcome,
   Range,
+  Said,
   SeenFile,
   text,
   texts,
@@ -84,6 +86,9 @@ const toolResult = z.object({
   detail: text.optional(),
   tokens,
   changes: z.array(FileChange).optional(),
+  job: JobNews.optional(),
+  /** How many texts `said` holds. */
+  saidBlocks: count.optional(),
   seen,
   body: z.object({
     content: z.array(UserBlock),
@@ -91,6 +96,8 @@ const toolResult = z.object({
     /** The output before it was cut. It is kept for recall and never sent. */
     whole: text.optional(),
     snapshots: z.array(FileSnapshot).optional(),
+    /** Sent after the turn's results, in the user's role. */
+    said: z.array(Said).optional(),
   }),
 });
 
@@ -105,6 +112,7 @@ const note = z.object({
   apart: z.boolean().optional(),
   /** The range that it invites the agent to squash. */
   hint: z.object({ ...Range.shape, trigger: text }).optional(),
+  job: JobNews.optional(),
   /** The pin that it shows to the model. */
   pin: count.optional(),
   /** The user took back the agent's edits after a turn. */

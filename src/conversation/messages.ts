@@ -1,6 +1,14 @@
 // The blocks that a context puts on the wire.
 
-import { type Block, COMPACT_SCOPE, isThinking, textBlock, type TextBlock, type ToolResultBlock } from './blocks';
+import {
+  type Block,
+  COMPACT_SCOPE,
+  isThinking,
+  saidBlock,
+  textBlock,
+  type TextBlock,
+  type ToolResultBlock,
+} from './blocks';
 import type { Context, Segment, TurnSegment } from './context';
 import type { Squash } from './cuts';
 import type { NoteEvent } from './events';
@@ -69,11 +77,12 @@ function turnMessages({ turn, thinking, absorbed }: TurnSegment): Message[] {
     if (!body) return [];
     return [{ type: 'tool_result', tool_use_id: id, content: body.content, ...(body.isError && { is_error: true }) }];
   });
+  const said = turn.results.flatMap(({ body }) => body.said?.map(saidBlock) ?? []);
   const last = results.at(-1);
   if (last) last.content = [...last.content, ...inside];
   return [
     { role: 'assistant', content },
-    { role: 'user', content: last ? [...results, ...after] : remarks },
+    { role: 'user', content: last ? [...results, ...said, ...after] : remarks },
   ];
 }
 

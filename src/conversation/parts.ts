@@ -60,6 +60,14 @@ export type FileChange = z.infer<typeof FileChange>;
 export const SeenFile = z.object({ path: text, hash: text });
 export type SeenFile = z.infer<typeof SeenFile>;
 
+/** A background job as a result or a note tells of it. Without `ending` it was running. */
+export const JobNews = z.object({ id: count, ending: text.optional() });
+export type JobNews = z.infer<typeof JobNews>;
+
+/** The user's own words in answer to a call. The label says what they answer. */
+export const Said = z.object({ words: text, label: text });
+export type Said = z.infer<typeof Said>;
+
 /** A file around one of the agent's edits. */
 export const FileSnapshot = z.object({
   /** The folder that `path` is relative to. Format 1 has none. */

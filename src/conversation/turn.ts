@@ -1,5 +1,5 @@
 import type { NoteEvent, PromptEvent, ReplyEvent, ToolResultEvent } from './events';
-import type { Call } from './parts';
+import type { Call, JobNews } from './parts';
 
 interface TurnState {
   readonly n: number;
@@ -46,6 +46,18 @@ export function unansweredCalls(turn: Turn | undefined): Call[] {
 /** A reply that calls no tool, and so hands the conversation back to the user. */
 export function isAnswer(turn: Turn | undefined): boolean {
   return turn?.kind === 'reply' && turn.event.calls.length === 0;
+}
+
+/** In the order that the model reads it. */
+export function jobNewsIn(turn: Turn): JobNews[] {
+  return [...(turn.kind === 'reply' ? turn.results : []), ...turn.notes].flatMap(({ job }) => job ?? []);
+}
+
+/** The labels of what the user said through a call, by which a ledger knows it. */
+export const EDITED_PLAN = 'the plan as the user edited and approved it';
+
+export function answerLabel(index: number): string {
+  return `answer ${index + 1}`;
 }
 
 const OUTCOME_MARKS = { ok: '', failed: ' ✗', denied: ' (not run)', unknown: ' (outcome unknown)' };

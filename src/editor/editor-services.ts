@@ -82,6 +82,10 @@ export class EditorServices implements Services, vscode.Disposable {
     this.changed();
   }
 
+  setApprovalMode(approvalMode: ApprovalMode): void {
+    this.setApprovals({ approvalMode });
+  }
+
   allowPrefix(prefix: string): void {
     this.setApprovals({ prefixes: [...new Set([...this.settings().prefixes, prefix])] });
   }

@@ -5,8 +5,10 @@ import type { Conversation } from '../conversation/conversation';
 import { requireSquashable } from '../conversation/range';
 import { continuedLog } from '../open/continued-log';
 import { HANDOFF_FILE, writeHandoff } from '../open/preview/handoff-file';
+import type { Question } from '../open/running/approvals';
 import { newStart, recordPrompt } from '../open/running/prompts';
 import { requireWorkspace } from '../open/services';
+import type { Decision } from '../protocol';
 import { isTranscript, type Transcript } from '../transcripts/transcript';
 import { forkEvents } from './fork';
 import type { Host } from './host';
@@ -14,6 +16,15 @@ import type { Host } from './host';
 export async function previewAll(host: Host, action: 'squash' | 'handoff', focus?: string): Promise<void> {
   const { conversation, previewer } = host.current;
   await previewer.show(requireSquashable(conversation), { action, focus: focus || undefined });
+}
+
+/** A plan that is handed off is approved, and the agent stops before it begins on it. */
+export async function decide(host: Host, question: Question, decision: Decision): Promise<void> {
+  const open = host.current;
+  question.answer(decision);
+  if (!decision.allow || !decision.handOff) return;
+  await host.stop();
+  if (open === host.shown) await previewAll(host, 'handoff');
 }
 
 export async function applyPreview(host: Host, when: 'now' | 'cold'): Promise<void> {

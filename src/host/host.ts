@@ -203,7 +203,7 @@ export class Host extends EventEmitter<Events> {
       log && ([...this.offScreen].find((each) => each.conversation === log.conversation) ?? (await this.open(log)));
     if (left && !isReload) {
       left.isOffScreen = true;
-      if (left.isBusy) this.offScreen.add(left);
+      if (left.isBusy || left.jobs.running.length > 0) this.offScreen.add(left);
       else await left.close();
     }
     if (open && this.offScreen.delete(open)) {

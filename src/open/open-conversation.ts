@@ -1,6 +1,7 @@
 // One conversation that is open, on screen or off: its engine, with the agent, the preview and the pauses at work on it.
 
 import { EventEmitter } from 'node:events';
+import { JobList } from '../agent/tools/jobs/job-list';
 import { RereadTally } from '../compaction/loss/rereads';
 import { expectConclusion } from '../compaction/expected-size';
 import type { LogEvent } from '../conversation/events';
@@ -40,11 +41,12 @@ export class OpenConversation extends Engine {
   readonly staleness = new Staleness(this);
   readonly streams = new Map<StreamChannel, string>();
   readonly queue = new Queue(this);
+  readonly jobs = new JobList(this.conversation, () => this.isClosed || this.changed());
   selection: Range | undefined;
   /** The user has gone on to another conversation. */
   isOffScreen = false;
   private isClosed = false;
-  private readonly approvals = new Approvals(this);
+  readonly approvals = new Approvals(this);
   private readonly runner = new Runner(this, this.approvals);
   private readonly pauses = new PauseTimer(this);
 
@@ -165,6 +167,7 @@ export class OpenConversation extends Engine {
   async close(): Promise<void> {
     this.pauses.close();
     await this.stop();
+    await this.jobs.close();
     // They wait in the log for a Retry. If the log cannot be written, closing must still go on.
     await this.queue.storePrompts().catch(() => undefined);
     this.previewer.save();

@@ -40,6 +40,8 @@ export interface Services {
   client(): Promise<ModelClient | undefined>;
   toolbox(): Toolbox;
   allowPrefix(prefix: string): void;
+  /** Absent where there is no mode to choose. */
+  setApprovalMode?(mode: ApprovalMode): void;
   /** The text that `@problems` attaches. */
   problems?(): string;
 }

@@ -207,6 +207,7 @@ export class Harness {
         client: async () => this.client(),
         toolbox: () => new Toolbox({ cwd: this.workspace, env, secrets: () => [this.api.key] }),
         allowPrefix: (prefix) => (this.settings.prefixes = [...this.settings.prefixes, prefix]),
+        setApprovalMode: (mode) => (this.settings.approvalMode = mode),
         problems: () => 'src/a.ts:1: Error: missing semicolon',
       },
       join(this.root, 'storage'),

@@ -1,6 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Approval, Decision } from '../../src/protocol';
+import { PlanCard } from '../agenda/plan-card';
+import { QuestionCard } from '../agenda/question-card';
 import { Icon, Link, Message, Verbatim } from '../controls/parts';
 import { Button, TextField } from '../controls/toolkit';
 import { Markdown } from '../markdown/markdown';
@@ -8,6 +10,7 @@ import { useStore } from '../state/hooks';
 
 const QUESTIONS: Record<string, string> = {
   bash: 'Run this command?',
+  background: 'Run this in the background?',
   spend: 'Keep spending?',
   folder: 'Go on in this folder?',
 };
@@ -18,6 +21,12 @@ function visible(subject: string): string {
 }
 
 export function ApprovalCard({ approval }: { approval: Approval }): VNode {
+  const { id, tool, subject, questions } = approval;
+  if (questions) return <QuestionCard id={id} questions={questions} />;
+  return tool === 'plan' ? <PlanCard id={id} proposed={subject} /> : <CallCard approval={approval} />;
+}
+
+function CallCard({ approval }: { approval: Approval }): VNode {
   const store = useStore();
   const [reason, setReason] = useState('');
   const { id, tool, subject, remark, always, change } = approval;
@@ -37,7 +46,9 @@ export function ApprovalCard({ approval }: { approval: Approval }): VNode {
     <section class="bar approval" aria-label="Approval">
       <div class="line">
         <Icon name="shield" />
-        <span class="heading ellipsis">{change ? 'Allow this edit?' : (QUESTIONS[tool] ?? `Allow ${tool}?`)}</span>
+        <span class="heading ellipsis">
+          {change ? 'Allow this edit?' : (QUESTIONS[approval.background ? 'background' : tool] ?? `Allow ${tool}?`)}
+        </span>
         {lines > 1 && <span class="figures">{lines} lines</span>}
         {change?.added !== undefined && (
           <span class="figures">

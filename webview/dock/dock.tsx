@@ -1,5 +1,7 @@
 import './dock.css';
 import type { VNode } from 'preact';
+import { RunningJobs } from '../agenda/running-jobs';
+import { TodoList } from '../agenda/todo-list';
 import { Action, Icon, Link, Message } from '../controls/parts';
 import { useStore } from '../state/hooks';
 import { nextRequest, nextRequestDollars } from '../wording';
@@ -19,6 +21,8 @@ export function Dock(): VNode {
   return (
     <div class="dock">
       <OffScreen />
+      <TodoList />
+      <RunningJobs />
       <Notice />
       {preview ? <PreviewBar preview={preview} /> : range && <SelectionBar range={range} />}
       {activity.state === 'asking' && <ApprovalCard key={activity.approval.id} approval={activity.approval} />}

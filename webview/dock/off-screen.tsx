@@ -6,6 +6,7 @@ import { useStore } from '../state/hooks';
 const STATES: Record<OffScreenRow['state'], { icon: string; label: string }> = {
   working: { icon: 'loading', label: 'Working' },
   asking: { icon: 'bell-dot', label: 'Needs approval' },
+  serving: { icon: 'terminal', label: 'Running a job' },
   done: { icon: 'check', label: 'Finished' },
   failed: { icon: 'error', label: 'Failed' },
 };

@@ -13,6 +13,9 @@ export interface Saved {
   position?: Position;
   selection?: Range | null;
   folds?: SavedFolds;
+  /** What was typed into the question or the plan with this id. */
+  answer?: { id: string; draft: unknown };
+  showsTodos?: boolean;
 }
 
 export interface EditorApi {

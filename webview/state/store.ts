@@ -37,6 +37,8 @@ export class Store {
     advice: signal(null),
     activity: signal<Activity>({ state: 'idle' }),
     queued: signal([]),
+    todos: signal([]),
+    jobs: signal([]),
     offScreen: signal([]),
     preview: signal(null),
     notice: signal(null),

@@ -91,8 +91,16 @@ function CallDetails({
           <Action icon="go-to-file" label={`Open ${path}`} onClick={() => store.post({ type: 'openFile', path })} />
         )}
       </div>
-      <Verbatim label={`Input of ${call.tool}`}>{call.input}</Verbatim>
+      {call.tool === 'plan' ? (
+        <Markdown text={call.input} />
+      ) : (
+        <Verbatim label={`Input of ${call.tool}`}>{call.input}</Verbatim>
+      )}
       {call.output && <Output tool={call.tool} text={call.output} />}
+      {call.said && <div class="call-title">You said</div>}
+      {call.said?.map((words) => (
+        <Verbatim label="What you said">{words}</Verbatim>
+      ))}
     </div>
   );
 }

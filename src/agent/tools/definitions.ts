@@ -59,9 +59,13 @@ const SCHEMAS = {
         .max(MAX_TIMEOUT_SECONDS)
         .optional()
         .describe(`${DEFAULT_TIMEOUT_SECONDS} by default, ${MAX_TIMEOUT_SECONDS} at most`),
+      background: z
+        .boolean()
+        .optional()
+        .describe('For a server, a watcher or long work: it goes on as a job, with no timeout. Write no &'),
     })
     .describe(
-      'Run a command in a new shell in the workspace, with no input. Background processes end with the command, so start and use a server in one call. Long output is cut, and recall has the rest. Use the other tools to read, search and edit: the user can revert only those edits.',
+      'Run a command in a new shell in the workspace, with no input. Whatever it starts ends with it. Long output is cut, and recall has the rest. Use the other tools to read, search and edit: the user can revert only those edits.',
     ),
 };
 
@@ -71,6 +75,11 @@ export type ToolInput<Name extends ToolName> = z.infer<(typeof SCHEMAS)[Name]>;
 export const WORKSPACE_TOOLS: ToolDefinition[] = Object.entries(SCHEMAS).map(([name, schema]) =>
   definitionOf(name, schema),
 );
+
+/** A conversation that has no job tool is not told of `background`, not even by an error. */
+export function parseForeground(input: Record<string, unknown>): ToolInput<'bash'> {
+  return checkInput('bash', SCHEMAS.bash.omit({ background: true }), input);
+}
 
 export function parseInput<Name extends ToolName>(name: Name, input: Record<string, unknown>): ToolInput<Name> {
   return checkInput(name, SCHEMAS[name], input) as ToolInput<Name>;

@@ -3,13 +3,19 @@
 import * as z from 'zod';
 import type { ToolDefinition } from '../../conversation/blocks';
 import type { Conversation } from '../../conversation/conversation';
+import type { Approval, Decision } from '../../protocol';
+import type { JobList } from './jobs/job-list';
 import type { PreparedCall, Workspace } from './workspace';
 
 type Input = Record<string, unknown>;
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 
 /** What only the runner of a conversation can give its tools. A tool that misses its part says so to the model. */
-export interface Facilities {}
+export interface Facilities {
+  jobs?: JobList;
+  /** Puts questions or a plan to the user. A stop gives a refusal. */
+  consult?: (approval: Omit<Approval, 'id'>, signal: AbortSignal) => Promise<Decision>;
+}
 
 export interface ToolContext extends Facilities {
   workspace: Workspace;
@@ -30,6 +36,7 @@ interface ToolParts<Schema extends z.ZodObject> {
   schema: Schema;
   sideBySide?: boolean;
   prepare(
+    this: void,
     input: z.infer<Schema>,
     context: ToolContext,
   ): Omit<PreparedCall, 'tool'> | Promise<Omit<PreparedCall, 'tool'>>;
@@ -63,7 +70,16 @@ export function checkInput<Schema extends z.ZodObject>(name: string, schema: Sch
 }
 
 /** Bounds cost tokens in every request, and the rare call that passes one is told so. */
-function brief({ type, description, enum: choices, items, properties, required }: JsonSchema): JsonSchema {
+function brief(schema: JsonSchema): JsonSchema {
+  // Of a field that may also be null, only its own type is told.
+  const {
+    type,
+    description,
+    enum: choices,
+    items,
+    properties,
+    required,
+  } = { ...(schema.anyOf?.[0] as JsonSchema), ...schema };
   const fields = Object.entries(properties ?? {}).map(([key, field]) => [key, brief(field as JsonSchema)]);
   return {
     type,

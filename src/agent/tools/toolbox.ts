@@ -2,19 +2,20 @@
 
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { textBlock, type ToolUseBlock } from '../../conversation/blocks';
+import { textBlock, textOf, type ToolUseBlock } from '../../conversation/blocks';
 import type { Conversation } from '../../conversation/conversation';
 import { messageOf } from '../../conversation/format';
 import type { ToolOutput } from '../../recording';
 import { prepareBash } from './shell/bash';
 import { ChangeTracker } from './shell/change-tracker';
-import { parseInput } from './definitions';
+import { parseForeground, parseInput } from './definitions';
 import { prepareEdit } from './files/edit';
 import { countPlaceholders, Hider } from './secrets/hiding';
 import { isImage, requireRoomForImage } from './files/image-files';
 import { cutOutput, textOutput } from './tool-output';
 import { concernOf, locate, type Place } from './places';
 import { read } from './files/read';
+import { withoutRepeatedLines } from './files/repeated-lines';
 import { glob, grep } from './search/search';
 import { childEnvironment, redact, secretsOf } from './secrets/api-key-redaction';
 import { chooseShell } from './shell/shell-choice';
@@ -85,7 +86,7 @@ export class Toolbox {
       case 'read': {
         const call = await this.reading(name, parseInput(name, input), read);
         if (isImage(call.subject)) requireRoomForImage(conversation);
-        return call;
+        return { ...call, condense: (text) => withoutRepeatedLines(conversation, call.subject, text) };
       }
       case 'grep':
         return this.reading(name, parseInput(name, input), grep);
@@ -97,9 +98,9 @@ export class Toolbox {
         return prepareEdit(workspace, conversation, await this.locate(parsed.path), parsed);
       }
       case 'bash': {
-        const parsed = parseInput(name, input);
+        const parsed = hasTool(conversation, 'job') ? parseInput(name, input) : parseForeground(input);
         if (countPlaceholders(parsed.command) > 0) throw new Error(PLACEHOLDER_IN_COMMAND);
-        return prepareBash(workspace, this.tracker, parsed);
+        return prepareBash(context, this.tracker, parsed);
       }
       default:
         throw new Error(`There is no tool named "${name}". Use one of the tools that you were given.`);
@@ -140,9 +141,16 @@ export class Toolbox {
       output = textOutput(signal.aborted ? 'Stopped by the user.' : messageOf(error), true);
     }
     const hider = await Hider.load(this.workspace.secrets());
-    // Cut again once it is hidden, since the first cut can go through a secret.
-    if (output.whole) return { ...output, whole: undefined, ...cutOutput(hider.hide(output.whole), output.isError) };
+    const said = output.said?.map(({ words, label }) => ({ words: this.redact(words), label }));
     const content = output.content.map((block) => (block.type === 'text' ? textBlock(hider.hide(block.text)) : block));
-    return { ...output, content };
+    const whole = output.whole ? hider.hide(output.whole) : textOf(content);
+    const brief = call.condense?.(whole) ?? whole;
+    // Cut again once it is hidden, since the first cut can go through a secret.
+    const sent = output.whole
+      ? cutOutput(brief, output.isError)
+      : brief === whole
+        ? { content }
+        : textOutput(brief, output.isError);
+    return { ...output, said, whole: undefined, ...sent, ...(brief !== whole && { whole }) };
   }
 }

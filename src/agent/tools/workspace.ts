@@ -31,5 +31,9 @@ export interface PreparedCall {
   needs?: Need[];
   edit?: FileSnapshot;
   change?: FileChange;
+  /** The command goes on after its call. */
+  background?: boolean;
+  /** Shortens the text of its output, once secrets are hidden. The whole is kept for recall. */
+  condense?(text: string): string;
   run(signal: AbortSignal, onOutput: (text: string) => void): Promise<ToolOutput>;
 }

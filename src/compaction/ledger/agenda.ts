@@ -4,7 +4,7 @@ import { rulesIn } from '../../activity/claude-code/notes';
 import { approvedPlanIn } from '../../activity/claude-code/phrases';
 import { roleOf } from '../../activity/roles';
 import type { LedgerEntry } from '../../conversation/cuts';
-import type { Turn } from '../../conversation/turn';
+import { EDITED_PLAN, type Turn } from '../../conversation/turn';
 import { type CallRecord, inputOf, outputOf } from '../text/passages';
 import { bothEnds, item, opening, shortened } from '../text/quoting';
 import { commandText, type Run } from './runs';
@@ -29,6 +29,12 @@ export function planEntries(steps: readonly CallRecord[]): LedgerEntry[] {
       const { plan } = inputOf(step);
       const text = (approvedPlanIn(outputOf(step)) ?? (typeof plan === 'string' ? plan : '')).trim();
       const entry = { kind: 'plan' as const, turn: step.turn.n };
+      if (step === approved && step.result?.body.said?.some(({ label }) => label === EDITED_PLAN))
+        return {
+          ...entry,
+          key: 'approved',
+          text: 'Edited and approved by the user: their version is above, with their prompts',
+        };
       if (step === approved)
         return {
           ...entry,
@@ -55,7 +61,7 @@ export function isTodoCall({ call }: CallRecord): boolean {
 }
 
 /** From the last to-do list, and from tasks that were made one by one. A closed one has no text. */
-export function todoEntries(steps: readonly CallRecord[]): LedgerEntry[] {
+export function todoEntries(steps: readonly CallRecord[], from: number): LedgerEntry[] {
   const tasks = new Map<string, Record<string, unknown>>();
   const done = steps.filter(({ result }) => result?.outcome === 'ok');
   for (const step of done.filter(({ call }) => roleOf(call.tool) !== 'setTodos')) {
@@ -86,9 +92,18 @@ export function todoEntries(steps: readonly CallRecord[]): LedgerEntry[] {
   const quote = open
     .map(({ status, content }) => item(`[${String(status)}] ${shortened(String(content), TODO_LENGTH)}`))
     .join('\n');
+  // An earlier turn or conclusion would be the last word on a list that it left open.
+  const before = done.findLast(({ call, turn }) => call.openTodos !== undefined && turn.n < from);
+  const closed = before?.call.openTodos ? `None is left: ${list.call.target}` : '';
   return [
     ...entries,
-    { kind: 'todo', key: 'list', text: quote && `The list, with ${list.call.target}`, quote, turn: list.turn.n },
+    {
+      kind: 'todo',
+      key: 'list',
+      text: quote ? `The list, with ${list.call.target}` : closed,
+      quote,
+      turn: list.turn.n,
+    },
   ];
 }
 

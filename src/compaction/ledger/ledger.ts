@@ -27,6 +27,7 @@ const SECTIONS: Record<LedgerEntry['kind'], { heading: string; most?: number | '
   check: { heading: 'Checks, with how each call ended:', most: 5 },
   outside: { heading: 'Calls that act outside the workspace:', most: 40 },
   job: { heading: 'Started in the background, with no end seen:', most: 8 },
+  jobEnd: { heading: 'Background jobs that are over:', most: 8 },
   command: { heading: 'The last other commands:', most: 3 },
   last: { heading: 'The range ends in mid-work, with these calls:', most: 3 },
   changed: { heading: 'Files changed (lines):' },
@@ -114,6 +115,6 @@ export function carriedNotes(conversation: Conversation, range: Range): NoteEven
   const isOurs = conversation.start.source !== 'transcript';
   return conversation.turnsIn(range).flatMap(({ n, kind, notes }) => {
     const isLast = isOurs && n === range.to && kind === 'reply';
-    return notes.filter(({ revert, hint, pin }) => revert || (isLast && !hint && pin === undefined));
+    return notes.filter(({ revert, hint, pin, job }) => revert || (isLast && !hint && !job && pin === undefined));
   });
 }

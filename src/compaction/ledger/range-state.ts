@@ -13,6 +13,7 @@ import { type Check, checkEntry, checksOf, errorLines } from './check-results';
 import { fileEntry, type FileFact, filesOf } from './file-facts';
 import { gitEntries } from './git-state';
 import { carriedNotes } from './ledger';
+import { ownJobEntries } from './own-jobs';
 import { pinEntries } from './pins';
 import { repliesIn } from './replies';
 import { commandText, isOutside, jobEntries, outcomeText, outsideEntry, type Run, runOf, runsOf } from './runs';
@@ -73,7 +74,7 @@ export function* stateOf(
     ),
     ...pinEntries(conversation, pins, true),
     ...planEntries(steps),
-    ...todoEntries(todos),
+    ...todoEntries(todos, range.from),
     ...issueEntries(runs),
     ...rulesEntries(turns),
     ...git,
@@ -86,6 +87,7 @@ export function* stateOf(
     ),
     ...runs.filter(isOutside).map(outsideEntry),
     ...jobEntries(analysed),
+    ...ownJobEntries(turns),
     ...others.slice(-LAST_CALLS).map((run) => runEntry('command', run)),
     ...last.map((run) => runEntry('last', run)),
     ...files.map(fileEntry),

@@ -2,7 +2,7 @@
 
 import { answersIn, denialReason } from '../../activity/claude-code/phrases';
 import { roleOf } from '../../activity/roles';
-import type { Turn } from '../../conversation/turn';
+import { answerLabel, type Turn } from '../../conversation/turn';
 import { callsOf, inputOf, outputOf } from '../text/passages';
 import { shortened } from '../text/quoting';
 import { commandText, runOf } from './runs';
@@ -21,6 +21,12 @@ const ANSWER_LENGTH = 80;
 export function repliesIn(turn: Turn): Reply[] {
   return callsOf(turn).flatMap((step): Reply[] => {
     const role = roleOf(step.call.tool);
+    // Our own tools keep the user's words apart. Those of Claude Code have them in their output.
+    const said = role && step.result?.saidBlocks ? step.result.body.said : undefined;
+    if (said && role === 'proposePlan') {
+      const occasion = step.result?.outcome === 'ok' ? 'A plan was edited by the user' : 'A plan was turned down';
+      return said.map((each) => ({ ...each, occasion }));
+    }
     if (step.result?.outcome === 'denied') {
       // Another server's tool can return any text, that of a denial too.
       const words = role && denialReason(outputOf(step));
@@ -34,7 +40,7 @@ export function repliesIn(turn: Turn): Reply[] {
       asked.map(({ question }) => String(question)),
     );
     return asked.map(({ question, options }, index) => {
-      const words = answers[index];
+      const words = said ? said.find(({ label }) => label === answerLabel(index))?.words : answers[index];
       const meaning = recordsIn(options).find(({ label }) => label === words)?.['description'];
       const offered = recordsIn(options)
         .map(({ label }) => String(label))
@@ -44,7 +50,7 @@ export function repliesIn(turn: Turn): Reply[] {
       return {
         occasion: `Asked: ${shortened(String(question), QUESTION_LENGTH)} Answer: ${answer}${about && `; ${shortened(about, QUESTION_LENGTH)}`}`,
         words,
-        label: `answer ${index + 1}`,
+        label: answerLabel(index),
       };
     });
   });

@@ -66,6 +66,7 @@ export function passagesOf(turn: Turn, uncut = false): Passage[] {
     passages.push(
       { source: 'input', text: valuesOf(inputOf(step)).join('\n'), call },
       { source: 'output', text: (uncut && result?.body.whole) || outputOf(step), call },
+      ...(result?.body.said ?? []).map(({ words }): Passage => ({ source: 'prompt', text: words })),
     );
   }
   for (const note of turn.notes) passages.push({ source: 'note', text: note.body.text });

@@ -38,5 +38,6 @@ function stepText(step: CallRecord, uncut: boolean): string[] {
   if (!result) return [input, 'No result was recorded.'];
   const images = result.body.content.filter((block) => block.type === 'image').length;
   const about = images > 0 ? `${result.outcome}, with ${plural(images, 'image')}` : result.outcome;
-  return [input, `Result (${about}):\n${fenced((uncut && result.body.whole) || outputOf(step))}`];
+  const said = (result.body.said ?? []).map(({ words, label }) => `From the user, ${label}:\n${fenced(words)}`);
+  return [input, `Result (${about}):\n${fenced((uncut && result.body.whole) || outputOf(step))}`, ...said];
 }

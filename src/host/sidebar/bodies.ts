@@ -1,5 +1,7 @@
 // What the sidebar asks for when a row opens.
 
+import { roleOf } from '../../activity/roles';
+import { recordsIn } from '../../compaction/ledger/replies';
 import { proseOf, reasoningOf, textOf, type ToolUseBlock, type UserBlock } from '../../conversation/blocks';
 import { promptsOf } from '../../conversation/kept-prompt';
 import { resultOf } from '../../conversation/turn';
@@ -29,6 +31,7 @@ export function turnBody({ conversation, log }: OpenConversation, n: number): Tu
         tool: block.name,
         input: shown(inputOf(block)),
         output: result && shown(result.body.whole ?? textOf(result.body.content)),
+        said: result?.body.said?.map(({ words }) => shown(words)),
         path: call?.writes?.[0] ?? call?.reads?.[0],
         hasSubagent: log.subagentOf?.(n, block.id) ? (true as const) : undefined,
       };
@@ -56,7 +59,20 @@ export async function conclusionBody(open: OpenConversation, id: number): Promis
   };
 }
 
-function inputOf({ input }: ToolUseBlock): string {
+function inputOf({ name: tool, input }: ToolUseBlock): string {
+  const items = !roleOf(tool)
+    ? []
+    : [
+        ...recordsIn(input['todos']).map(
+          ({ status, content }) =>
+            `[${status === 'completed' ? 'x' : status === 'in_progress' ? '>' : ' '}] ${String(content)}`,
+        ),
+        ...recordsIn(input['questions']).flatMap(({ question, options }) => [
+          String(question),
+          ...recordsIn(options).map(({ label, description }) => `- ${[label, description].filter(Boolean).join(': ')}`),
+        ]),
+      ];
+  if (items.length > 0) return items.join('\n');
   const fields = Object.entries(input).map(
     ([name, value]) => [name, typeof value === 'string' ? value : JSON.stringify(value)] as const,
   );

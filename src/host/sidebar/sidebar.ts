@@ -8,7 +8,7 @@ import type { Question } from '../../open/running/approvals';
 import type { Command, Mention, Queries, Query, StreamChannel, ToHost, ToWebview } from '../../protocol';
 import { dismissal } from '../../rewrite/commit';
 import type { AdvisorMode } from '../../strategy/advice';
-import { applyPreview } from '../actions';
+import { applyPreview, decide } from '../actions';
 import type { Host } from '../host';
 import { submit } from '../send';
 import { conclusionBody, turnBody } from './bodies';
@@ -105,7 +105,9 @@ export class Sidebar {
         if (question?.approval.id === message.id) question.reason = message.reason;
         return;
       case 'decide':
-        return question?.approval.id === message.id ? question.answer(message.decision) : undefined;
+        return question?.approval.id === message.id ? decide(this.host, question, message.decision) : undefined;
+      case 'stopJob':
+        return open.jobs.find(message.id)?.stop('Stopped by the user');
       case 'showDiff':
         return question?.approval.id === message.id ? this.editor.showDiff(question) : undefined;
       case 'preview':
@@ -178,6 +180,8 @@ export class Sidebar {
       case 'search':
         await indexTurns(open.conversation);
         return searchTurns(open.conversation, query.ask.query, { limit: query.ask.limit ?? 30 });
+      case 'jobOutput':
+        return open.jobs.find(query.ask.id)?.latestOutput ?? '';
       case 'picture':
         return pictureOf(open);
     }

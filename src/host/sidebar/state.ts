@@ -6,6 +6,7 @@ import { waitingEpisodes } from '../../strategy/waiting-episodes';
 import type { Host } from '../host';
 import { adviceOf, headerOf } from './header';
 import { conclusionRows, pinRows, proposalRows } from './rows';
+import { TodoRows } from './todo-rows';
 
 export function stateOf(host: Host): ViewState {
   const { shown: open } = host;
@@ -13,7 +14,7 @@ export function stateOf(host: Host): ViewState {
   const offScreen = [...host.offScreen].map((each) => offScreenRow(host, each));
   const shared = { ...host.status, approvalMode, trusted, notice: host.noticeOf(open), offScreen };
   if (!open) {
-    const empty = { conclusions: [], clearedThrough: 0, pins: [], proposals: [], queued: [] };
+    const empty = { conclusions: [], clearedThrough: 0, pins: [], proposals: [], queued: [], todos: [], jobs: [] };
     return { ...shared, ...empty, header: null, advice: null, activity: { state: 'idle' }, preview: null };
   }
   const { conversation, queue, previewer } = open;
@@ -27,6 +28,8 @@ export function stateOf(host: Host): ViewState {
     advice: withRebase(open, adviceOf(open)),
     activity: open.activity,
     queued: queue.labels.map((label) => oneLine(label, TITLE_LENGTH)),
+    todos: open.isLive ? conversation.reader(TodoRows).current() : [],
+    jobs: open.jobs.running.map(({ id, command }) => ({ id, command: oneLine(command, TITLE_LENGTH) })),
     preview: previewer.view,
   };
 }
@@ -43,7 +46,7 @@ function withRebase({ conversation, isLive }: OpenConversation, advice: AdviceVi
 }
 
 function offScreenRow(host: Host, open: OpenConversation): OffScreenRow {
-  const ended = host.noticeOf(open)?.level === 'error' ? 'failed' : 'done';
+  const ended = host.noticeOf(open)?.level === 'error' ? 'failed' : open.jobs.running.length > 0 ? 'serving' : 'done';
   const state = open.question ? 'asking' : open.isBusy ? 'working' : ended;
   return { path: open.path, title: oneLine(open.conversation.title, TITLE_LENGTH), state };
 }

@@ -35,7 +35,12 @@ export class Approvals {
     if (ruling.verdict !== 'ask') return ruling.verdict === 'deny' ? ruling.reason : undefined;
 
     const remark = wordsOf(this.open.conversation.turns.at(-1)!).trim() || undefined;
-    const decision = await this.ask({ ...ruling.approval, remark }, signal, ruling.always, call.edit);
+    const decision = await this.ask(
+      { ...ruling.approval, remark, background: call.background },
+      signal,
+      ruling.always,
+      call.edit,
+    );
     if (!decision.allow) {
       // The model does not take a tool result for the user's words, so they follow it as a prompt.
       if (decision.reason) this.open.queue.addPrompt({ text: decision.reason, images: [] });
@@ -43,6 +48,16 @@ export class Approvals {
     }
     if (decision.always) for (const rule of ruling.approval.always ?? []) services.allowPrefix(rule);
     return undefined;
+  }
+
+  /** A question or a plan. Approving a plan ends plan mode. */
+  async consult(approval: Omit<Approval, 'id'>, signal: AbortSignal): Promise<Decision> {
+    const { services } = this.open;
+    const decision = await this.ask(approval, signal, false);
+    if (approval.tool !== 'plan' || !decision.allow) return decision;
+    if (decision.acceptEdits) services.setApprovalMode?.('acceptEdits');
+    else if (this.open.settings.approvalMode === 'plan') services.setApprovalMode?.('ask');
+    return decision;
   }
 
   startCountingSpend(): void {

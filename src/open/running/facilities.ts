@@ -2,6 +2,6 @@ import type { Facilities } from '../../agent/tools/tool';
 import type { OpenConversation } from '../open-conversation';
 
 /** What an open conversation gives to the tools of its agent. */
-export function facilitiesOf(_open: OpenConversation): Facilities {
-  return {};
+export function facilitiesOf(open: OpenConversation): Facilities {
+  return { jobs: open.jobs, consult: (approval, signal) => open.approvals.consult(approval, signal) };
 }

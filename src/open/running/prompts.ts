@@ -5,6 +5,7 @@ import { startEvent, surroundings } from '../../agent/start';
 import { announcement, SURROUNDINGS } from '../../agent/tools/revert/edit-folders';
 import { readProjectRules } from '../../agent/tools/files/project-rules';
 import { hashText } from '../../agent/tools/files/text-files';
+import { hasTool } from '../../agent/tools/tool';
 import { type ImageBlock, textBlock } from '../../conversation/blocks';
 import type { StartEvent } from '../../conversation/events';
 import type { OpenConversation } from '../open-conversation';
@@ -12,6 +13,8 @@ import { requireWorkspace, type Services } from '../services';
 import { attachmentsOf, type Note } from './attachments';
 
 const PLAN_MODE = 'Plan mode is on for this prompt. Read and search, change nothing, and answer with a plan.';
+const PLAN_MODE_WITH_TOOL =
+  'Plan mode is on until the user approves a plan. Read and search, change nothing, and end by calling plan.';
 
 export interface Prompt {
   text: string;
@@ -29,7 +32,9 @@ export async function recordPrompt(open: OpenConversation, { text, images }: Pro
   const notes = [
     ...(await changedSurroundings(open)),
     ...attached.notes,
-    ...(open.settings.approvalMode === 'plan' ? [{ text: PLAN_MODE }] : []),
+    ...(open.settings.approvalMode === 'plan'
+      ? [{ text: hasTool(open.conversation, 'plan') ? PLAN_MODE_WITH_TOOL : PLAN_MODE }]
+      : []),
   ].map((note: Note) => open.note(note.text, { seen: note.seen }));
   const content = [...images, ...(text.trim() ? [textBlock(text)] : [])];
   requireRoomForPrompt(

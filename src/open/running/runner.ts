@@ -10,6 +10,7 @@ import { requireClient, requireWorkspace } from '../services';
 import { afterRefusal, beforeRequest } from '../unasked/carry-out';
 import type { Approvals } from './approvals';
 import { facilitiesOf } from './facilities';
+import { jobEndings } from './job-endings';
 import { recordMove } from './prompts';
 import { INTERRUPTED } from './queue';
 import { reminders } from './reminders';
@@ -101,7 +102,7 @@ export class Runner {
         await approvals.checkSpend(signal);
         open.queue.makeChanges();
         if (await open.queue.storePrompts()) approvals.startCountingSpend();
-        const lost = reminders(open);
+        const lost = [...reminders(open), ...jobEndings(open)];
         if (lost.length > 0) open.append(...lost);
         await beforeRequest(open, { signal, pause });
       },

@@ -24,7 +24,7 @@ export async function endProcessTree(root: number, env: NodeJS.ProcessEnv): Prom
 }
 
 /** False when the group is gone. */
-export function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
+function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(-group, signal);
   } catch {
