@@ -39,11 +39,15 @@ const withoutP12: Plugin = {
   },
 };
 
+const lazyMcp = loadedLater(/^\.\/server-link$/, 'mcp');
+
 const NODE: BuildOptions = {
   platform: 'node',
   format: 'cjs',
   target: 'node20',
   external: ['vscode'],
+  // Its main file loads its parts in a way that no bundler can follow.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // Only require() gives a bundle the `vscode` module, so import() is compiled to it.
   supported: { 'dynamic-import': false },
 };
@@ -52,15 +56,16 @@ const PAGE: BuildOptions = { format: 'iife', target: 'chrome130', loader: { '.tt
 
 const BUNDLES: Record<string, BuildOptions> = {
   extension: { ...NODE, entryPoints: ['src/extension.ts'], plugins: [loadedLater(/^\.\/editor\/app$/, 'editor')] },
-  editor: { ...NODE, entryPoints: ['src/editor/app.ts'], plugins: [lazySdk, withoutP12] },
+  editor: { ...NODE, entryPoints: ['src/editor/app.ts'], plugins: [lazySdk, lazyMcp, withoutP12] },
   sdk: { ...NODE, entryPoints: ['@anthropic-ai/sdk'] },
+  mcp: { ...NODE, entryPoints: ['src/agent/mcp/server-link.ts'] },
   cli: {
     ...NODE,
     entryPoints: ['src/cli/main.ts'],
     plugins: [loadedLater(/^\.\/run$/, 'run')],
     banner: { js: '#!/usr/bin/env node' },
   },
-  run: { ...NODE, entryPoints: ['src/cli/run.ts'], plugins: [lazySdk, withoutP12] },
+  run: { ...NODE, entryPoints: ['src/cli/run.ts'], plugins: [lazySdk, lazyMcp, withoutP12] },
   webview: { ...PAGE, entryPoints: ['webview/main.tsx'] },
   rebase: { ...PAGE, entryPoints: ['webview/rebase/tab-main.tsx'] },
 };

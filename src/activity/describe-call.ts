@@ -24,12 +24,21 @@ const NAMING_FIELDS = [
   'pattern',
   'path',
   'title',
+  'server',
 ];
 
 /** `folder` is where the shell has moved to. */
-export function describeCall(block: ToolUseBlock, cwd: string, folder = cwd): Call {
+export function describeCall(given: ToolUseBlock, cwd: string, folder = cwd): Call {
+  const block = given.name === 'mcp_call' ? serverCall(given) : given;
   const description = describe(block, cwd, folder);
   return { id: block.id, tool: block.name, ...description, target: oneLine(description.target, TARGET_LENGTH) };
+}
+
+/** Named as clients name a server's own tools, so that it is judged by what it does there. */
+function serverCall(block: ToolUseBlock): ToolUseBlock {
+  const { input } = block;
+  const name = oneLine(`mcp__${field(input, 'server')}__${field(input, 'tool')}`, TARGET_LENGTH);
+  return { ...block, name, input: Object(input['arguments']) as Input };
 }
 
 /** How a call changes a to-do list that is kept item by item. */

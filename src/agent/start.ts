@@ -27,11 +27,13 @@ export interface StartOptions {
   /** From AGENTS.md and CLAUDE.md. */
   rules: string;
   shell?: string;
+  /** Paragraphs such as the date and the list of skills. */
+  facts?: string[];
 }
 
 export function startEvent(options: StartOptions): StartEvent {
   const { at, cwd, model, effort } = options;
-  const system = `${INSTRUCTIONS}\n\n${surroundings(options)}`;
+  const system = [INSTRUCTIONS, ...(options.facts ?? []), surroundings(options)].join('\n\n');
   const tools = [...WORKSPACE_TOOLS, ...LISTED_TOOLS.map(({ definition }) => definition), ...CONTEXT_TOOLS].map(
     (tool) => (LONG_INPUTS.has(tool.name) ? { ...tool, eager_input_streaming: true } : tool),
   );

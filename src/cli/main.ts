@@ -21,8 +21,9 @@ const USAGE = `Usage: squashline COMMAND
       The best matches among all turns.
   replay [PATH...] [--model ID] [--json]
       What conversations would have cost under each compaction policy.
-  run PROMPT [--model ID] [--base-url URL] [--workspace-id ID] [--yes] [--log FILE]
+  run PROMPT [--model ID] [--base-url URL] [--workspace-id ID] [--yes] [--log FILE] [--mcp-config FILE]
       The agent, in the current folder, with the key in ANTHROPIC_API_KEY.
+      It starts the MCP servers of the --mcp-config file, and no others.
 
 FILE is a Claude Code transcript or a Squashline log. Only run changes its file.
 Left out, it is the newest transcript of the current folder.`;
@@ -97,6 +98,7 @@ async function main([command, ...args]: string[]): Promise<void> {
         'workspace-id': text,
         yes: flag,
         log: text,
+        'mcp-config': text,
       });
       // Only this command pays for loading the API client.
       const { run } = await import('./run');

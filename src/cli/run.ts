@@ -20,17 +20,19 @@ import { DEFAULT_SETTINGS, type Services, systemClock } from '../open/services';
 import { createLog, openLog } from '../storage/log-file';
 import { decide } from './asking';
 import { type ConnectionFlags, credentialsFrom, followProxyVariables, inTermsOfFlags } from './connection';
+import { namedServers, startServers } from './named-servers';
 import { printable, railLine } from './printing';
 
 interface Options extends ConnectionFlags {
   model?: string;
   yes?: boolean;
   log?: string;
+  'mcp-config'?: string;
 }
 
 export async function run(text: string, options: Options): Promise<void> {
   if (!text.trim()) throw new Error('PROMPT is empty. Say what the agent should do.');
-  const services = servicesFor(options);
+  const services = { ...servicesFor(options), servers: await namedServers(options['mcp-config']) };
   const open = new OpenConversation(await logFor(options.log, services), services);
   if (!open.isLive)
     throw new Error(`${options.log} is the simulated sample, which cannot be continued. Name another log.`);
@@ -56,6 +58,7 @@ export async function run(text: string, options: Options): Promise<void> {
       void open.stop();
     });
   }
+  await startServers(open);
   await open
     .run({ text, images: [] })
     .catch((error: unknown) => {
@@ -64,7 +67,7 @@ export async function run(text: string, options: Options): Promise<void> {
       if (open.conversation.turns.length <= turnsBefore + 1) useModel(model);
       throw inTermsOfFlags(error);
     })
-    .finally(() => open.close());
+    .finally(() => open.close().finally(() => services.servers?.close()));
   if (isStopped) throw new Error('Stopped.');
   console.log(
     `${formatTokens(open.conversation.contextTokens)} tokens in context, cost ${formatDollars(open.cache.spent().dollars)}.`,

@@ -115,6 +115,8 @@ const note = z.object({
   job: JobNews.optional(),
   /** The pin that it shows to the model. */
   pin: count.optional(),
+  /** Rules, a skill or a fact that the host gives again when a cut takes it. A later one replaces it by `key`. */
+  gives: z.object({ key: text, hash: text }).optional(),
   /** The user took back the agent's edits after a turn. */
   revert: z.object({ after: count, restored: texts, deleted: texts }).optional(),
   body: z.object({ text }),

@@ -5,6 +5,7 @@ import * as vscode from 'vscode';
 import type { Credentials } from '../agent/api/address';
 import type { ApiFailure } from '../agent/api/api-failure';
 import type { ModelClient } from '../agent/api/client';
+import { ServerPool } from '../agent/mcp/server-pool';
 import { findRipgrep } from '../agent/tools/search/ripgrep';
 import { Toolbox } from '../agent/tools/toolbox';
 import { Catalog, DEFAULT_MODEL, type PriceOverrides } from '../models/catalog';
@@ -28,6 +29,7 @@ export class EditorServices implements Services, vscode.Disposable {
   readonly clock = systemClock;
   readonly files = editorFiles;
   readonly showsProposals = true;
+  readonly servers = new ServerPool({ rules: () => this.settings().prefixes, allow: (rule) => this.allowPrefix(rule) });
   readonly keys: KeyStore;
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;

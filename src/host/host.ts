@@ -171,7 +171,7 @@ export class Host extends EventEmitter<Events> {
   async close(): Promise<void> {
     await this.switching;
     this.stopFollowing?.();
-    await Promise.all(this.all.map((open) => open.close()));
+    await Promise.all([...this.all.map((open) => open.close()), this.services.servers?.close()]);
     this.shown = undefined;
     this.offScreen.clear();
   }

@@ -15,6 +15,7 @@ import { Previewer } from './preview/previewer';
 import { SummaryStore } from './preview/summary-store';
 import { Rebaser } from './rebase/rebaser';
 import { Approvals, type Question } from './running/approvals';
+import { FileProblems } from './running/file-problems';
 import type { Prompt } from './running/prompts';
 import { Queue } from './running/queue';
 import { Runner } from './running/runner';
@@ -41,6 +42,7 @@ export class OpenConversation extends Engine {
   readonly staleness = new Staleness(this);
   readonly streams = new Map<StreamChannel, string>();
   readonly queue = new Queue(this);
+  readonly fileProblems = new FileProblems(this);
   readonly jobs = new JobList(this.conversation, () => this.isClosed || this.changed());
   selection: Range | undefined;
   /** The user has gone on to another conversation. */

@@ -2,6 +2,7 @@
 
 import { setTimeout } from 'node:timers/promises';
 import type { ModelClient } from '../agent/api/client';
+import type { ServerPool } from '../agent/mcp/server-pool';
 import type { TextFiles } from '../agent/tools/files/text-files';
 import type { Toolbox } from '../agent/tools/toolbox';
 import type { Catalog } from '../models/catalog';
@@ -40,6 +41,8 @@ export interface Services {
   client(): Promise<ModelClient | undefined>;
   toolbox(): Toolbox;
   allowPrefix(prefix: string): void;
+  /** Absent where no MCP server may start. */
+  servers?: ServerPool;
   /** Absent where there is no mode to choose. */
   setApprovalMode?(mode: ApprovalMode): void;
   /** The text that `@problems` attaches. */

@@ -32,6 +32,7 @@ async function installAndUse(source: string) {
   expect(readdirSync(join(prefix, 'node_modules/squashline/dist'))).toEqual([
     'THIRD-PARTY-NOTICES.txt',
     'cli.js',
+    'mcp.js',
     'run.js',
     'sdk.js',
   ]);

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { onTestFinished, vi } from 'vitest';
 import { ModelClient } from '../../src/agent/api/client';
+import { type PoolOptions, ServerPool } from '../../src/agent/mcp/server-pool';
 import { diskFiles } from '../../src/agent/tools/files/text-files';
 import { Toolbox } from '../../src/agent/tools/toolbox';
 import { Catalog, DEFAULT_MODEL } from '../../src/models/catalog';
@@ -58,6 +59,8 @@ interface Options {
   api?: Parameters<typeof StandIn.start>[0];
   idleTimeout?: number;
   showsProposals?: boolean;
+  patience?: PoolOptions['patience'];
+  env?: Record<string, string>;
 }
 
 export class Harness {
@@ -190,7 +193,7 @@ export class Harness {
   }
 
   private boot() {
-    const env = { PATH: process.env.PATH, HOME: join(this.root, 'home') };
+    const env = { PATH: process.env.PATH, HOME: join(this.root, 'home'), ...this.options.env };
     const isRetry = (wait: number) => {
       return host.all.some(
         ({ activity }) => activity.state === 'retrying' && activity.until === this.clock.now() + wait,
@@ -208,6 +211,11 @@ export class Harness {
         toolbox: () => new Toolbox({ cwd: this.workspace, env, secrets: () => [this.api.key] }),
         allowPrefix: (prefix) => (this.settings.prefixes = [...this.settings.prefixes, prefix]),
         setApprovalMode: (mode) => (this.settings.approvalMode = mode),
+        servers: new ServerPool({
+          rules: () => this.settings.prefixes,
+          allow: (rule) => (this.settings.prefixes = [...this.settings.prefixes, rule]),
+          patience: this.options.patience,
+        }),
         problems: () => 'src/a.ts:1: Error: missing semicolon',
       },
       join(this.root, 'storage'),

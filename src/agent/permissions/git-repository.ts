@@ -41,6 +41,11 @@ export async function repositoryAt(workspace: Workspace, folder: string): Promis
   return { inside: !(await locate(workspace.cwd, top)).outside, holdsLogin: own.some((entry) => LOGIN.test(entry)) };
 }
 
+/** Undefined outside a repository, and when no branch is checked out. */
+export async function branchAt(workspace: Workspace, folder: string): Promise<string | undefined> {
+  return (await ask(workspace, folder, ['symbolic-ref', '--short', '--quiet', 'HEAD']))?.trim() || undefined;
+}
+
 /** A patch or a search prints files that it does not name. */
 export async function concernOfListing(
   workspace: Workspace,

@@ -5,6 +5,8 @@ import type { ToolDefinition } from '../../conversation/blocks';
 import type { Conversation } from '../../conversation/conversation';
 import type { Approval, Decision } from '../../protocol';
 import type { JobList } from './jobs/job-list';
+import type { ServerPool } from '../mcp/server-pool';
+import type { Project } from '../project/project';
 import type { PreparedCall, Workspace } from './workspace';
 
 type Input = Record<string, unknown>;
@@ -12,6 +14,8 @@ type JsonSchema = z.core.JSONSchema.BaseSchema;
 
 /** What only the runner of a conversation can give its tools. A tool that misses its part says so to the model. */
 export interface Facilities {
+  project?: () => Project;
+  servers?: ServerPool;
   jobs?: JobList;
   /** Puts questions or a plan to the user. A stop gives a refusal. */
   consult?: (approval: Omit<Approval, 'id'>, signal: AbortSignal) => Promise<Decision>;

@@ -115,6 +115,8 @@ export function carriedNotes(conversation: Conversation, range: Range): NoteEven
   const isOurs = conversation.start.source !== 'transcript';
   return conversation.turnsIn(range).flatMap(({ n, kind, notes }) => {
     const isLast = isOurs && n === range.to && kind === 'reply';
-    return notes.filter(({ revert, hint, pin, job }) => revert || (isLast && !hint && !job && pin === undefined));
+    return notes.filter(
+      ({ revert, hint, pin, job, gives }) => revert || (isLast && !hint && !job && !gives && pin === undefined),
+    );
   });
 }

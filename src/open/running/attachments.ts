@@ -3,6 +3,7 @@
 import { attachMention, mentionsIn } from '../../agent/tools/files/mentions';
 import { concernOf, locate } from '../../agent/tools/places';
 import { readEditable } from '../../agent/tools/files/text-files';
+import type { NoteEvent } from '../../conversation/events';
 import { clip } from '../../conversation/format';
 import type { SeenFile } from '../../conversation/parts';
 import { HANDOFF_FILE } from '../preview/handoff-file';
@@ -15,6 +16,7 @@ const SHOWN_LENGTH = 100;
 export interface Note {
   text: string;
   seen?: SeenFile[];
+  gives?: NoteEvent['gives'];
 }
 
 /** `skipped` tells the user of mentions that attach nothing, and is empty when there are none. */

@@ -3,5 +3,10 @@ import type { OpenConversation } from '../open-conversation';
 
 /** What an open conversation gives to the tools of its agent. */
 export function facilitiesOf(open: OpenConversation): Facilities {
-  return { jobs: open.jobs, consult: (approval, signal) => open.approvals.consult(approval, signal) };
+  return {
+    project: () => open.fileProblems.project(),
+    servers: open.services.servers,
+    jobs: open.jobs,
+    consult: (approval, signal) => open.approvals.consult(approval, signal),
+  };
 }

@@ -1,16 +1,16 @@
 // Stores a prompt: the user's words as they are, and whatever goes with them as notes.
 
 import { requireRoomForPrompt } from '../../agent/budget';
-import { startEvent, surroundings } from '../../agent/start';
-import { announcement, SURROUNDINGS } from '../../agent/tools/revert/edit-folders';
-import { readProjectRules } from '../../agent/tools/files/project-rules';
-import { hashText } from '../../agent/tools/files/text-files';
+import { startEvent } from '../../agent/start';
 import { hasTool } from '../../agent/tools/tool';
 import { type ImageBlock, textBlock } from '../../conversation/blocks';
 import type { StartEvent } from '../../conversation/events';
 import type { OpenConversation } from '../open-conversation';
+import { projectOf } from '../project-of';
 import { requireWorkspace, type Services } from '../services';
 import { attachmentsOf, type Note } from './attachments';
+import { briefingOf, changesOf } from './briefing';
+import { invokedSkill } from './instructions';
 
 const PLAN_MODE = 'Plan mode is on for this prompt. Read and search, change nothing, and answer with a plan.';
 const PLAN_MODE_WITH_TOOL =
@@ -23,19 +23,22 @@ export interface Prompt {
 
 export async function newStart(services: Services): Promise<StartEvent> {
   const { model, effort } = services.settings();
-  return startEvent({ at: services.clock.now(), model, effort, ...(await projectOf(services)) });
+  const { parts, ...briefing } = await briefingOf(services, projectOf(services));
+  const facts = parts.map(({ text }) => text).filter(Boolean);
+  return startEvent({ at: services.clock.now(), model, effort, facts, ...briefing });
 }
 
 /** Throws, with nothing stored, when the prompt and what goes with it cannot fit in a request. */
 export async function recordPrompt(open: OpenConversation, { text, images }: Prompt): Promise<void> {
   const attached = await attachmentsOf(open.services, text);
   const notes = [
-    ...(await changedSurroundings(open)),
+    ...(await changedBriefing(open)),
+    ...(await invokedSkill(open.conversation, open.fileProblems.project(), text)),
     ...attached.notes,
     ...(open.settings.approvalMode === 'plan'
       ? [{ text: hasTool(open.conversation, 'plan') ? PLAN_MODE_WITH_TOOL : PLAN_MODE }]
       : []),
-  ].map((note: Note) => open.note(note.text, { seen: note.seen }));
+  ].map((note: Note) => open.note(note.text, { seen: note.seen, gives: note.gives }));
   const content = [...images, ...(text.trim() ? [textBlock(text)] : [])];
   requireRoomForPrompt(
     open,
@@ -44,35 +47,18 @@ export async function recordPrompt(open: OpenConversation, { text, images }: Pro
   );
   const prompt = open.recorder.prompt(content, open.now());
   open.append(prompt, ...notes.map((note) => ({ ...note, at: prompt.at, turn: prompt.turn })));
-  if (attached.skipped) open.tell(attached.skipped);
+  open.fileProblems.tell(attached.skipped);
 }
 
 /** The conversation goes on in this window's folder. With no prompt to carry it, the agent is told of that at once. */
 export async function recordMove(open: OpenConversation): Promise<void> {
-  const notes = open.queue.hasPrompts || open.conversation.context.length === 0 ? [] : await changedSurroundings(open);
+  const notes = open.queue.hasPrompts || open.conversation.context.length === 0 ? [] : await changedBriefing(open);
   open.append(
     { type: 'settings', at: open.now(), cwd: requireWorkspace(open.services) },
-    ...notes.map(({ text, seen }) => open.note(text, { seen })),
+    ...notes.map(({ text, ...about }) => open.note(text, about)),
   );
 }
 
-async function projectOf(services: Services): Promise<{ cwd: string; rules: string; shell: string }> {
-  const cwd = requireWorkspace(services);
-  const toolbox = services.toolbox();
-  const rules = services.settings().trusted ? await readProjectRules(cwd, toolbox.workspace.secrets()) : '';
-  return { cwd, rules, shell: toolbox.workspace.shell.name };
-}
-
-/** The system prompt is frozen, so a new folder or new rules are told in a note, and told again if that is squashed. */
-async function changedSurroundings({ conversation, services }: OpenConversation): Promise<Note[]> {
-  const now = surroundings(await projectOf(services));
-  const hash = hashText(now);
-  const announced = announcement(conversation)?.seen?.[0]?.hash;
-  if (announced ? announced === hash : conversation.start.body.system.endsWith(now)) return [];
-  return [
-    {
-      text: `This replaces what you were told of the project's folder and rules.\n${now}`,
-      seen: [{ path: SURROUNDINGS, hash }],
-    },
-  ];
+async function changedBriefing({ conversation, services, fileProblems }: OpenConversation): Promise<Note[]> {
+  return changesOf(conversation, await briefingOf(services, fileProblems.project()));
 }

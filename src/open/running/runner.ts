@@ -11,6 +11,7 @@ import { afterRefusal, beforeRequest } from '../unasked/carry-out';
 import type { Approvals } from './approvals';
 import { facilitiesOf } from './facilities';
 import { jobEndings } from './job-endings';
+import { giveInstructions } from './instructions';
 import { recordMove } from './prompts';
 import { INTERRUPTED } from './queue';
 import { reminders } from './reminders';
@@ -104,7 +105,10 @@ export class Runner {
         if (await open.queue.storePrompts()) approvals.startCountingSpend();
         const lost = [...reminders(open), ...jobEndings(open)];
         if (lost.length > 0) open.append(...lost);
+        await this.instruct();
+        const { rewrites } = open.conversation;
         await beforeRequest(open, { signal, pause });
+        if (open.conversation.rewrites !== rewrites) await this.instruct();
       },
       makeRoom: () => afterRefusal(open, { signal, pause }),
       markers: () => open.markers('agent', open.settings.keepWarm),
@@ -118,6 +122,12 @@ export class Runner {
       onToolInput: stream('call'),
       onOutput: stream('output'),
     };
+  }
+
+  private async instruct(): Promise<void> {
+    const { fileProblems } = this.open;
+    await giveInstructions(this.open, fileProblems.project());
+    fileProblems.tell();
   }
 
   private async pause({ cause, attempt, wait }: Retry, signal: AbortSignal): Promise<void> {

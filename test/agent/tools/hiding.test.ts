@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Hider } from '../../../src/agent/tools/secrets/hiding';
 import { BoundedText } from '../../../src/agent/tools/tool-output';
-import { readProjectRules } from '../../../src/agent/tools/files/project-rules';
+import { readProjectRules } from '../../../src/agent/rules/project-rules';
 import { applyRevert, planRevert } from '../../../src/agent/tools/revert/revert';
 import { findRipgrep } from '../../../src/agent/tools/search/ripgrep';
 import { diskFiles } from '../../../src/agent/tools/files/text-files';
@@ -187,8 +187,8 @@ describe('no cut lets a secret through', () => {
   });
 
   test('the end of a rules file', async () => {
-    const { cwd } = new Project({ 'AGENTS.md': `${'.'.repeat(31_980)}${TOKEN}${'.'.repeat(100)}` });
-    expect(await readProjectRules(cwd)).toContain(`.${HIDDEN}\n[Cut here`);
+    const { sources } = new Project({ 'AGENTS.md': `${'.'.repeat(31_980)}${TOKEN}${'.'.repeat(100)}` });
+    expect(await readProjectRules(sources)).toContain(`.${HIDDEN}\n[Cut here`);
   });
 });
 

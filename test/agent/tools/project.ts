@@ -16,6 +16,15 @@ export class Project {
   readonly builder = new Builder({ cwd: this.cwd }).prompt('Do the work.');
   readonly conversation = this.builder.conversation;
   readonly toolbox: Toolbox;
+  readonly problems: string[] = [];
+  /** Where its rules, skills and servers are looked for. */
+  readonly sources = {
+    folders: [this.cwd],
+    home: join(this.base, 'home'),
+    env: {} as NodeJS.ProcessEnv,
+    keys: [KEY],
+    onProblem: (text: string) => void this.problems.push(text),
+  };
 
   constructor(files: Record<string, string | Buffer> = {}, options: Partial<ToolboxOptions> = {}) {
     onTestFinished(() => rmSync(this.base, { recursive: true, force: true }));

@@ -43,17 +43,28 @@ function imagesIn(turn: Turn): number {
 }
 
 export async function readImage({ path, real }: Place, bytes: number): Promise<ToolOutput> {
-  const tooLarge = `${path} is over ${MAX_IMAGE_BYTES / 1e6} MB or ${MAX_IMAGE_SIDE} pixels a side. Read a smaller copy.`;
-  if (bytes > MAX_IMAGE_BYTES) throw new Error(tooLarge);
-  const data = await readFile(real);
-  const { type = '', width = 0, height = 0 } = measureImage(data) ?? {};
-  const mediaType = IMAGE_TYPES[type];
-  if (!mediaType) throw new Error(`${path} is not a PNG, JPEG, GIF or WebP image. Inspect it with a command.`);
-  if (Math.max(width, height) > MAX_IMAGE_SIDE) throw new Error(tooLarge);
+  if (bytes > MAX_IMAGE_BYTES) throw tooLarge(path);
+  const { block, width, height } = imageOf(path, await readFile(real));
   const output = textOutput(`${path}: an image of ${width}×${height} pixels.`);
-  output.content.push({
-    type: 'image',
-    source: { type: 'base64', media_type: mediaType, data: data.toString('base64') },
-  });
+  output.content.push(block);
   return output;
+}
+
+/** Throws for one that the API would refuse. */
+export function imageOf(name: string, data: Buffer): { block: ImageBlock; width: number; height: number } {
+  const { type = '', width = 0, height = 0 } = measureImage(data) ?? {};
+  const media_type = IMAGE_TYPES[type];
+  if (!media_type) throw new Error(`${name} is not a PNG, JPEG, GIF or WebP image. Inspect it with a command.`);
+  if (data.length > MAX_IMAGE_BYTES || Math.max(width, height) > MAX_IMAGE_SIDE) throw tooLarge(name);
+  return {
+    block: { type: 'image', source: { type: 'base64', media_type, data: data.toString('base64') } },
+    width,
+    height,
+  };
+}
+
+function tooLarge(name: string): Error {
+  return new Error(
+    `${name} is over ${MAX_IMAGE_BYTES / 1e6} MB or ${MAX_IMAGE_SIDE} pixels a side. Read a smaller copy.`,
+  );
 }

@@ -54,6 +54,11 @@ export class Hider {
   }
 }
 
+/** For secrets of no known form, whose values we know. */
+export function withoutValues(text: string, secrets: string[]): string {
+  return secrets.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
+}
+
 export function countPlaceholders(text: string): number {
   return text.match(PLACEHOLDER)?.length ?? 0;
 }

@@ -1,0 +1,79 @@
+// Reads the MCP servers of a file such as .mcp.json or .vscode/mcp.json, as they are written.
+
+import { readFile } from 'node:fs/promises';
+import * as z from 'zod';
+import { oneLine } from '../../conversation/format';
+import { decode } from '../project/project-files';
+import { statOf } from '../tools/files/whole-write';
+
+const MAX_BYTES = 1_000_000;
+const NAME_LENGTH = 64;
+
+const scalar = z.union([z.string(), z.number(), z.boolean()], 'expected text').transform(String);
+const values = z.record(z.string(), scalar.nullable()).default({});
+
+export const ServerEntry = z.object({
+  type: z.enum(['stdio', 'http', 'streamable-http', 'streamableHttp', 'sse']).optional(),
+  command: z.string().min(1).optional(),
+  args: z.array(scalar).default([]),
+  cwd: z.string().optional(),
+  env: values,
+  envFile: z.string().optional(),
+  url: z.string().optional(),
+  headers: values,
+  headersHelper: z.never('Squashline runs no helper; use "headers"').optional(),
+});
+export type ServerEntry = z.infer<typeof ServerEntry>;
+
+const entries = z.record(z.string(), z.unknown()).optional();
+const ServerFile = z.object({
+  mcpServers: entries,
+  servers: entries,
+  inputs: z.array(z.object({ id: z.string(), default: z.string().optional() })).catch([]),
+});
+
+export interface WrittenServer {
+  name: string;
+  /** Checked only when it is used, so that one bad entry costs the others nothing. */
+  entry: unknown;
+  /** The defaults of the file's inputs. */
+  inputs: Map<string, string | undefined>;
+}
+
+/** Undefined when there is no such file. Throws with the cause when it cannot be used. */
+export async function readServerFile(path: string): Promise<WrittenServer[] | undefined> {
+  const stats = await statOf(path);
+  if (!stats) return undefined;
+  if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error('it is not a file of under 1 MB');
+  const { mcpServers, servers, inputs } = checked(
+    ServerFile,
+    (await parseJson(decode(await readFile(path)))) ?? { servers: {} },
+  );
+  if (!mcpServers && !servers) throw new Error('it has no "mcpServers" or "servers"');
+  return Object.entries({ ...servers, ...mcpServers })
+    .filter(([, entry]) => (entry as { disabled?: unknown } | null)?.disabled !== true)
+    .map(([name, entry]) => ({
+      name: oneLine(name, NAME_LENGTH),
+      entry,
+      inputs: new Map(inputs.map((input) => [input.id, input.default])),
+    }));
+}
+
+export function checked<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  const [{ path, message }] = error.issues as [z.core.$ZodIssue];
+  throw new Error(path.length > 0 ? `"${path.join('.')}" is not valid (${message})` : message);
+}
+
+async function parseJson(text: string): Promise<unknown> {
+  const { parse, printParseErrorCode } = await import('jsonc-parser');
+  const errors: Parameters<typeof parse>[1] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (!first) return value;
+  const cause = printParseErrorCode(first.error)
+    .replaceAll(/\B[A-Z]/g, ' $&')
+    .toLowerCase();
+  throw new Error(`line ${text.slice(0, first.offset).split('\n').length} is not valid JSON (${cause})`);
+}
