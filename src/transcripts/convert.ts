@@ -6,6 +6,7 @@ import { proseOf, textBlock, type ToolUseBlock, type UserBlock } from '../conver
 import { Conversation } from '../conversation/conversation';
 import type { Squash } from '../conversation/cuts';
 import type { LogEvent, StartEvent } from '../conversation/events';
+import type { Conclusion } from '../conversation/history';
 import { conclusionMessages } from '../conversation/messages';
 import type { Call } from '../conversation/parts';
 import { type ReplyTurn, resultOf, type Turn } from '../conversation/turn';
@@ -35,7 +36,10 @@ export async function continueAsLog(from: Conversation, start: StartEvent): Prom
   }
   const abandoned = from.turns.filter((turn) => turn.abandoned).map(({ n }) => n);
   if (abandoned.length > 0) conversation.apply({ type: 'rewind', at, abandoned, revived: [] });
-  for (const { squash } of from.conclusions) log.addSquash(squash, isOrphan(from, squash), at);
+  // One that cannot be undone ends the history, so those come first.
+  const isFinal = ({ squash }: Conclusion): boolean => squash.author === 'client' || isOrphan(from, squash);
+  for (const { squash } of [...from.conclusions.filter(isFinal), ...from.conclusions.filter((each) => !isFinal(each))])
+    log.addSquash(squash, isOrphan(from, squash), at);
   for (const pin of from.pins.values()) conversation.apply({ ...pin, id: conversation.nextId });
   conversation.apply({ type: 'settings', at, title: from.title });
   const last = conversation.context.findLast((segment) => segment.kind === 'turn');
@@ -72,7 +76,7 @@ class Converter {
       conclusionMessages({ ...squash, body }).flatMap(({ content }) => content),
     );
     const cut = { ...squash, id: this.conversation.nextId, tokens, body };
-    this.conversation.apply({ type: 'rewrite', at, cuts: [cut], final: squash.author === 'client' });
+    this.conversation.apply({ type: 'rewrite', at, cuts: [cut], final: isWritten || squash.author === 'client' });
   }
 
   private addReply(source: ReplyTurn): void {

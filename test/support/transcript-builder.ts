@@ -26,7 +26,7 @@ export class TranscriptBuilder {
   now = Date.UTC(2027, 0, 1);
   model = 'claude-sonnet-5-6';
   promptTokens = 20_000;
-  private cached = 0;
+  protected cached = 0;
   private count = 0;
 
   constructor(

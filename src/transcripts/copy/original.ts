@@ -44,6 +44,8 @@ export async function readOriginal(
     original.last = entry;
     const line = entry as Line;
     const step = place.owner ?? place.step;
+    // What a hook kept is written from its first lines, which also have the turns that the user has brought back.
+    if ((place.original && (entry.copyOf || place.original === uuid)) || entry.pluginRow) return;
     if (entry.type === 'progress' || !(isWanted(line, step) || isSnapshot(line))) return;
     const neighbours = original.lines.get(step);
     if (neighbours) neighbours.push(line);

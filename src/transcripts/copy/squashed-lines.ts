@@ -16,12 +16,12 @@ import { billsHold, estimatedUsage, sizesOf } from './sizes';
 const ENVELOPE = ['isSidechain', 'agentId', 'userType', 'entrypoint', 'cwd', 'version', 'gitBranch', 'slug'];
 const OPENING = 'The conversation begins with turns that were squashed.';
 
-/** The steps whose own lines stand for a segment; none for a conclusion that is not in the file yet. */
+/** The steps whose own lines stand for a segment; none for a conclusion that is to be written anew. */
 export function stepsOf(fold: Fold, segment: Segment): ThreadStep[] {
   if (segment.kind === 'turn') return [fold.steps[segment.turn.n - 1]!];
   const { id, from, to, squash } = segment.conclusion;
-  const recorded = fold.recorded.get(id);
-  if (recorded?.kind !== 'reply') return recorded ? [recorded] : [];
+  const recorded = fold.recorded.steps.get(id);
+  if (recorded?.kind !== 'reply') return recorded && !recorded.rows ? [recorded] : [];
   return fold.steps.slice(squash.keepsPrompt ? from : from - 1, to);
 }
 
@@ -68,6 +68,7 @@ export class SquashedLines {
 
   private keep(step: ThreadStep, segment: Segment): void {
     this.closeCompaction(step.depth);
+    if (isByHook(step.parent)) this.keepLinesAfter(step.parent);
     // A link to a line of thinking that was left out would lead past the reply that the line was part of.
     if (step.parent !== this.previous || this.leftOut.has(step.parentUuid)) this.chain.cut();
     this.previous = step;
@@ -79,6 +80,12 @@ export class SquashedLines {
     // The client sizes its context by the last usage, and would compact at once on a figure from before the cut.
     const isResized = this.isResized || this.compaction !== undefined;
     this.chain.keep(isResized ? kept.map((line) => this.resized(line, segment)) : kept);
+  }
+
+  /** Such as the plugin's prompt to carry on. */
+  private keepLinesAfter(compaction: ThreadStep): void {
+    this.chain.cut();
+    this.chain.add(...this.linesOf(compaction).filter((line) => !isBoundary(line) && !line.isCompactSummary));
   }
 
   private resized(line: Line, segment: Segment): Line {
@@ -129,7 +136,9 @@ export class SquashedLines {
 
     const lines = replaced.flatMap((step) => this.linesOf(step));
     const late = lines.filter(({ uuid }) => lateLines.has(uuid));
-    this.chain.add(...this.conclusionLines(squash, replaced.at(-1)?.at ?? steps[squash.to - 1]!.at));
+    // A plugin can remove turns and put nothing in their place.
+    if (squash.body.summary || this.chain.isEmpty)
+      this.chain.add(...this.conclusionLines(squash, replaced.at(-1)?.at ?? steps[squash.to - 1]!.at));
     // The client takes its system prompt and tools from the last snapshot, and they begin the cached prefix.
     this.chain.add(...lines.filter(isSnapshot).slice(-1), ...late);
     this.previous = undefined;
@@ -188,6 +197,10 @@ export class SquashedLines {
     const squash = turn && this.squashes.get(this.fold.conversation.conclusionAt(turn)?.id ?? -1);
     return !!squash && !(squash.keepsPrompt && squash.from === turn);
   }
+}
+
+export function isByHook(step: ThreadStep | undefined): step is CompactionStep {
+  return step?.kind === 'compaction' && step.rows !== undefined;
 }
 
 function isBoundary(line: Line): boolean {

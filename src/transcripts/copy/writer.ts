@@ -13,7 +13,7 @@ import { eachInSlices } from '../../storage/pace';
 import type { Entry } from '../lines/entry';
 import { readOriginal } from './original';
 import { startFolder } from '../finding/projects';
-import { SquashedLines, stepsOf } from './squashed-lines';
+import { isByHook, SquashedLines, stepsOf } from './squashed-lines';
 import type { Transcript } from '../transcript';
 
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
@@ -36,15 +36,17 @@ export async function writeSquashed(transcript: Transcript, out?: string): Promi
   await transcript.refresh();
   const { fold, conversation } = transcript;
   const context = [...conversation.context];
-  const squashes = conversation.conclusions
-    .filter(({ id }) => !fold.recorded.has(id))
-    .map(({ squash }) => namingFile(conversation, squash, turnsFile));
+  const squashes = context.flatMap((segment) =>
+    segment.kind === 'conclusion' && stepsOf(fold, segment).length === 0
+      ? [namingFile(conversation, segment.conclusion.squash, turnsFile)]
+      : [],
+  );
 
   const kept = new Set(context.flatMap((segment) => stepsOf(fold, segment)));
   const original = await readOriginal(
     transcript.path,
     fold.thread,
-    ({ uuid }, step) => !step || kept.has(step) || fold.lateLines.has(uuid),
+    ({ uuid }, step) => !step || kept.has(step) || isByHook(step) || fold.lateLines.has(uuid),
   );
   const lines = new SquashedLines(fold, original, new Map(squashes.map((squash) => [squash.id, squash]))).build(
     context,

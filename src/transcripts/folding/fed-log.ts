@@ -4,6 +4,7 @@ import type { Conversation } from '../../conversation/conversation';
 import type { LogEvent } from '../../conversation/events';
 import type { Log } from '../../conversation/log';
 import { parseLine } from '../lines/line';
+import { stepsUpTo } from '../threads/facts';
 import { Sidechains } from '../threads/sidechains';
 import { Thread } from '../threads/thread';
 import { Fold } from './fold';
@@ -34,9 +35,11 @@ export class FedLog implements Log {
     return this.thread.calls.replyOf(callId)?.turn;
   }
 
+  /** A line that is no part of a turn goes with the one before it. */
   turnOfLine(uuid: string): number | undefined {
     const place = this.thread.places.get(uuid);
-    return (place?.owner ?? place?.step)?.turn;
+    for (const { turn } of stepsUpTo(place?.owner ?? place?.step)) if (turn) return turn;
+    return undefined;
   }
 
   hasLine(uuid: string): boolean {

@@ -5,20 +5,12 @@ import { estimatorFor } from '../../models/estimate';
 import { isThinking, type ReplyBlock, textBlock } from '../../conversation/blocks';
 import { totalsOf } from '../../conversation/context';
 import { Conversation } from '../../conversation/conversation';
-import type { Squash } from '../../conversation/cuts';
 import { FORMAT_VERSION, type LogEvent } from '../../conversation/events';
-import type { Lifetime, Range, Usage } from '../../conversation/parts';
+import type { Lifetime, Usage } from '../../conversation/parts';
 import { Recorder, type ToolOutput } from '../../recording';
-import type {
-  CompactionStep,
-  Fact,
-  NoteFact,
-  RecordedRequest,
-  ReplyStep,
-  ResultFact,
-  ThreadStep,
-} from '../threads/facts';
-import { compactionSquash, writtenSquash } from './recorded-squash';
+import type { Fact, NoteFact, RecordedRequest, ReplyStep, ResultFact, ThreadStep } from '../threads/facts';
+import { RecordedLayout } from './recorded-layout';
+import { writtenSquash } from './recorded-squash';
 import { ShellFolder } from './shell-folder';
 import { changesOf } from '../threads/edit-size';
 import type { Thread } from '../threads/thread';
@@ -41,8 +33,7 @@ export class Fold {
   readonly conversation: Conversation;
   /** The step of turn n is at index n - 1. */
   readonly steps: ThreadStep[] = [];
-  /** The step that each conclusion in the file itself comes from, by conclusion id. */
-  readonly recorded = new Map<number, CompactionStep | ReplyStep>();
+  readonly recorded: RecordedLayout;
   /** Lines that follow a compaction or a squashed turn, each with the next turn, which takes its note. */
   readonly lateLines = new Map<string, number>();
   /** How many facts have been folded. */
@@ -51,7 +42,6 @@ export class Fold {
   private readonly shell: ShellFolder;
   private readonly turnsById = new Map<string, number>();
   private readonly notePlaces = new Map<string, NotePlace>();
-  private readonly compactedFrom = new Map<ThreadStep, number>();
   private tip: ThreadStep | undefined;
   private waitingNotes: NoteFact[] = [];
   private lifetime: Lifetime = '5m';
@@ -69,6 +59,7 @@ export class Fold {
       tokens: baseTokens,
       body: { system: '', tools: [] },
     });
+    this.recorded = new RecordedLayout(this.conversation);
     this.shell = new ShellFolder(cwd);
     this.recorder = new Recorder(this.conversation, (name, calibration) =>
       estimatorFor(name, calibration, this.hasUsage ? STRIDE : 1),
@@ -86,10 +77,10 @@ export class Fold {
 
   /** Folds the next fact and returns it. A last reply that is plainly unfinished waits for its other lines. */
   advance(waitForReply: boolean): Fact | undefined {
-    const { facts, openReply } = this.thread;
+    const { facts, openStep } = this.thread;
     const fact = facts[this.count];
     if (!fact || (this.count === facts.length - 1 && fact.kind === 'reply' && isUnfinished(fact))) return undefined;
-    if (waitForReply && fact === openReply) return undefined;
+    if (waitForReply && fact === openStep) return undefined;
     this.count++;
     this.take(fact);
     return fact;
@@ -110,7 +101,7 @@ export class Fold {
         // A file can begin with a summary. It is then the only trace of what it replaced, and stands in for it.
         if (fact.turn) this.addTurn(fact, this.recorder.reply([textBlock(fact.summary || '…')], fact.at));
         this.tip = fact;
-        return this.compact(fact);
+        return this.recorded.compact(fact, this.recorder.estimator);
       case 'move':
         return this.move(fact.to, fact.at);
       case 'title':
@@ -169,7 +160,8 @@ export class Fold {
     const hasEdited = call.kind === 'edit' && event.outcome === 'ok' && call.writes;
     event.changes = hasEdited ? changesOf(call, output?.lines) : this.thread.calls.delegatedChanges.get(callId);
     this.conversation.apply(event);
-    if (reply.written && reply === this.tip) this.squash(reply, writtenSquash(this.conversation, turn, reply.written));
+    if (reply.written && reply === this.tip)
+      this.recorded.addWritten(reply, writtenSquash(this.conversation, turn, reply.written));
   }
 
   /** A note that has no turn to follow in the context goes with the next one. */
@@ -181,27 +173,6 @@ export class Fold {
       this.waitingNotes.push(note);
       if (turn || this.tip?.kind === 'compaction') this.lateLines.set(note.uuid, this.conversation.turns.length + 1);
     }
-  }
-
-  private compact(compaction: CompactionStep): void {
-    let range: Range | undefined;
-    for (let step: ThreadStep | undefined = compaction; step; step = step.parent) {
-      const turn = compaction.preserved.has(step) ? undefined : this.turnOf(step.id);
-      if (turn) range = { from: turn, to: range?.to ?? turn };
-      const earlier = range && step !== compaction ? this.compactedFrom.get(step) : undefined;
-      if (earlier) {
-        range!.from = earlier;
-        break;
-      }
-    }
-    if (!range) return;
-    this.compactedFrom.set(compaction, range.from);
-    this.squash(compaction, compactionSquash(this.conversation, range, compaction, this.recorder.estimator));
-  }
-
-  private squash(step: CompactionStep | ReplyStep, squash: Squash): void {
-    this.recorded.set(squash.id, step);
-    this.conversation.apply({ type: 'rewrite', at: step.at, cuts: [squash], final: step.kind === 'compaction' });
   }
 
   private move(to: ThreadStep | undefined, at: number): void {
@@ -227,13 +198,10 @@ export class Fold {
     const uncovers = conclusions > 0 && conversation.conclusions.length === 0;
     if (!crossesCompaction && !uncovers) return;
 
-    for (const { id } of conversation.conclusions) {
-      if (this.recorded.get(id)?.kind === 'compaction')
-        conversation.apply({ type: 'rewrite', at, cuts: [{ type: 'restore', conclusion: id }] });
-    }
+    this.recorded.restoreCompacted(at);
     let last = to;
     while (last && last.kind !== 'compaction') last = last.parent;
-    if (last) this.compact(last);
+    if (last) this.recorded.compact(last, this.recorder.estimator);
   }
 }
 

@@ -4,43 +4,50 @@ import type { Estimator } from '../../models/estimate';
 import { textBlock, textOf } from '../../conversation/blocks';
 import type { Conversation } from '../../conversation/conversation';
 import type { Squash } from '../../conversation/cuts';
+import { oneLine } from '../../conversation/format';
 import type { Range } from '../../conversation/parts';
 import type { ReplyTurn } from '../../conversation/turn';
 import { stringOf } from '../lines/entry';
 import type { WrittenConclusion } from '../lines/marks';
 import type { CompactionStep } from '../threads/facts';
 
-/** Our own ids count up from the highest so far, so they never reach the next multiple of this. */
-const ID_STRIDE = 1_000_000;
-const LEDGER = 'Claude Code compacted these turns and kept only the summary above.';
+const TITLE_LENGTH = 80;
 
-function recordedId({ nextId }: Conversation): number {
-  return Math.ceil(nextId / ID_STRIDE) * ID_STRIDE;
-}
+/** A squash that has yet to get its id. */
+export type Unnumbered = Omit<Squash, 'id'>;
 
+/** Turns that the client summarized, or that a plugin's hook removed. `added` is what a hook put in their place. */
 export function compactionSquash(
-  conversation: Conversation,
   range: Range,
-  { summary, trigger }: CompactionStep,
+  compaction: CompactionStep | undefined,
+  added: string,
   estimator: Estimator,
-): Squash {
-  const id = recordedId(conversation);
+): Unnumbered {
+  const kept = [compaction?.summary, added].filter(Boolean).join('\n\n');
+  const name = compaction?.trigger === 'manual' ? '/compact' : 'Claude Code';
+  const ledger = compaction
+    ? added || 'Claude Code compacted these turns and kept only the summary above.'
+    : `A plugin of Claude Code removed these turns${added ? ' and kept only the text above' : ''}.`;
   return {
     type: 'squash',
-    id,
     ...range,
     author: 'client',
-    title: trigger === 'manual' ? 'Compacted by /compact' : 'Compacted by Claude Code',
-    tokens: estimator.blocks([textBlock(summary)]),
+    title: compaction ? `Compacted by ${name}` : 'Removed by a plugin',
+    tokens: kept || compaction ? estimator.blocks([textBlock(kept)]) : 0,
     promptBlocks: 0,
     keepsPrompt: false,
     files: [],
-    body: { prompts: [], callId: `compaction_${id}`, summary, ledger: LEDGER },
+    body: { prompts: [], callId: '', summary: compaction?.summary ?? added, ledger },
   };
 }
 
+/** For a conclusion of the plugin's whose record is not in the file. */
+export function titleIn(summary: string): string {
+  return oneLine(summary, TITLE_LENGTH);
+}
+
 /** Covers the `compact_scope` call, and the prompts before it that belong to the conclusion. */
-export function writtenSquash(conversation: Conversation, call: ReplyTurn, written: WrittenConclusion): Squash {
+export function writtenSquash(conversation: Conversation, call: ReplyTurn, written: WrittenConclusion): Unnumbered {
   let from = call.n;
   while (call.n - from < written.prompts && conversation.turn(from - 1)?.kind === 'prompt') from--;
   const keepsPrompt = written.keepsPrompt && from < call.n;
@@ -49,23 +56,23 @@ export function writtenSquash(conversation: Conversation, call: ReplyTurn, writt
     .flatMap((turn) => turn.event.body.content.filter((block) => block.type === 'text'));
   const result = call.results[0]!;
   const input = call.event.body.content.find((block) => block.type === 'tool_use')?.input;
+  const summary = stringOf(input?.summary) ?? '';
   const { author, trim, title, files, tokens, entries } = written;
   return {
     type: 'squash',
-    id: recordedId(conversation),
     from,
     to: call.n,
     author,
     trim,
-    title,
-    tokens,
+    title: title || titleIn(summary),
+    tokens: tokens || call.tokens,
     promptBlocks: prompts.length,
     keepsPrompt,
     files,
     body: {
       prompts,
       callId: result.callId,
-      summary: stringOf(input?.summary) ?? '',
+      summary,
       ledger: textOf(result.body.content),
       entries,
     },

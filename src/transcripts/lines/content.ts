@@ -5,6 +5,7 @@ import { ATTACHED_FILE } from '../../compaction/ledger/file-facts';
 import { type ImageBlock, type ReplyBlock, textBlock, type TextBlock, type UserBlock } from '../../conversation/blocks';
 import { type Label, partText, startsWithTag } from './client-text';
 import { type Entry, listOf, objectOf, stringOf } from './entry';
+import { isBuilt, OUR_COMMAND, toolName } from './plugin-lines';
 
 const IMAGE_TYPES = new Set<unknown>(['image/png', 'image/jpeg', 'image/gif', 'image/webp']);
 /** The client puts it beside the result of a search for tools. Other text beside a result is the user's comment. */
@@ -31,7 +32,9 @@ export function replyBlocks(content: unknown): ReplyBlock[] {
         return [{ type: 'redacted_thinking', data: stringOf(block.data) ?? '' }];
       case 'tool_use': {
         const id = stringOf(block.id);
-        return id ? [{ type: 'tool_use', id, name: stringOf(block.name) ?? 'tool', input: objectOf(block.input) }] : [];
+        return id
+          ? [{ type: 'tool_use', id, name: toolName(stringOf(block.name) ?? 'tool'), input: objectOf(block.input) }]
+          : [];
       }
       default:
         return [];
@@ -91,8 +94,12 @@ function labelOf({ origin, promptSource }: Entry): Label {
   return objectOf(origin).kind === 'human' ? 'human' : undefined;
 }
 
-function isByUser({ isMeta, isCompactSummary, origin, promptSource }: Entry): boolean {
-  return !isMeta && !isCompactSummary && promptSource !== 'system' && (objectOf(origin).kind ?? 'human') === 'human';
+function isByUser(line: Entry): boolean {
+  const { isMeta, isCompactSummary, origin, promptSource, copyOf } = line;
+  if (isMeta || isCompactSummary || promptSource === 'system' || isBuilt(line)) return false;
+  const kind = objectOf(origin).kind ?? 'human';
+  // With no terminal, the client gives a kept prompt the origin of the plugin that kept it.
+  return kind === 'human' || (kind === 'plugin' && copyOf !== undefined && promptSource !== undefined);
 }
 
 /** An attachment is data that the client words for the model. These kinds hold text worth showing and finding. */
@@ -122,7 +129,9 @@ function attachmentTexts(attachment: Entry): (string | undefined)[] {
 function addText({ own, notes }: { own: string; notes: string[] }, parts: UserContent): void {
   const button = BUTTON.exec(own)?.[1];
   const command = button ? `/${button}` : typedCommand(own);
-  for (const note of button ? [...notes, own] : notes) parts.notes.push(note);
+  const isPlugins = OUR_COMMAND.test(command ?? '');
+  for (const note of button || isPlugins ? [...notes, own] : notes) parts.notes.push(note);
+  if (isPlugins) return;
   parts.isCommand ||= command !== undefined;
   parts.own.push(...nonBlank(command ?? own));
 }

@@ -1,9 +1,12 @@
 // The `squashline` field on lines that we write. The client ignores it.
 
+import { COMPACT_SCOPE } from '../../conversation/blocks';
 import { LedgerEntry } from '../../conversation/cuts';
 import type { Author } from '../../conversation/parts';
 import { isObject } from '../../conversation/format';
+import { replyBlocks } from './content';
 import { countOf, type Entry, listOf, objectOf, stringOf } from './entry';
+import { isBuilt } from './plugin-lines';
 
 const AUTHORS: Author[] = ['digest', 'user', 'summarizer', 'agent'];
 
@@ -44,7 +47,8 @@ export function isMarked(entry: Entry): boolean {
 }
 
 export function writtenConclusion(entry: Entry): WrittenConclusion | undefined {
-  const { conclusion } = objectOf(entry.squashline);
+  // The plugin's are read as such in a forked session, which has none of the turns that they stand for.
+  const { conclusion = isBuiltConclusion(entry) && { author: 'agent' } } = objectOf(entry.squashline);
   if (!isObject(conclusion)) return undefined;
   const strings = (value: unknown): string[] => listOf(value).flatMap((each) => stringOf(each) ?? []);
   return {
@@ -58,4 +62,9 @@ export function writtenConclusion(entry: Entry): WrittenConclusion | undefined {
     entries: LedgerEntry.array().safeParse(conclusion.entries).data,
     sessions: strings(conclusion.sessions),
   };
+}
+
+function isBuiltConclusion(entry: Entry): boolean {
+  const [block] = isBuilt(entry) ? replyBlocks(objectOf(entry.message).content) : [];
+  return block?.type === 'tool_use' && block.name === COMPACT_SCOPE;
 }

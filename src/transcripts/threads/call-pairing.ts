@@ -1,6 +1,6 @@
 // Pairs tool calls with their results by id, in whichever order the lines were written.
 
-import type { ToolUseBlock } from '../../conversation/blocks';
+import { textOf, type ToolUseBlock } from '../../conversation/blocks';
 import type { FileChange } from '../../conversation/parts';
 import { resultBlocks } from '../lines/content';
 import { type Entry, objectOf, stringOf } from '../lines/entry';
@@ -70,6 +70,11 @@ export class Calls {
 
   replyOf(callId: string): ReplyStep | undefined {
     return this.calls.get(callId)?.reply;
+  }
+
+  resultText(callId: string): string | undefined {
+    const output = this.calls.get(callId)?.result?.output;
+    return output && textOf(output.content);
   }
 
   isError(callId: string): boolean {

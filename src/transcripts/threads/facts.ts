@@ -1,7 +1,9 @@
 // What a transcript's entries say, in file order: the stage between its lines and our events.
 
 import type { ReplyBlock, UserBlock } from '../../conversation/blocks';
-import type { Effort, Usage } from '../../conversation/parts';
+import type { Squash } from '../../conversation/cuts';
+import type { HistoryEvent } from '../../conversation/events';
+import type { Effort, Range, Usage } from '../../conversation/parts';
 import type { WrittenConclusion } from '../lines/marks';
 
 interface FactBase {
@@ -57,10 +59,31 @@ export interface CompactionStep extends StepBase {
   trigger: string | undefined;
   /** Earlier steps that stay in the context. */
   preserved: ReadonlySet<ThreadStep>;
+  /** If a plugin's hook made it: all that the context holds after its summary, if it has one. */
+  rows?: KeptRow[];
+  /** What our plugin said that it was about to do. */
+  announced?: HistoryEvent;
 }
 
+/** A prompt, or one block of a reply, in the context that a hook gave. */
+export interface KeptRow {
+  /** The step that it is a part of. None for what the hook made up. */
+  step?: ThreadStep;
+  text: string;
+  isPrompt?: boolean;
+  callId?: string;
+  conclusion?: { range: Range; squash: Squash | undefined; summary: string; ledger: string };
+}
+
+export type TurnStep = PromptStep | ReplyStep;
+
 /** A node of the tree that rewinds make of a transcript. */
-export type ThreadStep = PromptStep | ReplyStep | CompactionStep;
+export type ThreadStep = TurnStep | CompactionStep;
+
+/** A step, then those before it on its branch. */
+export function* stepsUpTo(last: ThreadStep | undefined): Generator<ThreadStep> {
+  for (let step = last; step; step = step.parent) yield step;
+}
 
 /** Where a line stands. Lines share it, so that it can be put right when a parent comes after its child. */
 export interface Place {
@@ -68,6 +91,10 @@ export interface Place {
   step: ThreadStep | undefined;
   /** The step that the line is part of, if that is an earlier one: two replies in flight at once share a chain. */
   owner?: ThreadStep;
+  /** For a line of a hook's compaction: the line that it is a copy of, or itself if the hook built it. */
+  original?: string;
+  /** How many of the compaction's rows stay if the user rewinds to here. */
+  rowsKept?: number;
 }
 
 export function placeIn(reply: ReplyStep, above: ThreadStep | undefined): Place {

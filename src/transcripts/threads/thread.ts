@@ -7,7 +7,10 @@ import { isObject } from '../../conversation/format';
 import { Calls } from './call-pairing';
 import { blocksOf, replyBlocks, resultBlocks, userContent } from '../lines/content';
 import { type Entry, listOf, modelOf, objectOf, stringOf, usageOf } from '../lines/entry';
-import { type Fact, type Place, placeIn, type ReplyStep, type ThreadStep } from './facts';
+import { HookRows } from './hook-rows';
+import { preservedBy } from './preserved';
+import { isBuilt, PluginRecords } from '../lines/plugin-lines';
+import { type CompactionStep, type Fact, type Place, placeIn, type ReplyStep, type ThreadStep } from './facts';
 import type { Problem } from '../lines/line';
 import { isMarked, markedSizes, writtenConclusion } from '../lines/marks';
 import { Title } from './title';
@@ -42,14 +45,18 @@ export class Thread {
   readonly calls = new Calls(this.facts, (index) => this.revise(index));
   /** The first fact that has changed since this was last reset; -1 for the origin. */
   revisedFrom = Infinity;
-  /** The last reply, until a line shows that it has ended. */
-  openReply: ReplyStep | undefined;
+  /** The last reply, or a hook's compaction, until a line shows that it has ended. */
+  openStep: ThreadStep | undefined;
   turnCount = 0;
   private tip: ThreadStep | undefined;
   private readonly title = new Title();
   private readonly missingParents = new Map<string, Place>();
   private readonly replies = new Map<string, ReplyStep>();
-  private boundary: { metadata: Entry; place: Place } | undefined;
+  private readonly records = new PluginRecords();
+  private readonly hookRows = new HookRows({ places: this.places, calls: this.calls, records: this.records });
+  private boundary: { metadata: Entry; place: Place; uuid: string; at: number } | undefined;
+  /** The last compaction, while lines of a hook may still follow it. `at` is the time of its boundary. */
+  private compaction: { step: CompactionStep; index: number; at: number; hasEnded?: true } | undefined;
   private titleEntries = 0;
   private lastAt = 0;
   private lastInputAt = 0;
@@ -63,7 +70,7 @@ export class Thread {
     if (isMessage && !(uuid && (typeof content === 'string' || Array.isArray(content)))) {
       this.problems.push({ line, reason: `It is a message with no ${uuid ? 'content' : 'uuid'}.` });
     }
-    if (AFTER_REPLY.has(entry.subtype ?? entry.type)) this.openReply = undefined;
+    if (AFTER_REPLY.has(entry.subtype ?? entry.type)) this.openStep = undefined;
     if (!uuid) {
       if (this.title.takeEntry(entry)) this.addTitle(`title-${++this.titleEntries}`);
       return;
@@ -76,7 +83,8 @@ export class Thread {
     if (typeof entry.sessionId === 'string') this.sessions.add(entry.sessionId);
     const link = { uuid, parentUuid: stringOf(entry.parentUuid), at, above: this.placeAbove(entry) };
     if (this.isLateError(entry, link)) return;
-    const place = this.place(entry, link);
+    this.records.add(entry);
+    const place = this.addHookLine(entry, link) ?? this.place(entry, link);
     this.places.set(uuid, place);
     const awaited = this.missingParents.get(uuid);
     if (awaited && place.step) awaited.step = place.step;
@@ -91,8 +99,9 @@ export class Thread {
   }
 
   private place(entry: Entry, link: Link): Place {
+    this.hookRows.pass(entry, link.uuid);
     if (entry.type === 'assistant') return this.addReplyLine(entry, link);
-    if (entry.subtype === 'compact_boundary') return this.addBoundary(entry);
+    if (entry.subtype === 'compact_boundary') return this.addBoundary(entry, link);
     if (entry.isCompactSummary === true) return this.addCompaction(entry, link);
     if (entry.type === 'progress') {
       this.calls.addAgent(entry.parentToolUseID, objectOf(entry.data).agentId);
@@ -116,10 +125,13 @@ export class Thread {
   private addUserLine(entry: Entry, link: Link): Place {
     const { uuid, at } = link;
     const results = listOf(objectOf(entry.message).content).filter((block) => objectOf(block).type === 'tool_result');
-    let place = results.length > 0 ? { ...link.above } : link.above;
+    let place = results.length > 0 ? { step: link.above.step, owner: link.above.owner } : link.above;
+    if (entry.type === 'user') place = this.rewoundTo(place, link);
     for (const block of results) this.calls.addResult(objectOf(block), entry, at, place);
 
-    const content = userContent(entry);
+    // In a forked session, this is all that is left of the prompts of a conclusion's range.
+    const holdsPrompts = isBuilt(entry) && place.step?.kind === 'reply' && place.step.written;
+    const content = userContent(holdsPrompts ? { type: 'user', message: entry.message } : entry);
     if (content.own.length > 0) {
       place = this.addStep({ kind: 'prompt', ...this.begin(link, place.step), content: content.own });
       if (this.title.takePrompt(content)) this.addTitle(`${uuid}/title`);
@@ -145,7 +157,7 @@ export class Thread {
     for (const block of blocks) {
       if (block.type !== 'tool_use' || this.calls.addCall(block, reply)) reply.content.push(block);
     }
-    this.openReply = message.stop_reason ? undefined : reply;
+    this.openStep = message.stop_reason ? undefined : reply;
     reply.callsTools ||= message.stop_reason === 'tool_use';
     if (reply.request && continues) {
       const usage = usageOf(message);
@@ -190,48 +202,73 @@ export class Thread {
     return reply;
   }
 
-  private addBoundary(entry: Entry): Place {
+  private addBoundary(entry: Entry, { uuid, at }: Link): Place {
     const metadata = objectOf(entry.compactMetadata);
     const named = this.places.get(stringOf(entry.logicalParentUuid) ?? '')?.step;
     const keepsMessages = isObject(metadata.preservedMessages) || isObject(metadata.preservedSegment);
-    this.boundary = { metadata, place: { step: keepsMessages ? this.tip : (named ?? this.tip) } };
+    this.compaction = this.openStep = undefined;
+    this.boundary = { uuid, at, metadata, place: { step: keepsMessages ? this.tip : (named ?? this.tip) } };
     return this.boundary.place;
   }
 
-  private addCompaction(entry: Entry, link: Link): Place {
-    const { metadata, place } = this.boundary ?? { metadata: {}, place: { step: this.tip } };
+  /** A compaction by a hook has no summary, unless the hook let the client write one. */
+  private addCompaction(entry: Entry | undefined, link: Link): Place {
+    const { metadata, place, at = 0 } = this.boundary ?? { metadata: {} as Entry, place: { step: this.tip } };
     this.boundary = undefined;
-    const { step } = this.addStep({
+    const step: CompactionStep = {
       kind: 'compaction',
+      announced: this.records.takeEvent(),
       ...this.begin(link, place.step),
-      summary: textOf(resultBlocks(blocksOf(objectOf(entry.message).content))),
+      summary: textOf(resultBlocks(blocksOf(objectOf(entry?.message).content))),
       trigger: stringOf(metadata.trigger),
-      preserved: this.preservedBy(metadata),
-    });
+      preserved: preservedBy(metadata, this.places),
+    };
+    this.compaction = step.parent && { step, index: this.facts.length, at };
+    this.addStep(step);
     this.lastInputAt = Math.max(this.lastInputAt, link.at);
     place.step = step;
     return place;
   }
 
-  private preservedBy(metadata: Entry): Set<ThreadStep> {
-    const stepOf = (uuid: unknown): ThreadStep | undefined => this.places.get(stringOf(uuid) ?? '')?.step;
-    // A step is preserved with its first line; a preserved attachment alone does not hold the step above it.
-    const begunBy = (uuid: unknown): ThreadStep[] =>
-      [stepOf(uuid)].filter((step): step is ThreadStep => step !== undefined && step.id === uuid);
-    const listed = listOf(objectOf(metadata.preservedMessages).uuids).flatMap(begunBy);
-    const { headUuid, tailUuid } = objectOf(metadata.preservedSegment);
-    const head = listed.length > 0 ? undefined : stepOf(headUuid);
-    if (head) {
-      for (let step = stepOf(tailUuid); step && step.depth > head.depth; step = step.parent) listed.push(step);
-      listed.push(...begunBy(headUuid));
+  /** The place of a line that a hook kept or built, and undefined for any other. */
+  private addHookLine(entry: Entry, link: Link): Place | undefined {
+    const isCopy = typeof entry.copyOf === 'string';
+    const { boundary } = this;
+    if (!isCopy && !isBuilt(entry)) {
+      // The lines of the command that asked for it come in the middle, and are older.
+      if (link.at > (this.compaction?.at ?? Infinity)) this.endCompaction();
+      return undefined;
     }
-    return new Set(listed);
+    if (boundary?.place.step)
+      this.addCompaction(undefined, { ...link, uuid: boundary.uuid, at: boundary.at }).rowsKept = 0;
+    if (!this.compaction || (this.compaction.hasEnded && !isCopy)) return undefined;
+    const { step, index } = this.compaction;
+    if (!step.rows) this.hookRows.open(step);
+    this.openStep = step;
+    this.revise(index);
+    return this.hookRows.add(entry, link.uuid, step);
+  }
+
+  private endCompaction(): void {
+    if (this.openStep === this.compaction?.step) this.openStep = undefined;
+    if (this.compaction) this.compaction.hasEnded = true;
+  }
+
+  /** A rewind to a line that a hook kept leaves the context as the hook gave it, up to that line. */
+  private rewoundTo(place: Place, link: Link): Place {
+    const { step, rowsKept = Infinity } = place;
+    if (step?.kind !== 'compaction' || !step.rows || rowsKept >= step.rows.length) return place;
+    if (rowsKept === 0 && !step.summary) return { step: undefined };
+    const left = step.rows.slice(rowsKept).find((row) => row.step?.parent)?.step ?? step;
+    const start = this.begin({ ...link, uuid: `${link.uuid}/kept` }, left.parent);
+    return this.addStep({ ...step, ...start, rows: step.rows.slice(0, rowsKept), announced: undefined });
   }
 
   private begin(
     link: Link,
     parent: ThreadStep | undefined,
   ): Pick<ThreadStep, 'id' | 'at' | 'parent' | 'depth' | 'parentUuid'> {
+    this.records.takeEvent();
     this.calls.close(link.at);
     this.moveTo(parent, link);
     return { id: link.uuid, at: link.at, parent, depth: (parent?.depth ?? 0) + 1, parentUuid: link.parentUuid };
@@ -239,8 +276,9 @@ export class Thread {
 
   private addStep(step: ThreadStep): Place {
     if (step.kind !== 'compaction' || !step.parent) step.turn = ++this.turnCount;
+    if (step.kind !== 'compaction') this.boundary = this.compaction = undefined;
     this.facts.push(step);
-    this.openReply = undefined;
+    this.openStep = undefined;
     this.tip = step;
     return { step };
   }
