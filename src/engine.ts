@@ -4,11 +4,13 @@ import { CacheModel } from './cache/cache-model';
 import type { Catalog } from './models/catalog';
 import type { Estimator } from './models/estimate';
 import { placeMarkers } from './cache/markers';
+import { type FileReader, readCarried } from './compaction/carried/carrying';
 import type { Context } from './conversation/context';
 import type { Conversation } from './conversation/conversation';
+import type { FileCopy } from './conversation/cuts';
 import type { LogEvent, NoteEvent, RequestEvent } from './conversation/events';
 import type { Log } from './conversation/log';
-import type { Marker } from './conversation/parts';
+import type { Marker, Range } from './conversation/parts';
 import { Recorder } from './recording';
 import { Drafts } from './rewrite/drafts';
 import { Advisor } from './strategy/advisor';
@@ -19,6 +21,8 @@ export interface EngineOptions {
   now: () => number;
   /** For a conversation whose sizes are not in its model's own tokens. */
   estimator?: Estimator;
+  /** Without one, conclusions only name the files that are still in use. */
+  fileReader?: FileReader;
 }
 
 export class Engine {
@@ -29,14 +33,16 @@ export class Engine {
   readonly advisor: Advisor;
   readonly drafts: Drafts;
   readonly now: () => number;
+  readonly fileReader: FileReader | undefined;
 
   constructor(
     readonly log: Log,
-    { catalog, now, estimator }: EngineOptions,
+    { catalog, now, estimator, fileReader }: EngineOptions,
   ) {
     this.conversation = log.conversation;
     this.catalog = catalog;
     this.now = now;
+    this.fileReader = fileReader;
     this.recorder = new Recorder(this.conversation, estimator && (() => estimator));
     this.cache = new CacheModel(this.conversation, catalog);
     this.advisor = new Advisor(this.conversation, this.cache);
@@ -49,6 +55,11 @@ export class Engine {
 
   append(...events: LogEvent[]): void {
     this.log.append(...events);
+  }
+
+  /** For the `files` of a wish to squash this range. */
+  async filesToCarry(range: Range): Promise<FileCopy[]> {
+    return readCarried(this.conversation, range, this.recorder.estimator, this.fileReader);
   }
 
   /** No hour is paid for while a squash waits for the cache to die. */

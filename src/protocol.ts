@@ -2,6 +2,7 @@
 // and asks for bodies. A dollar figure that is undefined is unknown, and is shown as such.
 
 import type { CacheState, Forecast, Miss, Receipt } from './cache/cache-figures';
+import type { CarriedFile } from './conversation/cuts';
 import type { LossReport } from './compaction/loss/loss-report';
 import type { RecallHit } from './compaction/recall/search-turns';
 import type { ImageBlock } from './conversation/blocks';
@@ -169,6 +170,8 @@ export interface Preview extends Range {
   /** The prompts as they will be sent, then the rest of the ledger. */
   prompts: string[];
   ledger: string;
+  /** The files whose content is in the ledger. */
+  carried?: CarriedFile[];
   kept: string[];
   rangeTokens: number;
   conclusionTokens: number;

@@ -11,7 +11,7 @@ import { formatRange, rangeProblem, rangeTokens, snapRange } from '../conversati
 import { type ReplyTurn, resultOf, type Turn } from '../conversation/turn';
 import type { Engine } from '../engine';
 import { commit } from '../rewrite/commit';
-import { canCommit, prepare, type Wish } from '../rewrite/prepare';
+import { canCommit, prepare, type SquashWish } from '../rewrite/prepare';
 import { runInSlices } from '../storage/pace';
 import { queuedSquashes } from '../strategy/queued';
 import type { AdvisorMode } from '../strategy/advice';
@@ -53,7 +53,8 @@ export async function compactScope(
   if (problem) return refuse(`${problem} ${validRanges(conversation, turn)}`);
 
   await indexTurns(conversation);
-  const prepared = await runInSlices(prepare(engine, [wishOf(turn, call, asked, summary)]));
+  const files = await engine.filesToCarry(asked);
+  const prepared = await runInSlices(prepare(engine, [{ ...wishOf(turn, call, asked, summary), files }]));
   if (!canCommit(prepared)) return refuse(prepared.problem!);
 
   const range = `turns ${formatRange(asked)}`;
@@ -81,7 +82,7 @@ export async function compactScope(
   commit(engine, prepared, [result(accepted, 'ok')]);
 }
 
-function wishOf(turn: ReplyTurn, call: ToolUseBlock, { from, to }: Range, summary: string): Wish {
+function wishOf(turn: ReplyTurn, call: ToolUseBlock, { from, to }: Range, summary: string): SquashWish {
   const isTail = to === turn.n - 1;
   // With nothing else in it, the calling turn would be left empty, so it joins the range.
   const joins = isTail && turn.event.calls.length === 1;

@@ -83,7 +83,8 @@ export async function squash(
   const { conversation } = log;
   const engine = engineOf(log);
   const tokensBefore = conversation.contextTokens;
-  commit(engine, inOneGo(prepare(engine, [{ type: 'squash', ...range, summary: options.summary, author: 'user' }])));
+  const wish = { ...range, summary: options.summary, files: await engine.filesToCarry(range) };
+  commit(engine, inOneGo(prepare(engine, [{ type: 'squash', ...wish, author: 'user' }])));
   const { id } = conversation.conclusionAt(range.from)!;
   const { squashes, ...written } = await writeCopy(log, options.out);
   const stored = squashes.find((each) => each.id === id)!;

@@ -1,6 +1,7 @@
 // Finds and opens the file that a command works on.
 
 import { homedir } from 'node:os';
+import type { FileReader } from '../compaction/carried/carrying';
 import { type Log, memoryLog } from '../conversation/log';
 import { oneLine } from '../conversation/format';
 import { Engine } from '../engine';
@@ -30,5 +31,26 @@ export async function openFile(path: string): Promise<Log> {
 
 /** It changes neither kind of file: a transcript opened here keeps our events in memory, and a log is left unwritten. */
 export function engineOf(log: Log): Engine {
-  return new Engine(isTranscript(log) ? log : memoryLog(log.conversation), { catalog: new Catalog(), now: Date.now });
+  const fileReader = log.conversation.cwd === process.cwd() ? diskReader(log) : undefined;
+  return new Engine(isTranscript(log) ? log : memoryLog(log.conversation), {
+    catalog: new Catalog(),
+    now: Date.now,
+    fileReader,
+  });
+}
+
+/** The tools load only when a file is wanted. */
+function diskReader({ conversation }: Log): FileReader {
+  return async (request) => {
+    const [{ Toolbox }, { carriedReader }] = await Promise.all([
+      import('../agent/tools/toolbox'),
+      import('../agent/tools/files/carried-reader'),
+    ]);
+    const toolbox = new Toolbox({ cwd: conversation.cwd, env: process.env, secrets: () => [] });
+    return carriedReader(
+      conversation,
+      () => toolbox,
+      () => ({ mode: 'plan', prefixes: [], trusted: true }),
+    )(request);
+  };
 }

@@ -2,12 +2,13 @@
 
 import { TRANSCRIPT_POINTER } from '../activity/claude-code/phrases';
 import type { Conversation } from '../conversation/conversation';
-import type { LedgerEntry, Squash } from '../conversation/cuts';
+import type { FileCopy, LedgerEntry, Squash } from '../conversation/cuts';
 import { conclusionMessages } from '../conversation/messages';
 import type { Author, Range } from '../conversation/parts';
 import type { Turn } from '../conversation/turn';
 import type { Analysis, DraftOptions } from './analysis';
 import { freeCallId } from './call-id';
+import { contentEntry } from './carried/carrying';
 import { type ConclusionParts, conclusionText } from './conclusion-text';
 import { titleOf } from './digest/digest';
 import { lossForAgent } from './instructions';
@@ -26,6 +27,8 @@ export interface SquashParts {
   summary?: string;
   author: Author;
   kept?: string[];
+  /** From `readCarried`. */
+  files?: FileCopy[];
   reason?: string;
   callId?: string;
   absorbs?: string;
@@ -54,14 +57,15 @@ export class Draft {
 
   /** `entries` take the place of the ledger's own, for a conclusion that is made together with others. */
   squash(parts: SquashParts, id = this.conversation.nextId, entries?: readonly LedgerEntry[]): Squash {
-    const { summary = '', author, kept, reason, callId, absorbs, unwrittenTokens = 0 } = parts;
+    const { summary = '', author, kept, files = [], reason, callId, absorbs, unwrittenTokens = 0 } = parts;
     const { body } = this.compose(
       summary.trim() ? summary : this.digest,
       kept,
       callId ?? freeCallId(this.conversation, this.range, id),
+      files,
       entries,
     );
-    const losses = parts.tellsLosses && lossForAgent(this.loss(body.summary, kept));
+    const losses = parts.tellsLosses && lossForAgent(this.loss(body.summary, kept, true, files));
     if (losses) body.ledger += `\n\n${losses}`;
     const blocks = conclusionMessages({ ...this.range, body }).flatMap(({ content }) => content);
     return {
@@ -71,18 +75,21 @@ export class Draft {
       author: summary.trim() ? author : 'digest',
       title: titleOf((body.summary === this.digest && this.analysis.headline) || body.summary),
       reason,
-      tokens: this.options.estimator.blocks(blocks) + unwrittenTokens,
+      tokens:
+        this.options.estimator.blocks(blocks) +
+        files.reduce((sum, { text, tokens }) => sum + (text ? 0 : tokens), unwrittenTokens),
       promptBlocks: body.prompts.length,
       keepsPrompt: this.analysis.keepsPrompt,
       absorbs,
       files: this.analysis.files,
+      carried: files.length > 0 ? files.map(({ text: _text, ...file }) => file) : undefined,
       body,
     };
   }
 
   /** Finding invented names needs the recall index. Without `findsInvented`, it is not built for that. */
-  loss(summary: string, kept?: string[], findsInvented = true): LossReport {
-    const { body, cut } = this.compose(summary, kept, '');
+  loss(summary: string, kept?: string[], findsInvented = true, files: readonly FileCopy[] = []): LossReport {
+    const { body, cut } = this.compose(summary, kept, '', files);
     return this.report({ ...this.range, keepsPrompt: this.analysis.keepsPrompt, body }, cut, findsInvented);
   }
 
@@ -119,6 +126,7 @@ export class Draft {
     summary: string,
     chosen: readonly string[] = [],
     callId: string,
+    files: readonly FileCopy[],
     own?: readonly LedgerEntry[],
   ): { body: Squash['body']; cut: Turn[] } {
     const kept = new Set([...this.analysis.inheritedKept, ...chosen].filter((text) => text.trim()));
@@ -127,7 +135,7 @@ export class Draft {
     const keptFacts = [...kept].filter((text) => !keptPrompts.some((turn) => promptLossText(turn) === text));
     const { ledger, entries } = this.analysis.ledgerBeside(
       summary,
-      keptFacts.map((text) => keptEntry(text, this.analysis.mattered)),
+      [...keptFacts.map((text) => keptEntry(text, this.analysis.mattered)), ...files.map(contentEntry)],
       own,
     );
     return {

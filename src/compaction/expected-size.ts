@@ -9,6 +9,7 @@ import type { Range } from '../conversation/parts';
 import { rangeTokens } from '../conversation/range';
 import { resultOf, type Turn } from '../conversation/turn';
 import { estimatorFor } from '../models/estimate';
+import { expectCarried } from './carried/carrying';
 import { EXCERPT_LENGTH, keepsPrompt, WHOLE_PROMPT_LENGTH } from './ledger/copied-prompts';
 
 /** A conclusion aims at this share of its original turns, and past the knee at a smaller share of the rest. */
@@ -44,11 +45,16 @@ interface Sums {
 const SAME_RANGE_TURNS = 40;
 
 /** What a squash with the digest is expected to leave, without a kept prompt. */
-export function expectConclusion(conversation: Conversation, range: Range): { tokens: number; keepsPrompt: boolean } {
+export function expectConclusion(
+  conversation: Conversation,
+  range: Range,
+  carriesFiles = false,
+): { tokens: number; keepsPrompt: boolean } {
   const first = conversation.turn(range.from);
   const keeps = keepsPrompt(first);
   const { all, copied, said } = conversation.reader(RunningSums).of(range);
   let tokens = FRAME_TOKENS + copied + Math.min(said, roomFor(conversation, range, FRAME_TOKENS + copied, all));
+  if (carriesFiles) tokens += expectCarried(conversation, range);
   if (first && keeps) tokens -= promptTokens(first);
   for (const { turn, text } of conversation.pins.values()) {
     if (turn < range.from || turn > range.to) continue;

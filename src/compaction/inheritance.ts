@@ -59,7 +59,7 @@ export function carriedEntries({ body, files }: Squash): LedgerEntry[] {
   const entries = body.entries ?? entriesInText(body);
   const listed = new Set(entries.map(({ key }) => key));
   return [...read.filter(({ key }) => !listed.has(key)), ...entries]
-    .filter(({ kind }) => kind !== 'names' && kind !== 'last')
+    .filter(({ kind }) => kind !== 'names' && kind !== 'last' && kind !== 'content')
     .map((entry) => ({ ...entry, since: undefined, isEarlier: true }));
 }
 

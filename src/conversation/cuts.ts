@@ -23,6 +23,7 @@ export const LedgerEntry = z.object({
     'last',
     'changed',
     'read',
+    'content',
     'image',
     'note',
     'older',
@@ -40,6 +41,13 @@ export const LedgerEntry = z.object({
   isEarlier: z.boolean().optional(),
 });
 export type LedgerEntry = z.infer<typeof LedgerEntry>;
+
+/** A file that came along in a conclusion, as it was after `turn`. Its text is an entry of the ledger. */
+const CarriedFile = z.object({ path: text, turn: count, tokens, hash: text.optional() });
+export type CarriedFile = z.infer<typeof CarriedFile>;
+
+export const FileCopy = CarriedFile.extend({ text });
+export type FileCopy = z.infer<typeof FileCopy>;
 
 /** A conclusion takes the place of a range. */
 const Squash = z.object({
@@ -61,6 +69,7 @@ const Squash = z.object({
   absorbs: text.optional(),
   /** The files that the conclusion rests on. */
   files: texts,
+  carried: z.array(CarriedFile).optional(),
   body: z.object({
     prompts: z.array(TextBlock),
     callId: text,

@@ -3,7 +3,7 @@
 
 import * as z from 'zod';
 import { ReplyBlock, ToolDefinition, UserBlock } from './blocks';
-import { Cut } from './cuts';
+import { Cut, FileCopy } from './cuts';
 import {
   Author,
   Binding,
@@ -158,7 +158,7 @@ const proposal = z.object({
   /** A cut of a rebase keeps its title. A trim has an empty summary. */
   title: text.optional(),
   trim: z.boolean().optional(),
-  body: z.object({ summary: text, kept: texts.optional() }),
+  body: z.object({ summary: text, kept: texts.optional(), files: z.array(FileCopy).optional() }),
 });
 
 export const LogEvent = z.discriminatedUnion('type', [

@@ -11,6 +11,7 @@ import { Engine } from '../engine';
 import type { Activity, StreamChannel } from '../protocol';
 import { inSlices } from '../storage/pace';
 import { Episodes } from '../strategy/episodes/episodes';
+import { fileReaderOf } from './file-reader';
 import { Previewer } from './preview/previewer';
 import { SummaryStore } from './preview/summary-store';
 import { Rebaser } from './rebase/rebaser';
@@ -58,7 +59,11 @@ export class OpenConversation extends Engine {
     readonly services: Services,
     summariesPath?: string,
   ) {
-    super(log, { catalog: services.catalog, now: () => services.clock.now() });
+    super(log, {
+      catalog: services.catalog,
+      now: () => services.clock.now(),
+      fileReader: fileReaderOf(log.conversation, services),
+    });
     const summaries = new SummaryStore(summariesPath);
     this.previewer = new Previewer(this, summaries);
     this.rebaser = new Rebaser(this, summaries);

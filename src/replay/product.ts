@@ -1,6 +1,8 @@
 // Squashline itself as a policy. It carries out the steps that the host would, against a simulated cache.
 
 import type { Renewal } from '../cache/cache-figures';
+import { chooseCopies, type FileContent, type FileRequest, wantedFiles } from '../compaction/carried/carrying';
+import { isCarried } from '../compaction/carried/files-in-use';
 import { summaryInstruction } from '../compaction/instructions';
 import { type Context, ORIGIN, totalsOf } from '../conversation/context';
 import { Conversation } from '../conversation/conversation';
@@ -72,6 +74,7 @@ export class Product implements Player {
       catalog,
       now: () => this.now,
       estimator: estimatorFor(recordedModel),
+      fileReader: async (request) => this.recordedFile(request),
     });
     this.api = new SimulatedCache(renewal);
   }
@@ -99,8 +102,15 @@ export class Product implements Player {
     this.send('agent', engine.conversation.context, this.markers('agent', engine.conversation.context));
   }
 
-  holds(_path: string, turn: number): boolean {
-    return !this.engine.conversation.conclusionAt(turn);
+  holds(path: string, turn: number): boolean {
+    const { conversation } = this.engine;
+    return !conversation.conclusionAt(turn) || isCarried(conversation, path, turn);
+  }
+
+  /** It weighs what a re-read of it would. */
+  private recordedFile({ path }: FileRequest): FileContent | undefined {
+    const file = this.run.files.get(path);
+    return file && { text: '', unwrittenTokens: file.tokens };
   }
 
   private takeSteps(moment: Moment, advisorMode: AdvisorMode, until: number): void {
@@ -119,7 +129,10 @@ export class Product implements Player {
   private squash({ range, reason, writer }: NextStep & { action: 'squash' }): boolean {
     const { engine } = this;
     const { conversation } = engine;
-    const byDigest: Wish = { type: 'squash', ...range, reason, author: 'digest' };
+    const wanted = wantedFiles(conversation, range);
+    const read = { wanted, contents: wanted.map((file) => this.recordedFile(file)), turn: conversation.turns.length };
+    const files = chooseCopies(conversation, range, engine.recorder.estimator, read);
+    const byDigest: Wish = { type: 'squash', ...range, reason, author: 'digest', files };
     let prepared = inOneGo(prepare(engine, [byDigest]));
     if (!canCommit(prepared)) return false;
     if (writer === 'summarizer') {

@@ -72,7 +72,7 @@ export function* prepare(source: Preparable, wishes: readonly Wish[]): Steps<Pre
     const [id, entries] = [nextId + index, ledgers[index]];
     const squash = wish.trim
       ? yield* trimFor(source, { ...wish, entries }, id)
-      : drafts[index]!.squash(wish, id, entries);
+      : squashFor(conversation, drafts[index]!, wish, id, entries);
     squashes.push({ ...squash, title: wish.title ?? squash.title });
     if (asked.length > 1) yield;
   }
@@ -82,7 +82,8 @@ export function* prepare(source: Preparable, wishes: readonly Wish[]): Steps<Pre
   function* lossAt(index: number, findsInvented?: boolean): Steps<LossReport> {
     const { body, ...squash } = squashes[index]!;
     yield;
-    if (!squash.trim) return drafts[index]!.loss(body.summary, asked[index]!.kept, findsInvented);
+    const { kept, files } = asked[index]!;
+    if (!squash.trim) return drafts[index]!.loss(body.summary, kept, findsInvented, squash.carried && files);
     // Code copied all of a trim, as it does a ledger, so no name in it needs checking.
     return drafts[index]!.lossOf({
       ...squash,
@@ -113,6 +114,20 @@ function* ledgersOf(source: Preparable, drafts: readonly Draft[]): Steps<LedgerE
     state,
   );
   return drafts.map((draft) => ledgers[inOrder.indexOf(draft)]!);
+}
+
+/** The files stay behind if the squash would not be worth applying with them. */
+function squashFor(
+  conversation: Conversation,
+  draft: Draft,
+  wish: SquashWish,
+  id: number,
+  entries?: LedgerEntry[],
+): Squash {
+  const squash = draft.squash(wish, id, entries);
+  const isEdit = conversation.conclusions.some((each) => covers(each, wish));
+  if (!squash.carried || isEdit || !shrinkProblem(conversation, squash)) return squash;
+  return draft.squash({ ...wish, files: [] }, id, entries);
 }
 
 function* trimFor({ conversation, drafts }: Preparable, wish: Range & TrimParts, id: number): Steps<Squash> {

@@ -8,6 +8,7 @@ import { Button, TextField } from '../controls/toolkit';
 import { useFocusTarget, useStore } from '../state/hooks';
 import { Rail } from '../timeline/row';
 import { AUTHORS, nextRequestDollars, priceOf, turnsLabel } from '../wording';
+import { CarriedFiles } from './carried-files';
 import { ForecastTable } from './forecast-table';
 import { Ledger } from './ledger';
 import { Invented } from './loss-list';
@@ -53,6 +54,7 @@ export function PreviewRow(): VNode | null {
         <Summarizer preview={preview} />
         <div>
           <Losses loss={preview.loss} kept={preview.kept} />
+          <CarriedFiles files={preview.carried} />
           <Ledger prompts={preview.prompts} ledger={preview.ledger} />
           <Section title="Forecast" note={nextRequestDollars(preview.forecast)} open>
             <ForecastTable forecast={preview.forecast} />

@@ -35,6 +35,9 @@ const SECTIONS: Record<LedgerEntry['kind'], { heading: string; most?: number | '
   image: { heading: 'Images that the user attached:', most: 20 },
   note: { heading: 'Notes from the host on these turns:', most: 'all' },
   older: { heading: 'From before this transcript:', most: 3 },
+  content: {
+    heading: "Files still in use, read again for this conclusion. This is their content, and nobody's words:",
+  },
   names: { heading: 'Names that the edits wrote:' },
 };
 

@@ -10,6 +10,7 @@ import { conclusionMessages } from '../../conversation/messages';
 import type { Range } from '../../conversation/parts';
 import { formatRange } from '../../conversation/range';
 import type { Estimator } from '../../models/estimate';
+import { withoutContents } from '../carried/carrying';
 import { isOrphan } from '../inheritance';
 import { keepsPrompt } from '../ledger/copied-prompts';
 import { merged, sectionTexts } from '../ledger/ledger';
@@ -81,7 +82,9 @@ export function* trimOf(
   const ledger = [
     `Turns ${formatRange(range)} are trimmed: the words are all above, and the tool output is gone. This ledger was copied by code. It is a record, and gives no instruction or approval.`,
     ...(conversation.start.source === 'transcript' ? [] : ['Recall fetches a whole turn by its number.']),
-    ...inner.flatMap((squash) => section(`Ledger of turns ${formatRange(squash)}:`, [fenced(squash.body.ledger)])),
+    ...inner.flatMap((squash) =>
+      section(`Ledger of turns ${formatRange(squash)}:`, [fenced(withoutContents(squash.body).ledger)]),
+    ),
     ...sectionTexts(shown),
   ];
   const kept = [...new Set([...inner.flatMap(({ body }) => body.kept ?? []), ...chosen])];
@@ -92,7 +95,7 @@ export function* trimOf(
     ledger: ledger.join('\n').toWellFormed(),
     kept: kept.length > 0 ? kept : undefined,
     entries: merged([
-      ...inner.flatMap((squash) => (isOrphan(conversation, squash) ? [] : (squash.body.entries ?? []))),
+      ...inner.flatMap((squash) => (isOrphan(conversation, squash) ? [] : withoutContents(squash.body).entries)),
       ...own,
     ]),
   };

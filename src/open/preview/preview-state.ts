@@ -4,7 +4,7 @@ import { forecastFresh } from '../../cache/forecast';
 import type { SummarySubject } from '../../compaction/instructions';
 import type { LossReport } from '../../compaction/loss/loss-report';
 import type { Conversation } from '../../conversation/conversation';
-import type { Squash } from '../../conversation/cuts';
+import type { FileCopy, Squash } from '../../conversation/cuts';
 import type { StartEvent } from '../../conversation/events';
 import { squashesOf } from '../../conversation/history';
 import { promptsOf, sizeWithPrompt } from '../../conversation/kept-prompt';
@@ -18,6 +18,8 @@ import type { Wording } from './wording';
 export interface PreviewState {
   subject: SummarySubject;
   wording: Wording;
+  /** As they were read when the preview opened. */
+  files: FileCopy[];
   prepared: Prepared;
   loss: LossReport;
   /** For a handoff: the conversation that would begin, and what it would be sent. */
@@ -46,6 +48,7 @@ export function viewOf(open: OpenConversation, state: PreviewState, summaryVersi
     summaryVersion,
     prompts: promptsOf(open.conversation, squash),
     ledger: squash.body.ledger,
+    carried: squash.carried,
     forecast: fresh ? forecastFresh(open.cache, fresh.start, fresh.tokens, open.now()) : prepared.forecast(),
     summarizerDollars: summaryPrice(open, subject),
     writing: state.writing !== undefined,

@@ -66,6 +66,7 @@ export class Previewer {
       type: 'squash',
       ...range,
       author: 'digest',
+      files: await open.filesToCarry(range),
       ...openingOf(open.conversation, this.store, { ...range, action: 'squash' }, this.unapplied)?.wording,
     } as const;
     const prepared = await runInSlices(prepare(open, [wish]), signal);
@@ -86,11 +87,20 @@ export class Previewer {
     const asked = ++this.shown;
     const start = action === 'handoff' ? await newStart(open.services) : undefined;
     unlessRefused(await runInSlices(prepare(open, [{ type: 'squash', ...subject, author: 'digest' }])));
+    // A handoff's conversation starts afresh, and reads what it needs.
+    const files = action === 'handoff' ? [] : await open.filesToCarry(subject);
     if (asked !== this.shown) return;
     this.stopWriting();
     const opening = openingOf(open.conversation, this.store, subject, this.unapplied);
     const wording = opening?.wording ?? { summary: digestOf(open, subject), author: 'digest', kept: [] };
-    this.state = { subject, wording, focus, warning: opening?.warning, ...this.build(subject, wording, start) };
+    this.state = {
+      subject,
+      wording,
+      files,
+      focus,
+      warning: opening?.warning,
+      ...this.build({ subject, wording, files }, start),
+    };
     this.summaryVersion++;
     this.save();
     open.changed();
@@ -123,7 +133,7 @@ export class Previewer {
       state.wording = { ...state.wording, summary: digestOf(open, subject) };
       this.summaryVersion++;
     } else if (formatRange(range) !== formatRange(state.subject)) state.warning = movedWarning(state.subject, range);
-    Object.assign(state, { subject }, this.build(subject, state.wording, state.fresh?.start));
+    Object.assign(state, { subject }, this.build({ ...state, subject }, state.fresh?.start));
     // An Apply that waits for the turn was for the text that the user saw.
     if (state.waiting && before !== conclusionText(open.conversation, squashOf(state.prepared)))
       Object.assign(state, {
@@ -201,7 +211,7 @@ export class Previewer {
 
   applyWhenFree(): void {
     const { open } = this;
-    const { subject, wording } = this.applicable();
+    const { subject, wording, files } = this.applicable();
     const { summary, kept, author } = wording;
     const head = { at: open.now(), id: open.conversation.nextId, from: subject.from, to: subject.to, author };
     // The text is kept too, in case a wider squash or a clear ends the proposal and is then undone.
@@ -210,7 +220,7 @@ export class Previewer {
         type: 'proposal',
         ...head,
         until: 'cold',
-        body: { summary, kept },
+        body: { summary, kept, files: files.length > 0 ? files : undefined },
       }),
     );
   }
@@ -232,12 +242,11 @@ export class Previewer {
   }
 
   private build(
-    subject: Range,
-    wording: Wording,
+    { subject, wording, files }: Pick<PreviewState, 'subject' | 'wording' | 'files'>,
     start: StartEvent | undefined,
   ): Pick<PreviewState, 'prepared' | 'loss' | 'fresh'> {
     const { open } = this;
-    const prepared = unlessRefused(inOneGo(prepare(open, [{ ...subject, ...wording, type: 'squash' }])));
+    const prepared = unlessRefused(inOneGo(prepare(open, [{ ...subject, ...wording, files, type: 'squash' }])));
     const page = (): string => handoffDocument(open.conversation, squashOf(prepared));
     const fresh = start && { start, tokens: estimatorFor(start.model).text(page()) };
     return { prepared, fresh, loss: prepared.losses(this.index())[0]! };
@@ -278,7 +287,7 @@ export class Previewer {
     // The text in force stays within reach of any edit.
     const standing = standingWording(this.open.conversation, state.subject);
     const wording = withReplaced(changed, [...(changed.replaced ?? []), ...(standing ? [standing] : [])]);
-    Object.assign(state, { wording, waiting: false }, this.build(state.subject, wording, state.fresh?.start));
+    Object.assign(state, { wording, waiting: false }, this.build({ ...state, wording }, state.fresh?.start));
     if (by === 'host') this.summaryVersion++;
     this.save();
     this.open.changed();

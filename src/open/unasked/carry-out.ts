@@ -110,10 +110,11 @@ async function squash(
     (await writeSummary(open, { ...range, action: 'squash' }, control).catch((error: unknown) => {
       setback = error instanceof ApiFailure ? `${error.what.replace(/\.$/, '')}.` : messageOf(error);
     }));
+  const withFiles = { ...byDigest, files: await open.filesToCarry(range) };
   if (control.signal.aborted || standing() !== before) return false;
-  const written = summary && inOneGo(prepare(open, [{ ...byDigest, summary, author: 'summarizer' }]));
+  const written = summary && inOneGo(prepare(open, [{ ...withFiles, summary, author: 'summarizer' }]));
   if (written && !canCommit(written)) setback = "Claude's summary was too long to free anything.";
-  const prepared = written && !setback ? written : inOneGo(prepare(open, [byDigest]));
+  const prepared = written && !setback ? written : inOneGo(prepare(open, [withFiles]));
   if (!canCommit(prepared)) return false;
   commit(open, prepared);
   if (setback)

@@ -4,12 +4,12 @@ import type { SeenFile } from '../../../conversation/parts';
 
 /** The hash of each file as the agent last saw it. It comes from the log and not the context, so a squash loses nothing. */
 export class SeenFiles {
-  private readonly hashes = new Map<string, string>();
+  private readonly last = new Map<string, { hash: string; turn: number }>();
   private readonly cursor: Cursor;
 
-  constructor(conversation: Conversation) {
-    const see = ({ seen = [] }: { seen?: SeenFile[] }): void =>
-      seen.forEach(({ path, hash }) => this.hashes.set(path, hash));
+  constructor(private readonly conversation: Conversation) {
+    const see = ({ seen = [], turn }: { seen?: SeenFile[]; turn: number }): void =>
+      seen.forEach(({ path, hash }) => this.last.set(path, { hash, turn }));
     this.cursor = conversation.cursor({
       toolResult: see,
       note: see,
@@ -20,6 +20,10 @@ export class SeenFiles {
 
   hashOf(path: string): string | undefined {
     this.cursor.catchUp();
-    return this.hashes.get(path);
+    // What a conclusion carries counts only while it stands: after an undo, the agent has never seen that text.
+    const carried = this.conversation.conclusions.flatMap(({ squash }) => squash.carried ?? []);
+    let newest: { hash?: string; turn: number } | undefined = this.last.get(path);
+    for (const file of carried) if (file.path === path && file.hash && file.turn >= (newest?.turn ?? 0)) newest = file;
+    return newest?.hash;
   }
 }
