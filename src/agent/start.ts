@@ -22,6 +22,7 @@ const LONG_INPUTS = new Set(['write', 'edit', 'bash', 'plan', COMPACT_SCOPE]);
 export interface StartOptions {
   at: number;
   cwd: string;
+  otherFolders?: readonly string[];
   model: string;
   effort?: Effort;
   /** From AGENTS.md and CLAUDE.md. */
@@ -51,6 +52,12 @@ export function startEvent(options: StartOptions): StartEvent {
   };
 }
 
-export function surroundings({ cwd, rules, shell = 'bash' }: Pick<StartOptions, 'cwd' | 'rules' | 'shell'>): string {
-  return `Project folder: ${cwd}\nPlatform: ${process.platform}, shell: ${shell}\nThe project's rules:${rules ? `\n\n${rules}` : ' none.'}`;
+export type Surroundings = Pick<StartOptions, 'cwd' | 'otherFolders' | 'rules' | 'shell'>;
+
+export function surroundings({ cwd, otherFolders = [], rules, shell = 'bash' }: Surroundings): string {
+  const others =
+    otherFolders.length > 0
+      ? `Other workspace folders (use absolute paths; a search with no path covers all): ${otherFolders.join(', ')}\n`
+      : '';
+  return `Project folder: ${cwd}\n${others}Platform: ${process.platform}, shell: ${shell}\nThe project's rules:${rules ? `\n\n${rules}` : ' none.'}`;
 }

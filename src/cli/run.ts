@@ -84,6 +84,7 @@ function servicesFor(options: Options): Services {
   const toolbox = new Toolbox({ cwd: workspace, ripgrep: findRipgrep(), env: process.env, secrets: () => [apiKey] });
   return {
     workspace,
+    otherFolders: () => [],
     catalog,
     clock: systemClock,
     files: diskFiles,

@@ -2,6 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
+import { projectPath } from '../activity/project-paths';
 import type { Credentials } from '../agent/api/address';
 import type { ApiFailure } from '../agent/api/api-failure';
 import type { ModelClient } from '../agent/api/client';
@@ -50,6 +51,12 @@ export class EditorServices implements Services, vscode.Disposable {
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.changed()),
       vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('squashline') && this.changed()),
     );
+  }
+
+  /** The editor restarts the extension when the first folder changes, and not when these do. */
+  otherFolders(): string[] {
+    const others = vscode.workspace.workspaceFolders?.slice(1) ?? [];
+    return others.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath);
   }
 
   /** The manifest scopes every setting to the user or the machine, so a repository can set none. */
@@ -115,6 +122,7 @@ export class EditorServices implements Services, vscode.Disposable {
   toolbox(): Toolbox {
     return (this.tools ??= new Toolbox({
       cwd: requireWorkspace(this),
+      otherFolders: () => this.otherFolders(),
       files: this.files,
       shell: configuration().get<string>('shell') || undefined,
       ripgrep: findRipgrep(vscode.env.appRoot),
@@ -131,7 +139,7 @@ export class EditorServices implements Services, vscode.Disposable {
           .filter(({ severity }) => severity <= vscode.DiagnosticSeverity.Warning)
           .map(
             ({ range, severity, message }) =>
-              `${vscode.workspace.asRelativePath(uri)}:${range.start.line + 1}: ${vscode.DiagnosticSeverity[severity]}: ${message}`,
+              `${projectPath(uri.fsPath, this.workspace ?? '')}:${range.start.line + 1}: ${vscode.DiagnosticSeverity[severity]}: ${message}`,
           ),
       );
     const more = lines.length > MOST_PROBLEMS ? [`… and ${lines.length - MOST_PROBLEMS} more`] : [];

@@ -32,7 +32,9 @@ async function allMentions(services: Services): Promise<Mention[]> {
   );
   const paths = [
     ...files.map((path): Mention => ({ kind: 'file', text: mentionText(path) })),
-    ...[...folders].map((path): Mention => ({ kind: 'folder', text: mentionText(path) })),
+    ...[...folders]
+      .filter((path) => !path.endsWith('../'))
+      .map((path): Mention => ({ kind: 'folder', text: mentionText(path) })),
   ];
   return [{ kind: 'problems', text: 'problems' }, ...paths.toSorted((a, b) => a.text.length - b.text.length)];
 }

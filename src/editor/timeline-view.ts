@@ -1,5 +1,6 @@
 // The sidebar's page, and what it asks of the editor.
 
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import type { Host } from '../host/host';
@@ -67,10 +68,13 @@ export class TimelineView {
     // On Windows, merely looking at a network path sends the user's credentials to its host.
     if (/^[\\/]{2}/.test(path))
       throw new Error(`${path} is a network path. Open it from the File menu if you trust it.`);
-    const uri = vscode.Uri.file(resolve(this.host.services.workspace ?? '', path));
-    await vscode.workspace.fs
-      .stat(uri)
-      .then(undefined, () => Promise.reject(new Error(`There is no file ${path} in this workspace.`)));
+    const { services } = this.host;
+    // A command that ran in another folder prints paths that start there.
+    const found = [services.workspace ?? '', ...services.otherFolders()]
+      .map((folder) => resolve(folder, path))
+      .find(existsSync);
+    if (!found) throw new Error(`There is no file ${path} in this workspace.`);
+    const uri = vscode.Uri.file(found);
     const at = new vscode.Position(Math.max(0, line - 1), 0);
     await vscode.commands.executeCommand('vscode.open', uri, { selection: new vscode.Range(at, at) });
   }

@@ -5,7 +5,7 @@ import { requireWorkspace, type Services } from './services';
 export function projectOf(services: Services, onProblem: Project['onProblem'] = () => undefined): Project {
   const { workspace } = services.toolbox();
   return {
-    folders: services.settings().trusted ? [requireWorkspace(services)] : [],
+    folders: services.settings().trusted ? [requireWorkspace(services), ...services.otherFolders()] : [],
     home: workspace.home,
     env: workspace.env(),
     keys: workspace.secrets(),

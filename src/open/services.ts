@@ -31,6 +31,8 @@ export interface Clock {
 export interface Services {
   /** The folder that the agent works in. */
   workspace: string | undefined;
+  /** The rest of a multi-root workspace, as it is now. */
+  otherFolders(): readonly string[];
   catalog: Catalog;
   clock: Clock;
   files: TextFiles;

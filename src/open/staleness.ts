@@ -1,8 +1,10 @@
 // Finds the files that a conclusion rests on and that have changed since its turns.
 
 import { stat } from 'node:fs/promises';
-import { isAbsolute, join, relative, sep } from 'node:path';
+import { resolve } from 'node:path';
+import { projectPath } from '../activity/project-paths';
 import { hashText } from '../agent/tools/files/text-files';
+import { isWithin } from '../agent/tools/places';
 import type { Conclusion } from '../conversation/history';
 import type { OpenConversation } from './open-conversation';
 
@@ -40,7 +42,7 @@ export class Staleness {
 
   async fileChanged(absolutePath: string): Promise<void> {
     const { conversation } = this.open;
-    const path = relative(conversation.cwd, absolutePath).replaceAll(sep, '/');
+    const path = projectPath(absolutePath, conversation.cwd);
     for (const conclusion of conversation.conclusions) {
       const checked = this.checked.get(conclusion);
       if (checked && conclusion.squash.files.includes(path)) await this.check(checked, [path]);
@@ -59,7 +61,9 @@ export class Staleness {
   }
 
   private async check(checked: Checked, paths: string[]): Promise<void> {
-    for (const path of paths.filter((each) => !isAbsolute(each) && !each.startsWith('..'))) {
+    const { cwd } = this.open.conversation;
+    const folders = [cwd, ...this.open.services.otherFolders()];
+    for (const path of paths.filter((each) => folders.some((folder) => isWithin(folder, resolve(cwd, each))))) {
       const wasStale = checked.stale.has(path);
       if ((await this.hasChanged(checked, path)) === wasStale) continue;
       if (wasStale) checked.stale.delete(path);
@@ -69,7 +73,7 @@ export class Staleness {
   }
 
   private async hasChanged({ hashes, endedAt }: Checked, path: string): Promise<boolean> {
-    const absolute = join(this.open.conversation.cwd, path);
+    const absolute = resolve(this.open.conversation.cwd, path);
     const stats = await stat(absolute).catch(() => undefined);
     const hash = hashes.get(path);
     if (!stats) return hash !== undefined;

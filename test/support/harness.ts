@@ -67,6 +67,7 @@ export class Harness {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'squashline-')));
   /** A change counts from the next restart. */
   workspace = join(this.root, 'project');
+  otherFolders: string[] = [];
   readonly settings: Settings;
   readonly clock: TestClock;
   readonly catalog = new Catalog();
@@ -202,13 +203,20 @@ export class Harness {
     const host: Host = (this.host = new Host(
       {
         workspace: this.workspace,
+        otherFolders: () => this.otherFolders,
         catalog: this.catalog,
         files: diskFiles,
         showsProposals: this.options.showsProposals ?? true,
         clock: { now: () => this.clock.now(), sleep: (wait, signal) => this.clock.sleep(wait, signal, isRetry(wait)) },
         settings: () => this.settings,
         client: async () => this.client(),
-        toolbox: () => new Toolbox({ cwd: this.workspace, env, secrets: () => [this.api.key] }),
+        toolbox: () =>
+          new Toolbox({
+            cwd: this.workspace,
+            otherFolders: () => this.otherFolders,
+            env,
+            secrets: () => [this.api.key],
+          }),
         allowPrefix: (prefix) => (this.settings.prefixes = [...this.settings.prefixes, prefix]),
         setApprovalMode: (mode) => (this.settings.approvalMode = mode),
         servers: new ServerPool({

@@ -80,7 +80,7 @@ async function findingOfGit(
   const { words, folders } = step;
   const finding: Finding = { need: taskNeed };
   for (const folder of folders) {
-    const isInside = await locate(workspace.cwd, folder).then(
+    const isInside = await locate(workspace, folder).then(
       ({ outside }) => !outside,
       () => false,
     );
@@ -96,10 +96,11 @@ async function findingOfGit(
   return finding;
 }
 
-async function needOfUnknown({ cwd }: Workspace, step: CommandStep, pipeline: ShellCommand[]): Promise<Need> {
+async function needOfUnknown(workspace: Workspace, step: CommandStep, pipeline: ShellCommand[]): Promise<Need> {
   const { words, shellFolders } = step;
   if (CHANGES_SHELL.test(words[0] ?? '') && !ACTIVATES_PYTHON.test(words.join(' '))) return {};
-  const place = shellFolders.length === 1 ? await locate(cwd, shellFolders[0]!).catch(() => undefined) : undefined;
+  const place =
+    shellFolders.length === 1 ? await locate(workspace, shellFolders[0]!).catch(() => undefined) : undefined;
   return exactNeed(pipeline, words, place?.path);
 }
 
@@ -134,7 +135,7 @@ async function isShadowed(workspace: Workspace, { command, words, shellFolders }
   for (const folder of new Set(shellFolders.flatMap((from) => entries.map((entry) => resolve(from, entry))))) {
     for (const program of new Set([command.words[0]!, words[0]!])) {
       const isThere = await statOf(join(folder, program)).catch(() => undefined);
-      if (isThere && !(await locate(workspace.cwd, folder)).outside) return true;
+      if (isThere && !(await locate(workspace, folder)).outside) return true;
     }
   }
   return false;

@@ -31,14 +31,14 @@ export async function repositoryAt(workspace: Workspace, folder: string): Promis
   const [top, store, hook, ...rest] = paths?.trimEnd().split('\n') ?? [];
   if (!top || !store || !hook || rest.length > 0 || !config) return undefined;
   // Ordinary files can be laid out as a repository, with settings that no approval guards.
-  const { outside, guarded } = await locate(workspace.cwd, store, folder);
+  const { outside, guarded } = await locate(workspace, store, folder);
   if (!outside && !guarded) return undefined;
   const own = config
     .split('\0')
     .filter((_, index, all) => index % 2 === 1 && /^(local|worktree)$/.test(all[index - 1]!));
   if (own.some((entry) => NAMES_PROGRAM.test(entry) && !USUAL_PROGRAM.test(entry))) return undefined;
   if (await statOf(resolve(folder, hook)).catch(() => undefined)) return undefined;
-  return { inside: !(await locate(workspace.cwd, top)).outside, holdsLogin: own.some((entry) => LOGIN.test(entry)) };
+  return { inside: !(await locate(workspace, top)).outside, holdsLogin: own.some((entry) => LOGIN.test(entry)) };
 }
 
 /** Undefined outside a repository, and when no branch is checked out. */

@@ -85,16 +85,18 @@ function concernOfUnnamed([program = '', ...args]: string[]): string | undefined
   return isHarmless ? undefined : "A change to git's configuration can make git run code.";
 }
 
-async function concernOfName({ cwd, home }: Workspace, folder: string, name: Name): Promise<string | undefined> {
+async function concernOfName(workspace: Workspace, folder: string, name: Name): Promise<string | undefined> {
   if (!name.text || name.text.length > LONGEST_PATH || DEVICE.test(name.text)) return undefined;
   if (!name.doubtful && /^~[a-z_][\w-]*(\/|$)/i.test(name.text)) return `${name.text} is outside the workspace.`;
   const expanded = (text: string): string =>
-    text.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => home).replace(/^(\$PWD|\$\{PWD\})(?=\/|$)/, () => folder);
+    text
+      .replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => workspace.home)
+      .replace(/^(\$PWD|\$\{PWD\})(?=\/|$)/, () => folder);
   const matches = name.wildcard ? await expandWildcards(folder, expanded(name.wildcard)) : [];
   if (!matches) return TOO_INVOLVED;
   // In quotes, `~` and `$HOME` are names like any other.
   for (const path of new Set([expanded(name.text), name.text, ...matches])) {
-    const place = await placeOf(cwd, folder, path);
+    const place = await placeOf(workspace, folder, path);
     const concern = place && concernOf(place, name.access);
     if (concern && (!name.doubtful || (await exists(place)))) return concern;
   }
@@ -106,17 +108,16 @@ function exists({ real }: Place): Promise<boolean> {
 }
 
 /** Undefined for a loop of links, which leads nowhere. */
-async function placeOf(cwd: string, folder: string, path: string): Promise<Place | undefined> {
+async function placeOf(workspace: Workspace, folder: string, path: string): Promise<Place | undefined> {
   try {
     const joined = joinUnresolved(folder, path);
-    return await locate(cwd, joined.includes('..') ? await followLinks(joined) : joined);
+    return await locate(workspace, joined.includes('..') ? await followLinks(joined) : joined);
   } catch {
     return undefined;
   }
 }
 
 async function concernOfSearch(workspace: Workspace, step: CommandStep): Promise<string | undefined> {
-  const { cwd } = workspace;
   const { paths = [], descent } = step.reading ?? guessedSearch(step.words) ?? {};
   if (!descent) return undefined;
   const skipsHidden = descent.skipsHidden && !workspace.env().RIPGREP_CONFIG_PATH;
@@ -127,12 +128,12 @@ async function concernOfSearch(workspace: Workspace, step: CommandStep): Promise
   for (const folder of step.folders) {
     for (const path of paths.length > 0 ? paths : implied) {
       for (const each of await expandWord(step.command, path, folder)) {
-        const place = await placeOf(cwd, folder, each);
+        const place = await placeOf(workspace, folder, each);
         if (place && !place.outside) roots.push(place);
       }
     }
   }
-  return concernOfDescent(cwd, roots, { ...descent, skipsHidden });
+  return concernOfDescent(workspace, roots, { ...descent, skipsHidden });
 }
 
 /** A search behind a wrapper, or with an option that is not known. It may then read all of the folder. */

@@ -3,7 +3,7 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { minimatch } from 'minimatch';
-import { concernOf, locate, type Place } from '../tools/places';
+import { concernOf, type Folders, locate, type Place } from '../tools/places';
 import { statOf } from '../tools/files/whole-write';
 import { holdsSecrets } from './file-kinds';
 import { LOGIN } from './git-repository';
@@ -13,13 +13,17 @@ const WALK_TIMEOUT_MS = 2_000;
 const IGNORE_FILES = ['.gitignore', '.ignore', '.rgignore'];
 const ADVICE = 'The grep tool leaves such files out.';
 
-export async function concernOfDescent(cwd: string, roots: Place[], descent: Descent): Promise<string | undefined> {
+export async function concernOfDescent(
+  workspace: Folders,
+  roots: Place[],
+  descent: Descent,
+): Promise<string | undefined> {
   const signal = AbortSignal.timeout(WALK_TIMEOUT_MS);
   const folders = new Map(roots.map(({ real, path }) => [real, path]));
   const shown: string[] = [];
   for (const root of descent.skipsHidden ? roots : [])
-    for (let up = root; up.path !== '.' && !up.outside;) {
-      up = await locate(cwd, dirname(up.real));
+    for (let up = root; up.path !== '.' && !up.outside && dirname(up.real) !== up.real;) {
+      up = await locate(workspace, dirname(up.real));
       shown.push(...(await unignoredIn(up.real)));
     }
 
@@ -37,7 +41,7 @@ export async function concernOfDescent(cwd: string, roots: Place[], descent: Des
         const isInstalled = name === 'node_modules' && !descent.followsLinks;
         if (!isInstalled && !matchesSurely(name, descent.skippedFolders)) folders.set(real, path);
       } else if (entry.isSymbolicLink()) {
-        const target = descent.followsLinks ? await locate(cwd, real).catch(() => undefined) : undefined;
+        const target = descent.followsLinks ? await locate(workspace, real).catch(() => undefined) : undefined;
         const concern = target && concernOf(target, 'read');
         if (concern) return `The search follows the link ${path}. ${concern}`;
         if (target) folders.set(target.real, target.path);

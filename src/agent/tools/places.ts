@@ -9,7 +9,7 @@ export interface Place {
   absolute: string;
   /** With every link followed. */
   real: string;
-  /** With forward slashes: relative to the workspace when inside it, else absolute. */
+  /** With forward slashes: relative to the workspace's first folder when inside it, else absolute. */
   path: string;
   outside: boolean;
   secret: boolean;
@@ -17,15 +17,41 @@ export interface Place {
   guarded: boolean;
 }
 
+export interface Folders {
+  /** The first folder. Commands and relative paths start here. */
+  cwd: string;
+  /** The rest of a multi-root workspace, as it is now. */
+  otherFolders(): readonly string[];
+}
+
 const MAX_LINKS = 40;
 
-/** `from` is the folder that a relative path starts in. */
-export async function locate(cwd: string, path: string, from = cwd): Promise<Place> {
-  const absolute = nodePath.resolve(from, path);
-  const isOtherHost = absolute.startsWith('\\\\') && nodePath.parse(absolute).root !== nodePath.parse(cwd).root;
+/** `within` is a workspace, or one folder alone. `from` is the folder that a relative path starts in. */
+export async function locate(within: Folders | string, path: string, from?: string): Promise<Place> {
+  const roots = typeof within === 'string' ? [within] : [within.cwd, ...within.otherFolders()];
+  const absolute = nodePath.resolve(from ?? roots[0]!, path);
+  const isOtherHost =
+    absolute.startsWith('\\\\') && roots.every((root) => nodePath.parse(absolute).root !== nodePath.parse(root).root);
   // Merely resolving a Windows share would sign in to its host.
   const real = isOtherHost ? absolute : await followLinks(absolute);
-  return classify({ root: cwd, path: absolute }, { root: await followLinks(cwd), path: real });
+  const places = await Promise.all(
+    roots.map(async (root) => classify({ root, path: absolute }, { root: await followLinks(root), path: real })),
+  );
+  const holding = places.filter(({ outside }) => !outside);
+  if (holding.length === 0) return places[0]!;
+  // Folders can lie inside each other, and an inner one must not hide that a file is in `.git` or `.ssh`.
+  return {
+    ...places[0]!,
+    outside: false,
+    secret: holding.some(({ secret }) => secret),
+    guarded: holding.some(({ guarded }) => guarded),
+  };
+}
+
+/** By their names alone. A folder is within itself. */
+export function isWithin(folder: string, path: string): boolean {
+  const way = nodePath.relative(folder, path);
+  return !nodePath.isAbsolute(way) && way.split(nodePath.sep)[0] !== '..';
 }
 
 type Rooted = { root: string; path: string };

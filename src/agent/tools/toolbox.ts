@@ -30,6 +30,7 @@ const PLACEHOLDER_IN_COMMAND =
 
 export interface ToolboxOptions {
   cwd: string;
+  otherFolders?: () => readonly string[];
   files?: TextFiles;
   shell?: string;
   /** From `findRipgrep`. Without it, searches are done in this process. */
@@ -42,10 +43,19 @@ export class Toolbox {
   readonly workspace: Workspace;
   private readonly tracker: ChangeTracker;
 
-  constructor({ cwd, files = diskFiles, shell, ripgrep, env, secrets: given }: ToolboxOptions) {
+  constructor({
+    cwd,
+    otherFolders = () => [],
+    files = diskFiles,
+    shell,
+    ripgrep,
+    env,
+    secrets: given,
+  }: ToolboxOptions) {
     const secrets = (): string[] => secretsOf(given(), env);
     this.workspace = {
       cwd,
+      otherFolders,
       files,
       ripgrep,
       shell: chooseShell(shell, env),
@@ -126,8 +136,8 @@ export class Toolbox {
 
   private async locate(path: string): Promise<Place> {
     if (path.includes('\0')) throw new Error('The path holds a NUL character. Send it as plain text.');
-    const { cwd, home } = this.workspace;
-    return locate(cwd, /^~(\/|$)/.test(path) ? join(home, path.slice(1)) : path);
+    const { workspace } = this;
+    return locate(workspace, /^~(\/|$)/.test(path) ? join(workspace.home, path.slice(1)) : path);
   }
 
   private async run(call: PreparedCall, signal: AbortSignal, onOutput: (text: string) => void): Promise<ToolOutput> {

@@ -1,13 +1,12 @@
 import type { FileChange, FileSnapshot } from '../../conversation/parts';
 import type { ToolOutput } from '../../recording';
 import type { Need } from '../permissions/rules';
-import type { Place } from './places';
+import type { Folders, Place } from './places';
 import type { Shell } from './shell/shell-choice';
 import type { TextFiles } from './files/text-files';
 
 /** What every tool works with. */
-export interface Workspace {
-  cwd: string;
+export interface Workspace extends Folders {
   files: TextFiles;
   shell: Shell;
   ripgrep: string | undefined;

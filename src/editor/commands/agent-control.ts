@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { mentionPath } from '../../agent/tools/files/mentions';
 import { editPrompt, retry } from '../../host/send';
 import { mentionText } from '../mention-completion';
 import type { CommandContext, Commands } from './command-context';
@@ -10,15 +11,15 @@ export const agentCommands: Commands = {
   acceptEdit: (context) => decideEdit(context, true),
   rejectEdit: (context) => decideEdit(context, false),
 
-  async addSelection({ view }) {
+  async addSelection({ view, services }) {
     const editor = vscode.window.activeTextEditor;
     if (!editor) throw new Error('Select some text in an editor first.');
     const { document, selection } = editor;
     const { start, end, isEmpty } = selection;
     const lines = isEmpty ? '' : `:${start.line + 1}-${end.character === 0 ? end.line : end.line + 1}`;
     const isInWorkspace =
-      document.uri.scheme === 'file' && vscode.workspace.getWorkspaceFolder(document.uri)?.index === 0;
-    const mention = `@${mentionText(vscode.workspace.asRelativePath(document.uri, false) + lines)} `;
+      document.uri.scheme === 'file' && vscode.workspace.getWorkspaceFolder(document.uri) !== undefined;
+    const mention = `@${mentionText(mentionPath(services.workspace ?? '', document.uri.fsPath) + lines)} `;
     await view.reveal({ type: 'insert', text: isInWorkspace ? mention : `${document.getText(selection)}\n` });
   },
 };

@@ -63,12 +63,15 @@ async function pickConversation(
 ): Promise<string | undefined> {
   const all = await host.library.list();
   if (all.length + others.length === 0) throw new Error('There is no stored conversation yet.');
-  const isElsewhere = ({ cwd }: { cwd: string }): number => Number(cwd !== services.workspace);
+  const here = [services.workspace, ...services.otherFolders()];
+  const isElsewhere = ({ cwd }: { cwd: string }): number => Number(!here.includes(cwd));
   const choices = all
     .toSorted((a, b) => isElsewhere(a) - isElsewhere(b) || b.updatedAt - a.updatedAt)
     .map((each) => ({
       label: plain(each.title),
-      description: plain([age(each.updatedAt), ...(isElsewhere(each) ? [basename(each.cwd)] : [])].join(' · ')),
+      description: plain(
+        [age(each.updatedAt), ...(each.cwd === services.workspace ? [] : [basename(each.cwd)])].join(' · '),
+      ),
       value: each.path,
     }));
   return pick(title, [...choices, ...others], 'Search by title');

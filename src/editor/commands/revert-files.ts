@@ -14,7 +14,7 @@ export const revertCommands: Commands = {
     const workspace = requireWorkspace(services);
     const turn = await pickTurn(host, argument, 'Revert Files to How They Were after Turn');
     if (!turn) return;
-    const plan = await planRevert(open.conversation, turn, services.files, workspace);
+    const plan = await planRevert(open.conversation, turn, services.files, workspace, services.otherFolders());
     const detail = describePlan(plan);
     const actions = [
       ...(plan.files.length > 0 ? ['Revert'] : []),

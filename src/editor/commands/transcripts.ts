@@ -19,11 +19,9 @@ const IN_USE_MS = 30 * 60_000;
 const AT_ONCE_MS = 60_000;
 const BROWSE: Choice<string> = { label: '$(folder-opened) Browse…', alwaysShow: true, value: '' };
 
-export function workspaceTranscripts(
-  { workspace }: Services,
-  scope: 'workspace' | 'others' = 'workspace',
-): Promise<Listed> {
-  return listTranscripts(claudeFolder(process.env, homedir()), workspace, scope);
+export function workspaceTranscripts(services: Services, scope: 'workspace' | 'others' = 'workspace'): Promise<Listed> {
+  const folders = services.workspace ? [services.workspace, ...services.otherFolders()] : [];
+  return listTranscripts(claudeFolder(process.env, homedir()), folders, scope);
 }
 
 /** The one that was written to in the last minutes. Of two, only the user knows which is meant. */

@@ -7,7 +7,7 @@ import { readProjectRules } from '../../agent/rules/project-rules';
 import { findSkills } from '../../agent/skills/skill-files';
 import { skillList } from '../../agent/skills/skill-text';
 import { SKILL_TOOL } from '../../agent/skills/skill-tool';
-import { type StartOptions, surroundings } from '../../agent/start';
+import { type Surroundings, surroundings } from '../../agent/start';
 import { hashText } from '../../agent/tools/files/text-files';
 import { announcement, SURROUNDINGS } from '../../agent/tools/revert/edit-folders';
 import { hasTool } from '../../agent/tools/tool';
@@ -28,7 +28,7 @@ interface Part {
   tool?: string;
 }
 
-type Briefing = Pick<StartOptions, 'cwd' | 'rules' | 'shell'> & { parts: Part[] };
+type Briefing = Surroundings & { parts: Part[] };
 
 export async function briefingOf(services: Services, project: Project): Promise<Briefing> {
   const { workspace } = services.toolbox();
@@ -50,7 +50,7 @@ export async function briefingOf(services: Services, project: Project): Promise<
     { key: 'skills', tool: SKILL_TOOL, text: lines && `Skills:\n${lines}${more}` },
     { key: 'servers', tool: MCP_FIND, text: await services.toolbox().hide(serverList(servers)) },
   ];
-  return { cwd, rules, shell: workspace.shell.name, parts };
+  return { cwd, otherFolders: services.otherFolders(), rules, shell: workspace.shell.name, parts };
 }
 
 export function changesOf(conversation: Conversation, briefing: Briefing): Note[] {

@@ -28,13 +28,14 @@ export function claudeFolder(env: Record<string, string | undefined>, home: stri
   return env.CLAUDE_CONFIG_DIR || join(home, '.claude');
 }
 
-/** Newest first. A workspace's transcripts are those begun in `cwd` or below it. */
+/** Newest first. A workspace's transcripts are those begun in one of its folders or below it. */
 export async function listTranscripts(
   folder: string,
-  cwd: string | undefined,
+  workspace: string | readonly string[] | undefined,
   scope: 'workspace' | 'others',
 ): Promise<ListedTranscript[]> {
-  const roots = cwd === undefined ? [] : [cwd, await realpath(cwd).catch(() => cwd)];
+  const named = [workspace ?? []].flat();
+  const roots = [...named, ...(await Promise.all(named.map((each) => realpath(each).catch(() => each))))];
   const projects = join(folder, 'projects');
   const files: { path: string; mayBeInside: boolean }[] = [];
   for (const project of await namesIn(projects)) {

@@ -1,10 +1,11 @@
 // Files and folders that the user names with @.
 
-import { join, posix } from 'node:path';
+import { isAbsolute, join, posix, relative, sep } from 'node:path';
 import { textOf } from '../../../conversation/blocks';
 import { messageOf } from '../../../conversation/format';
 import type { SeenFile } from '../../../conversation/parts';
 import { collectFiles } from '../search/file-listing';
+import { filesOfRoots, workspaceRoots } from '../search/workspace-files';
 import { concernOf, locate, type Place } from '../places';
 import { type Lines, read } from './read';
 import type { Toolbox } from '../toolbox';
@@ -25,7 +26,13 @@ interface Attached {
 /** The workspace's files that are not ignored, sorted, for completing a mention. */
 export async function listFiles({ workspace }: Toolbox): Promise<string[]> {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
-  return (await collectFiles(workspace, workspace.cwd, { limit: MAX_COMPLETIONS, signal })).slice(0, MAX_COMPLETIONS);
+  const paths = await filesOfRoots(workspace, await workspaceRoots(workspace), { limit: MAX_COMPLETIONS, signal });
+  return paths.slice(0, MAX_COMPLETIONS).map((path) => (isAbsolute(path) ? mentionPath(workspace.cwd, path) : path));
+}
+
+/** A file of another folder is mentioned by the way there, such as `../api/a.ts`, which is shorter than its whole path. */
+export function mentionPath(cwd: string, absolute: string): string {
+  return relative(cwd, absolute).replaceAll(sep, '/');
 }
 
 /** Each once, without its @ and quotes. `mayBeCode` marks one that need not have been meant as a mention. */
@@ -55,7 +62,7 @@ export async function attachMention(
   const { cwd } = toolbox.workspace;
   const [, path = '', from, to = from] = /^(.*?)(?:(?::|#L)([1-9]\d*)(?:-L?(\d+))?)?$/s.exec(mention)!;
   const lines = from ? { offset: Number(from), limit: Math.max(1, Number(to) - Number(from) + 1) } : {};
-  const place = await locate(cwd, path).catch(() => undefined);
+  const place = await locate(toolbox.workspace, path).catch(() => undefined);
   const stats = path && place && (await statOf(place.real).catch(() => undefined));
   if (!stats) {
     if (!mayBeCode && (from || (await looksLikePath(cwd, path)))) onSkipped?.('There is no such file or folder.');

@@ -46,36 +46,40 @@ export interface RevertResult {
 interface FileEdits extends EditFolder {
   path: string;
   snapshots: FileSnapshot[];
+  madeFolders: string[];
 }
 
 /**
  * Plans the way back to the files as they were when `toTurn` ended; 0 is before the first turn. Changes nothing.
- * Edits that were made in another folder than `workspace` are only listed.
+ * Edits that were made in another folder than `workspace` and `otherFolders` are only listed.
  */
 export async function planRevert(
   conversation: Conversation,
   toTurn: number,
   files: TextFiles,
   workspace = conversation.start.cwd,
+  otherFolders: readonly string[] = [],
 ): Promise<RevertPlan> {
   if (toTurn !== 0 && !conversation.turn(toTurn))
     throw new Error(`There is no turn ${toTurn}. Choose one up to ${conversation.turns.length}.`);
-  const { edits, unrecorded } = await changesAfter(conversation, toTurn);
+  const roots = await Promise.all([workspace, ...otherFolders].map((folder) => followLinks(folder)));
+  const { edits, unrecorded } = await changesAfter(conversation, toTurn, roots);
   const unrestorable = [...unrecorded].map(([path, reason]) => ({ path, reason }));
   const plan: RevertPlan = { toTurn, files: [], collisions: [], unrestorable, folders: [] };
-  const here = await followLinks(workspace);
-  for (const { folder, isCertain, path, snapshots } of edits) {
-    if (folder !== here) {
+  const folders = { cwd: workspace, otherFolders: () => otherFolders };
+  for (const { folder, isCertain, path, snapshots, madeFolders } of edits) {
+    if (!roots.includes(folder)) {
       unrestorable.push({ path, reason: `It was edited in ${folder}. Open that folder to revert it.` });
       continue;
     }
-    plan.folders.push(...snapshots.flatMap(({ madeFolders = [] }) => madeFolders.map((made) => resolve(here, made))));
+    plan.folders.push(...madeFolders);
+    const isHere = folder === roots[0];
     try {
-      const place = await locate(workspace, path);
+      const place = await locate(folders, path, isHere ? workspace : folder);
       const current = (await readEditable(files, place.absolute)) ?? null;
       const merged = undoAll(snapshots, current);
       const file = {
-        path,
+        path: isHere ? path : place.path,
         absolute: place.absolute,
         current,
         target: merged === undefined ? snapshots[0]!.before : merged,
@@ -128,6 +132,7 @@ export async function applyRevert(
 async function changesAfter(
   conversation: Conversation,
   toTurn: number,
+  roots: string[],
 ): Promise<{ edits: FileEdits[]; unrecorded: Map<string, string> }> {
   const edits = new Map<string, FileEdits>();
   let inferred: ReturnType<typeof inferFolders> | undefined;
@@ -145,10 +150,12 @@ async function changesAfter(
           ? { folder: snapshot.folder, isCertain: true }
           : (inferred ??= inferFolders(conversation)).get(result!)!;
         const folder = await followLinks(known.folder);
-        const key = `${folder}\0${path}`;
-        const file = edits.get(key) ?? { folder, isCertain: true, path, snapshots: [] };
+        // A file has two names in the log if the workspace's folders changed places between its edits.
+        const key = roots.includes(folder) ? resolve(folder, path) : `${folder}\0${path}`;
+        const file = edits.get(key) ?? { folder, isCertain: true, path, snapshots: [], madeFolders: [] };
         file.isCertain &&= known.isCertain;
         file.snapshots.push(snapshot);
+        file.madeFolders.push(...(snapshot.madeFolders ?? []).map((made) => resolve(folder, made)));
         edits.set(key, file);
       }
       if (snapshots) continue;

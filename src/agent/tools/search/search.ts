@@ -18,6 +18,7 @@ import { runRipgrep } from './ripgrep';
 import { withoutBom } from '../files/text-files';
 import type { Workspace } from '../workspace';
 import { statOf } from '../files/whole-write';
+import { filesOfRoots, type SearchRoot, workspaceRoots } from './workspace-files';
 
 const MAX_MATCHES = 2_000;
 const MAX_PATHS = 5_000;
@@ -51,6 +52,23 @@ export async function grep(
   input: ToolInput<'grep'>,
   signal: AbortSignal,
 ): Promise<ToolOutput> {
+  const lines: string[] = [];
+  for (const root of await rootsOf(workspace, place, input))
+    if (lines.length <= MAX_MATCHES) lines.push(...(await matchingLines(workspace, root, input, signal)));
+  return lines.length === 0 ? textOutput('No matches.') : listOutput(lines, MAX_MATCHES);
+}
+
+/** A search that names no path covers every folder of the workspace. */
+async function rootsOf(workspace: Workspace, place: Place, { path }: { path?: string }): Promise<SearchRoot[]> {
+  return path === undefined ? workspaceRoots(workspace) : [{ place, owns: () => true }];
+}
+
+async function matchingLines(
+  workspace: Workspace,
+  { place, owns }: SearchRoot,
+  input: ToolInput<'grep'>,
+  signal: AbortSignal,
+): Promise<string[]> {
   const stats = await statOf(place.real);
   if (!stats?.isFile() && !stats?.isDirectory())
     throw new Error(`There is no file or folder ${place.path}. Find it with glob.`);
@@ -59,7 +77,7 @@ export async function grep(
   const matchesGlob = globFilter(input.glob ?? '**', place);
   // Even the fact of a match would give a secret away, one guess at a time.
   const keep = (path: string): boolean =>
-    Boolean(file) || (matchesGlob(path) && (place.secret || !holdsSecrets(show(path))));
+    Boolean(file) || (owns(path) && matchesGlob(path) && (place.secret || !holdsSecrets(show(path))));
   const search = { ...input, folder: file ? dirname(place.real) : place.real, file, keep, signal };
 
   const hider = await Hider.load(workspace.secrets());
@@ -75,32 +93,24 @@ export async function grep(
     }
     if (matches.push({ ...match, text: excerpt(line.trimEnd(), match.index, hider) }) > MAX_MATCHES) break;
   }
-  if (matches.length === 0) return textOutput('No matches.');
   matches.sort((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));
-  return listOutput(
-    matches.map(({ path, line, text }) => `${show(path)}:${line}:${text}`),
-    MAX_MATCHES,
-  );
+  return matches.map(({ path, line, text }) => `${show(path)}:${line}:${text}`);
 }
 
 export async function glob(
   workspace: Workspace,
   place: Place,
-  { pattern }: ToolInput<'glob'>,
+  input: ToolInput<'glob'>,
   signal: AbortSignal,
 ): Promise<ToolOutput> {
   if (!(await statOf(place.real))?.isDirectory())
     throw new Error(`There is no folder ${place.path}. Leave out path to search the workspace.`);
-  const paths = await collectFiles(workspace, place.real, {
+  const paths = await filesOfRoots(workspace, await rootsOf(workspace, place, input), {
     limit: MAX_PATHS,
     signal,
-    keep: globFilter(pattern, place),
+    filterFor: (root) => globFilter(input.pattern, root),
   });
-  if (paths.length === 0) return textOutput('No files found.');
-  return listOutput(
-    paths.map((path) => posix.join(place.path, path)),
-    MAX_PATHS,
-  );
+  return paths.length === 0 ? textOutput('No files found.') : listOutput(paths, MAX_PATHS);
 }
 
 /** The part of a line around its match. */

@@ -2,12 +2,12 @@
 // It never runs git, which would run hooks, filters and monitors that the repository configures.
 
 import { lstatSync, readFileSync, type Stats } from 'node:fs';
-import { join } from 'node:path';
+import { resolve } from 'node:path';
 import type { FileChange } from '../../../conversation/parts';
 import { eachInSlices } from '../../../storage/pace';
 import { holdsSecrets } from '../../permissions/file-kinds';
 import { changeOf } from '../files/line-changes';
-import { collectFiles } from '../search/file-listing';
+import { filesOfRoots, workspaceRoots } from '../search/workspace-files';
 import type { Workspace } from '../workspace';
 
 const MAX_FILES = 50_000;
@@ -50,7 +50,9 @@ export class ChangeTracker {
     if (this.gaveUp) return undefined;
     const { workspace } = this;
     const signal = AbortSignal.timeout(LISTING_TIMEOUT_MS);
-    const paths = await collectFiles(workspace, workspace.cwd, { limit: MAX_FILES, signal }).catch(() => undefined);
+    const paths = await workspaceRoots(workspace)
+      .then((roots) => filesOfRoots(workspace, roots, { limit: MAX_FILES, signal }))
+      .catch(() => undefined);
     this.gaveUp = paths !== undefined && paths.length > MAX_FILES;
     if (!paths || this.gaveUp) return undefined;
 
@@ -94,11 +96,11 @@ export class ChangeTracker {
   }
 
   private statsOf(path: string): Stats | undefined {
-    return attempt(() => lstatSync(join(this.workspace.cwd, path)));
+    return attempt(() => lstatSync(resolve(this.workspace.cwd, path)));
   }
 
   private contentOf(path: string): Buffer | undefined {
-    return holdsSecrets(path) ? undefined : attempt(() => readFileSync(join(this.workspace.cwd, path)));
+    return holdsSecrets(path) ? undefined : attempt(() => readFileSync(resolve(this.workspace.cwd, path)));
   }
 }
 
