@@ -277,6 +277,14 @@ export interface Mention {
   kind: 'file' | 'folder' | 'problems';
 }
 
+/** A skill or custom command that the user can start with a slash. */
+export interface SkillRow {
+  name: string;
+  description: string;
+  /** What to type after its name. */
+  hint: string;
+}
+
 /** Questions that the sidebar asks, each with its answer. */
 export interface Queries {
   turn: { ask: { n: number }; answer: TurnBody };
@@ -288,6 +296,7 @@ export interface Queries {
   jobOutput: { ask: { id: number }; answer: string };
   picture: { ask: Record<string, never>; answer: PicturePoint[] };
   mentions: { ask: { query: string }; answer: Mention[] };
+  skills: { ask: Record<string, never>; answer: SkillRow[] };
 }
 
 export type Query = { [K in keyof Queries]: { name: K; ask: Queries[K]['ask'] } }[keyof Queries];
@@ -309,6 +318,7 @@ export type Command =
   | 'previewInTab'
   | 'handoff'
   | 'pinNote'
+  | 'mcpServers'
   | 'chooseModel'
   | 'chooseEffort'
   | 'chooseApprovalMode'

@@ -48,3 +48,8 @@ export function turnLabel(turn: number): string {
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
+
+/** Shows as escapes the characters that could hide or reorder part of a command. */
+export function visible(subject: string): string {
+  return subject.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
+}

@@ -30,7 +30,11 @@ export class EditorServices implements Services, vscode.Disposable {
   readonly clock = systemClock;
   readonly files = editorFiles;
   readonly showsProposals = true;
-  readonly servers = new ServerPool({ rules: () => this.settings().prefixes, allow: (rule) => this.allowPrefix(rule) });
+  readonly servers = new ServerPool({
+    rules: () => this.settings().prefixes,
+    allow: (rule) => this.allowPrefix(rule),
+    input: (file, id) => this.extension.secrets.get(inputKey(file, id)),
+  });
   readonly keys: KeyStore;
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
@@ -99,6 +103,10 @@ export class EditorServices implements Services, vscode.Disposable {
     this.setApprovals({ prefixes: [...new Set([...this.settings().prefixes, prefix])] });
   }
 
+  async setServerInput(file: string, id: string, value: string): Promise<void> {
+    await this.extension.secrets.store(inputKey(file, id), value);
+  }
+
   hasKey(): Promise<boolean> {
     return this.keys.has();
   }
@@ -154,6 +162,10 @@ export class EditorServices implements Services, vscode.Disposable {
     this.current = this.tools = undefined;
     this.changes.fire();
   }
+}
+
+function inputKey(file: string, id: string): string {
+  return JSON.stringify(['mcp', file, id]);
 }
 
 function configuration(): vscode.WorkspaceConfiguration {

@@ -46,6 +46,26 @@ test('commands and mentions complete', async () => {
   expect(draftOf(sidebar)).toBe('Read @src/auth.ts ');
 });
 
+test('skills complete after a slash, by their start or a part, and /mcp lists the servers', async () => {
+  const sidebar = await Sidebar.open();
+  await sidebar.type(FIELD, '/re');
+  const names = ['clear', 'git:release', 'review-pr', 'prepare'];
+  await sidebar.answer(
+    'skills',
+    names.map((name) => ({ name, description: `<b>${name}`, hint: '' })),
+  );
+  expect([...document.querySelectorAll('#completions li')].map((row) => row.textContent)).toEqual([
+    '/review-pr<b>review-pr',
+    '/git:release<b>git:release',
+  ]);
+  await sidebar.type(FIELD, '/review-');
+  await sidebar.press(FIELD, 'Tab');
+  expect(draftOf(sidebar)).toBe('/review-pr ');
+  await sidebar.type(FIELD, '/mcp');
+  await sidebar.press(FIELD, 'Enter');
+  expect(sidebar.posted.at(-1)).toEqual({ type: 'command', command: 'mcpServers' });
+});
+
 test('text from the editor joins the draft and takes the focus', async () => {
   const sidebar = await Sidebar.open({}, 10, { draft: 'Explain' });
   await sidebar.receive({ type: 'insert', text: '@a.ts:3-9 ' });

@@ -43,10 +43,11 @@ export function Composer(): VNode {
     const text = draft.trim();
     if (isBlank) return;
     if (!hasKey && !isCommand(text)) return setLacksKey(true);
-    store.post({ type: 'send', text, images });
     store.setDraft('');
-    store.setImages([]);
     setWord(undefined);
+    if (/^\/mcp(\s|$)/.test(text)) return store.run('mcpServers');
+    store.post({ type: 'send', text, images });
+    store.setImages([]);
     store.timeline.viewport.follow();
   };
   const onKeyDown = (event: KeyboardEvent): void => {

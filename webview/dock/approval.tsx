@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { visible } from '../../src/conversation/format';
 import type { Approval, Decision } from '../../src/protocol';
 import { PlanCard } from '../agenda/plan-card';
 import { QuestionCard } from '../agenda/question-card';
@@ -11,14 +12,11 @@ import { useStore } from '../state/hooks';
 const QUESTIONS: Record<string, string> = {
   bash: 'Run this command?',
   background: 'Run this in the background?',
+  mcp_find: 'Start this MCP server?',
+  mcp_call: 'Call this MCP tool?',
   spend: 'Keep spending?',
   folder: 'Go on in this folder?',
 };
-
-/** Shows as escapes the characters that could hide or reorder part of a command. */
-function visible(subject: string): string {
-  return subject.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
-}
 
 export function ApprovalCard({ approval }: { approval: Approval }): VNode {
   const { id, tool, subject, questions } = approval;

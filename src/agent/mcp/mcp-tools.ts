@@ -102,7 +102,7 @@ export function serverList(servers: Server[]): string {
 interface Reach {
   /** Set when the user has yet to see what starting the server does. */
   start?: { shown: string; concern: string };
-  use(work: (running: RunningServer) => Promise<ToolOutput>): Promise<ToolOutput>;
+  use: (work: (running: RunningServer) => Promise<ToolOutput>) => Promise<ToolOutput>;
 }
 
 async function reach(wanted: string, context: ToolContext): Promise<Reach> {

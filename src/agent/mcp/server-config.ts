@@ -25,19 +25,23 @@ export const ServerEntry = z.object({
 });
 export type ServerEntry = z.infer<typeof ServerEntry>;
 
+/** A value that the file leaves for the user to enter. */
+const ServerInput = z.object({ id: z.string(), description: z.string().optional(), default: scalar.optional() });
+export type ServerInput = z.infer<typeof ServerInput>;
+
 const entries = z.record(z.string(), z.unknown()).optional();
 const ServerFile = z.object({
   mcpServers: entries,
   servers: entries,
-  inputs: z.array(z.object({ id: z.string(), default: z.string().optional() })).catch([]),
+  inputs: z.array(ServerInput).catch([]),
 });
 
 export interface WrittenServer {
   name: string;
   /** Checked only when it is used, so that one bad entry costs the others nothing. */
   entry: unknown;
-  /** The defaults of the file's inputs. */
-  inputs: Map<string, string | undefined>;
+  /** Those that its entry names, with what the user has entered. */
+  inputs: (ServerInput & { entered?: string })[];
 }
 
 /** Undefined when there is no such file. Throws with the cause when it cannot be used. */
@@ -55,7 +59,7 @@ export async function readServerFile(path: string): Promise<WrittenServer[] | un
     .map(([name, entry]) => ({
       name: oneLine(name, NAME_LENGTH),
       entry,
-      inputs: new Map(inputs.map((input) => [input.id, input.default])),
+      inputs: inputs.filter(({ id }) => JSON.stringify(entry).includes(`\${input:${id}}`)),
     }));
 }
 

@@ -143,15 +143,19 @@ class Variables {
     if (value.length >= SHORTEST_SECRET && (SECRET_NAME.test(name) || LOGIN.test(value))) this.secrets.add(value);
   }
 
+  private input(id: string): string {
+    const input = this.written.inputs.find((each) => each.id === id);
+    if (!input) throw new Error(`"inputs" has no "${id}"`);
+    const value = input.entered ?? input.default;
+    if (value === undefined) throw new Error(`it needs a value for ${id}, which is entered with /mcp in the editor`);
+    if (input.entered && value.length >= SHORTEST_SECRET) this.secrets.add(value);
+    return value;
+  }
+
   private valueOf(kind: string | undefined, name: string, fallback: string | undefined): string {
     const { folder, project } = this;
-    if (kind && kind !== 'env') {
-      const value = kind === 'input' ? this.written.inputs.get(name) : undefined;
-      if (value !== undefined) return value;
-      throw new Error(
-        `Squashline cannot ask for \${${kind}:${name}}. Put the value in an environment variable, and write \${env:NAME}`,
-      );
-    }
+    if (kind === 'input') return this.input(name);
+    if (kind && kind !== 'env') throw new Error(`Squashline cannot fill in \${${kind}:${name}}`);
     const known = new Map([
       ['workspaceFolder', folder],
       ['workspaceFolderBasename', basename(folder)],

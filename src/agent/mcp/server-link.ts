@@ -13,6 +13,7 @@ import { DEFAULT_INHERITED_ENV_VARS, StdioClientTransport } from '@modelcontextp
 import * as z from 'zod';
 import { version } from '../../../package.json';
 import { messageOf, oneLine, plural } from '../../conversation/format';
+import { ProcessTransport } from './process-transport';
 import type { Target } from './server-launch';
 
 // Looser than the protocol's own schemas, under which one odd tool would take all the others with it.
@@ -108,14 +109,13 @@ export class ServerLink {
       const Kind = target.type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport;
       return new Kind(new URL(target.url), { requestInit: { headers: target.headers } });
     }
-    // Named one by one, since the client would otherwise take them from this process, unchecked.
     const usual = Object.entries(env).filter(([name]) => DEFAULT_INHERITED_ENV_VARS.includes(name.toUpperCase()));
-    const unset = DEFAULT_INHERITED_ENV_VARS.map((name) => [name, undefined]);
-    const transport = new StdioClientTransport({
-      ...target,
-      env: { ...Object.fromEntries([...unset, ...usual]), ...target.env },
-      stderr: 'pipe',
-    });
+    const command = { ...target, env: { ...(Object.fromEntries(usual) as Record<string, string>), ...target.env } };
+    // Windows ends our children with us, and needs the client's way of starting a script such as npx.cmd.
+    const transport =
+      process.platform === 'win32'
+        ? new StdioClientTransport({ ...command, stderr: 'pipe' })
+        : new ProcessTransport(command);
     transport.stderr!.on(
       'data',
       (chunk: Buffer) => (this.stderr = (this.stderr + chunk.toString()).slice(-STDERR_KEPT)),

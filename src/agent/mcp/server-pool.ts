@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { messageOf } from '../../conversation/format';
 import { type Project, shownPath, unlessFaulty } from '../project/project';
 import { RunningServer } from './running-server';
-import { readServerFile } from './server-config';
+import { readServerFile, type ServerInput } from './server-config';
 import { launchOf, type ServerLaunch } from './server-launch';
 import type { Patience } from './server-link';
 
@@ -17,6 +17,8 @@ export interface PoolOptions {
   /** The user's standing approvals, which are kept with the allowed commands. */
   rules(): readonly string[];
   allow(rule: string): void;
+  /** What the user has entered for an input of a file. */
+  input?(file: string, id: string): PromiseLike<string | undefined>;
   patience?: Patience;
 }
 
@@ -24,6 +26,7 @@ export interface Server {
   name: string;
   /** The file that names it. */
   file: string;
+  inputs: ServerInput[];
   /** Absent when it is `invalid`. */
   launch?: ServerLaunch;
   state: 'invalid' | 'unapproved' | 'stopped' | RunningServer['state'];
@@ -90,14 +93,15 @@ export class ServerPool {
     const servers = new Map<string, Server>();
     for (const { folder, file } of files) {
       for (const written of (await unlessFaulty(project, file, readServerFile(file))) ?? []) {
-        const { name } = written;
+        const { name, inputs } = written;
         if (servers.has(name)) continue;
+        for (const input of inputs) input.entered = await this.options.input?.(file, input.id);
         try {
           const launch = await launchOf(written, folder, project);
           const isApproved = named !== undefined || this.options.rules().includes(ruleFor(name, launch));
-          servers.set(name, { name, file, launch, state: isApproved ? 'stopped' : 'unapproved' });
+          servers.set(name, { name, file, inputs, launch, state: isApproved ? 'stopped' : 'unapproved' });
         } catch (error) {
-          servers.set(name, { name, file, state: 'invalid', cause: messageOf(error) });
+          servers.set(name, { name, file, inputs, state: 'invalid', cause: messageOf(error) });
           project.onProblem(`The MCP server ${name} in ${shownPath(project, file)} is not used: ${messageOf(error)}.`);
         }
       }

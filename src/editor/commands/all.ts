@@ -1,6 +1,7 @@
 import { agentCommands } from './agent-control';
 import type { Commands } from './command-context';
 import { conversationCommands } from './conversations';
+import { serverCommands } from './mcp-servers';
 import { rebaseCommands } from './rebase';
 import { revertCommands } from './revert-files';
 import { settingCommands } from './settings';
@@ -14,6 +15,7 @@ export const COMMANDS: Commands = {
   ...conversationCommands,
   ...agentCommands,
   ...revertCommands,
+  ...serverCommands,
   ...settingCommands,
   ...transcriptCommands,
 };

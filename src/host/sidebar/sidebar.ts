@@ -14,6 +14,7 @@ import { submit } from '../send';
 import { conclusionBody, turnBody } from './bodies';
 import { pictureOf } from './picture';
 import { Publisher } from './publisher';
+import { skillRows } from './skill-rows';
 
 /** What only the editor can do. */
 export interface Editor {
@@ -164,6 +165,7 @@ export class Sidebar {
 
   private async answer(query: Query): Promise<Queries[keyof Queries]['answer']> {
     if (query.name === 'mentions') return this.editor.mentions(query.ask.query);
+    if (query.name === 'skills') return skillRows(this.host);
     const open = this.host.current;
     switch (query.name) {
       case 'turn':
