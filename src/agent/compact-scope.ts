@@ -41,25 +41,13 @@ export async function compactScope(
   result: (text: string, outcome: Outcome) => LogEvent,
 ): Promise<void> {
   const { conversation } = engine;
-  const refuse = (why: string): void => engine.append(result(refusal(conversation, turn, why), 'failed'));
-  if (turn.event.calls.find(({ tool }) => tool === COMPACT_SCOPE)?.id !== call.id)
-    return refuse('One reply can squash one range.');
-  const input = Input.safeParse(call.input);
-  if (!input.success) return refuse(z.prettifyError(input.error));
+  const refuse = (why: string): void => engine.append(result(scopeRefusal(conversation, turn, why), 'failed'));
+  const judged = await judgeScope(engine, turn, call);
+  if ('problem' in judged) return refuse(judged.problem);
 
-  const { summary, discard_from: from, discard_to } = input.data;
-  const asked = { from, to: (discard_to ?? turn.n) === turn.n ? turn.n - 1 : discard_to! };
-  const problem = rangeProblem(conversation, asked) ?? repeatProblem(conversation, asked);
-  if (problem) return refuse(`${problem} ${validRanges(conversation, turn)}`);
-
-  await indexTurns(conversation);
-  const files = await engine.filesToCarry(asked);
-  const prepared = await runInSlices(prepare(engine, [{ ...wishOf(turn, call, asked, summary), files }]));
-  if (!canCommit(prepared)) return refuse(prepared.problem!);
-
-  const range = `turns ${formatRange(asked)}`;
-  const isHeld = isHeldByUser(conversation, asked);
-  if (rules.canReview && (isHeld || needsReview(conversation, asked, turn, rules.mode))) {
+  const { asked, summary, prepared } = judged;
+  const held = heldProblem(conversation, asked);
+  if (rules.canReview && (held || needsReview(conversation, asked, turn, rules.mode))) {
     return engine.append(
       result(
         `Turns ${formatRange(asked)} stay for now: the user will review this squash. Carry on, and do not propose it again.`,
@@ -76,10 +64,35 @@ export async function compactScope(
       },
     );
   }
-  if (isHeld) return refuse(`The user wants some of ${range} left as they are. Choose later turns, or carry on.`);
-  // The model reads this only if the call stays where it is, or the user brings the turns back.
-  const accepted = `Accepted for ${range}. If you can still see them, the user has restored them: leave them be.`;
-  commit(engine, prepared, [result(accepted, 'ok')]);
+  if (held) return refuse(held);
+  commit(engine, prepared, [result(scopeAcceptance(asked), 'ok')]);
+}
+
+/** The squash that a call asks for. Nothing is changed. */
+export async function judgeScope(
+  engine: Engine,
+  turn: ReplyTurn,
+  call: ToolUseBlock,
+): Promise<{ asked: Range; summary: string; prepared: Prepared } | Refusal> {
+  const { conversation } = engine;
+  if (turn.event.calls.find(({ tool }) => tool === COMPACT_SCOPE)?.id !== call.id)
+    return { problem: 'One reply can squash one range.' };
+  const input = Input.safeParse(call.input);
+  if (!input.success) return { problem: z.prettifyError(input.error) };
+
+  const { summary, discard_from: from, discard_to } = input.data;
+  const asked = { from, to: (discard_to ?? turn.n) === turn.n ? turn.n - 1 : discard_to! };
+  const problem = rangeProblem(conversation, asked) ?? repeatProblem(conversation, asked);
+  if (problem) return { problem: `${problem} ${validRanges(conversation, turn)}` };
+
+  await indexTurns(conversation);
+  const prepared = await runInSlices(prepare(engine, [wishOf(turn, call, asked, summary)]));
+  return canCommit(prepared) ? { asked, summary, prepared } : { problem: prepared.problem! };
+}
+
+/** The model reads this only if the call stays where it is, or the user brings the turns back. */
+export function scopeAcceptance(range: Range): string {
+  return `Accepted for turns ${formatRange(range)}. If you can still see them, the user has restored them: leave them be.`;
 }
 
 function wishOf(turn: ReplyTurn, call: ToolUseBlock, { from, to }: Range, summary: string): SquashWish {
@@ -98,8 +111,10 @@ function wishOf(turn: ReplyTurn, call: ToolUseBlock, { from, to }: Range, summar
   };
 }
 
-function isHeldByUser(conversation: Conversation, range: Range): boolean {
-  return [...conversation.dismissed, ...queuedSquashes(conversation)].some((held) => overlaps(held, range));
+export function heldProblem(conversation: Conversation, range: Range): string | undefined {
+  return [...conversation.dismissed, ...queuedSquashes(conversation)].some((held) => overlaps(held, range))
+    ? `The user wants some of turns ${formatRange(range)} left as they are. Choose later turns, or carry on.`
+    : undefined;
 }
 
 /** In the default mode the agent may squash its own latest turns, or what it was invited to, however much later. */
@@ -140,7 +155,7 @@ function validRanges(conversation: Conversation, turn: ReplyTurn): string {
   return ranges.length > 0 ? `Valid ranges include ${[...new Set(ranges)].join(', ')}.` : '';
 }
 
-function refusal(conversation: Conversation, turn: ReplyTurn, why: string): string {
+export function scopeRefusal(conversation: Conversation, turn: ReplyTurn, why: string): string {
   let inARow = 1;
   while (wasRefused(conversation.turn(turn.n - inARow))) inARow++;
   const advice =
