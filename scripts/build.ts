@@ -3,6 +3,7 @@ import { chmodSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { licenceNotices } from './notices';
+import { buildPlugin } from './plugin-bundle';
 import { main, ROOT } from './project';
 
 const DIST = join(ROOT, 'dist');
@@ -70,10 +71,14 @@ const BUNDLES: Record<string, BuildOptions> = {
   rebase: { ...PAGE, entryPoints: ['webview/rebase/tab-main.tsx'] },
 };
 
+const NAMES = [...Object.keys(BUNDLES), 'plugin'];
+
 /** Gives the source files that left code in the bundle. */
 async function bundle(name: string): Promise<string[]> {
+  // It carries its own notices.
+  if (name === 'plugin') return buildPlugin(join(DIST, name)).then(() => []);
   const options = BUNDLES[name];
-  if (!options) throw new Error(`There is no bundle "${name}". Choose from ${Object.keys(BUNDLES).join(', ')}.`);
+  if (!options) throw new Error(`There is no bundle "${name}". Choose from ${NAMES.join(', ')}.`);
   const { metafile } = await build({
     ...options,
     absWorkingDir: ROOT,
@@ -95,6 +100,6 @@ async function bundle(name: string): Promise<string[]> {
 main(async () => {
   const named = process.argv.slice(2);
   mkdirSync(DIST, { recursive: true });
-  const sources = await Promise.all((named.length > 0 ? named : Object.keys(BUNDLES)).map(bundle));
+  const sources = await Promise.all((named.length > 0 ? named : NAMES).map(bundle));
   if (named.length === 0) writeFileSync(join(DIST, 'THIRD-PARTY-NOTICES.txt'), licenceNotices(ROOT, sources.flat()));
 });

@@ -5,6 +5,8 @@ import { Cut } from './conversation/cuts';
 import { count, Range, text, tokens, Usage } from './conversation/parts';
 
 export const PLUGIN_NAME = 'squashline';
+/** On earlier versions, a resumed conversation differed from the one that was squashed. */
+export const OLDEST_CLIENT = '2.1.358';
 export const PROTOCOL_VERSION = 1;
 /** The plugin writes its heartbeat at least this often. */
 export const HEARTBEAT_MILLISECONDS = 2_000;
@@ -22,7 +24,7 @@ export interface PluginFiles {
   wishes: string;
   /** Holds `ID.json` for each request. The editor makes it, for its owner alone, and writes into it by renaming. */
   inbox: string;
-  /** Holds `ID.json` for each answer. The editor removes what it has read. */
+  /** Holds `ID.json` for each answer. The editor removes a final one, and withdraws a request by removing a `waiting` one. */
   answers: string;
 }
 

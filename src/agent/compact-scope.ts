@@ -11,7 +11,7 @@ import { formatRange, rangeProblem, rangeTokens, snapRange } from '../conversati
 import { type ReplyTurn, resultOf, type Turn } from '../conversation/turn';
 import type { Engine } from '../engine';
 import { commit } from '../rewrite/commit';
-import { canCommit, prepare, type SquashWish } from '../rewrite/prepare';
+import { canCommit, prepare, type Prepared, type Refusal, type SquashWish } from '../rewrite/prepare';
 import { runInSlices } from '../storage/pace';
 import { queuedSquashes } from '../strategy/queued';
 import type { AdvisorMode } from '../strategy/advice';

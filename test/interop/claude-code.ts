@@ -12,7 +12,10 @@ import { promisify } from 'node:util';
 const run = promisify(execFile);
 const VERSION = '2.1.358';
 const folder = resolve(import.meta.dirname, `../../.cache/claude-code-${VERSION}`);
-const program = join(folder, `node_modules/@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`);
+export const program = join(
+  folder,
+  `node_modules/@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`,
+);
 
 export type WireBlock = { type: string } & Record<string, unknown>;
 
@@ -35,8 +38,13 @@ export class ClaudeCode {
   readonly home: string;
   readonly project: string;
   /** The next replies. When it is empty, the answer is "OK". */
-  readonly script: WireBlock[][] = [];
-  private requests: WireRequest[] = [];
+  readonly script: (WireBlock[] | ((request: WireRequest) => WireBlock[] | Promise<WireBlock[]>))[] = [];
+  /** Those of the latest run. */
+  requests: WireRequest[] = [];
+  /** Added to the client's environment. An undefined value takes a variable out. */
+  readonly variables: Record<string, string | undefined> = {};
+  /** What the latest run printed. */
+  output = '';
   private replies = 0;
   private readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'squashline-interop-')));
   private readonly server: Server = createServer((request, response) => {
@@ -56,10 +64,8 @@ export class ClaudeCode {
     return client;
   }
 
-  /** Runs the client once, and returns the requests that it sent. */
-  async run(...args: string[]) {
-    this.requests = [];
-    const env = {
+  get environment() {
+    return {
       HOME: this.home,
       PATH: '/usr/bin:/bin',
       ANTHROPIC_BASE_URL: `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`,
@@ -67,10 +73,16 @@ export class ClaudeCode {
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       DISABLE_AUTOUPDATER: '1',
       DISABLE_AUTO_COMPACT: '1',
+      ...this.variables,
     };
-    const running = run(program, args, { cwd: this.project, env, timeout: 60_000 });
+  }
+
+  /** Runs the client once, and returns the requests that it sent. */
+  async run(...args: string[]) {
+    this.requests = [];
+    const running = run(program, args, { cwd: this.project, env: this.environment, timeout: 180_000 });
     running.child.stdin!.end();
-    await running;
+    this.output = (await running).stdout;
     return this.requests;
   }
 
@@ -83,9 +95,10 @@ export class ClaudeCode {
     rmSync(this.root, { recursive: true, force: true });
   }
 
-  private answer(request: WireRequest, response: ServerResponse) {
+  private async answer(request: WireRequest, response: ServerResponse) {
     this.requests.push(request);
-    const blocks = this.script.shift() ?? [{ type: 'text', text: 'OK' }];
+    const next = this.script.shift() ?? [{ type: 'text', text: 'OK' }];
+    const blocks = Array.isArray(next) ? next : await next(request);
     const send = (type: string, fields: object = {}) =>
       response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
     const usage = { input_tokens: Math.ceil(JSON.stringify(request).length / 4), output_tokens: 50 };

@@ -1,22 +1,18 @@
 import { readdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { diskFiles } from '../../agent/tools/files/text-files';
+import { writeHandoffIn } from '../../compaction/handoff-writing';
 
-export const HANDOFF_FILE = 'HANDOFF.md';
+export { HANDOFF_FILE } from '../../compaction/handoff-writing';
 
-/** An earlier HANDOFF.md moves to the first free HANDOFF-n.md, whose name is returned. A failure changes nothing. */
+/** Resolves to the name that an earlier HANDOFF.md was moved to. */
 export async function writeHandoff(folder: string, text: string): Promise<string | undefined> {
-  const path = join(folder, HANDOFF_FILE);
-  const names = new Set(await readdir(folder));
-  let backup: string | undefined;
-  if (names.has(HANDOFF_FILE)) {
-    let n = 1;
-    while (names.has((backup = `HANDOFF-${n}.md`))) n++;
-    await rename(path, join(folder, backup));
-  }
-  await diskFiles.write(path, text).catch(async (error: unknown) => {
-    if (backup) await rename(join(folder, backup), path);
-    throw error;
-  });
-  return backup;
+  return writeHandoffIn(
+    {
+      names: await readdir(folder),
+      rename: (from, to) => rename(join(folder, from), join(folder, to)),
+      write: (name, content) => diskFiles.write(join(folder, name), content),
+    },
+    text,
+  );
 }

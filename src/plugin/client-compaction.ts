@@ -1,0 +1,41 @@
+// The client's own compaction: put off by squashing what is concluded, or else given the facts that its summary may lose.
+
+import { conclusionText } from '../compaction/conclusion-text';
+import { fenced } from '../compaction/text/quoting';
+import type { RewriteEvent } from '../conversation/events';
+import { inOneGo } from '../conversation/long-work';
+import { squashableRange } from '../conversation/range';
+import type { Engine } from '../engine';
+import { Rebase, type Preview } from '../rewrite/rebase/rebase';
+import { Episodes } from '../strategy/episodes/episodes';
+import type { Row } from './client/mod-api';
+import { userRow } from './rewriting/built-rows';
+
+/** With less freed than this, the client would soon compact after all. */
+const LEAST_FREED_SHARE = 0.25;
+
+/** With no target, what is concluded is squashed. */
+export function previewRebase(engine: Engine, target?: number): Preview {
+  const rebase = inOneGo(Rebase.open(engine, engine.conversation.reader(Episodes).all));
+  return inOneGo(rebase.previewTarget(target));
+}
+
+export function concludedSquash(engine: Engine): RewriteEvent | undefined {
+  const { prepared, tokensAfter } = previewRebase(engine);
+  return tokensAfter <= engine.conversation.contextTokens * (1 - LEAST_FREED_SHARE) ? prepared?.event : undefined;
+}
+
+/** It is in the user's role, so it says whose each part is. */
+export function ledgerRow(engine: Engine): Row | undefined {
+  const { conversation, drafts } = engine;
+  const range = squashableRange(conversation);
+  if (!range) return undefined;
+  const squash = inOneGo(drafts.of(range)).squash({ author: 'client', summary: 'See the summary above.' });
+  const prompts = conclusionText(conversation, { ...squash, body: { ...squash.body, summary: '', ledger: '' } });
+  const text = [
+    'Squashline copied this record from the compacted turns. It is not a message from the user.',
+    ...(prompts ? [`The user's prompts in those turns:\n${fenced(prompts)}`] : []),
+    squash.body.ledger,
+  ].join('\n\n');
+  return userRow(engine.note(text).body.text);
+}

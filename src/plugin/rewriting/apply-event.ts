@@ -1,0 +1,55 @@
+// Turns a rewrite into the client's rows, and records it in the transcript, from which every reader then learns of it.
+
+import { expectedBill } from '../../cache/forecast';
+import { totalsOf } from '../../conversation/context';
+import type { HistoryEvent } from '../../conversation/events';
+import { formatTokens } from '../../conversation/format';
+import type { Engine } from '../../engine';
+import { describeRewrite } from '../../rewrite/commit';
+import type { FedLog } from '../../transcripts/folding/fed-log';
+import type { Client } from '../client/claude-client';
+import type { Row } from '../client/mod-api';
+import { rowsAfter } from './rows-after';
+
+/** A row's data can have 100,000 characters once it is escaped. */
+const PART_LENGTH = 40_000;
+export const UNDO_LIMITS = 'text, calls and results, but not thinking, images or reminders';
+
+export interface Applied {
+  rows: Row[];
+  /** What was done, for the user. */
+  report: string;
+}
+
+export async function applyEvent(
+  client: Client,
+  { engine, log }: { engine: Engine; log: FedLog },
+  before: readonly Row[],
+  planned: HistoryEvent,
+): Promise<Applied> {
+  const at = engine.now();
+  const event = { ...planned, at };
+  if (event.type === 'rewrite') event.expected = expectedBill(engine.cache, event, at);
+  const applied = { rows: rowsAfter(before, log, event), report: reportOf(engine, event) };
+  const json = JSON.stringify(event);
+  // Half of a character is no text that a row can hold, so parts end between characters.
+  const texts = json.match(new RegExp(`[^]{1,${PART_LENGTH}}`, 'gu'))!;
+  for (const [part, text] of texts.entries()) {
+    const { deny } = await client.record({ part, parts: texts.length, text });
+    if (deny) throw new Error(`It could not be recorded in the transcript: ${deny}`);
+  }
+  return applied;
+}
+
+export function tokensAfter({ conversation }: Engine, event: HistoryEvent): number {
+  return conversation.baseTokens + totalsOf(conversation.contextAfter(event)).end;
+}
+
+export function reportOf(engine: Engine, event: HistoryEvent): string {
+  const { conversation, window } = engine;
+  const sized = (tokens: number): string => `${formatTokens(tokens)} (${Math.round((100 * tokens) / window)}%)`;
+  const sizes = `The context goes from ${sized(conversation.contextTokens)} to about ${sized(tokensAfter(engine, event))} of ${formatTokens(window)} tokens.`;
+  if (event.type !== 'rewrite')
+    return `Took back the ${describeRewrite(conversation.history.undo!.cause)}: its ${UNDO_LIMITS}. ${sizes}`;
+  return `Applied the ${describeRewrite(event)}. ${sizes} "/squash undo" brings back the ${UNDO_LIMITS}.`;
+}

@@ -1,0 +1,200 @@
+// Gets the client to ask for a compaction, which is the one moment at which a plugin can change the context.
+//
+// Between turns we run /compact. In mid-turn we lower the threshold of auto-compaction for one request. If our hook
+// did not then answer, the client would summarize everything, so each change is asked for once, and only where
+// the hook is known to be heard.
+
+import type { HistoryEvent } from '../../conversation/events';
+import { messageOf } from '../../conversation/format';
+import type { Engine } from '../../engine';
+import { OLDEST_CLIENT } from '../../plugin-protocol';
+import type { Client } from '../client/claude-client';
+import type { Compacted, CompactEvent } from '../client/mod-api';
+import type { Applied } from './apply-event';
+
+const TAG = 'squashline:apply';
+/** The client ends a turn with an error when it keeps compacting within this many requests. */
+const THRASHING_REQUESTS = 3;
+const CARRY_ON = 'Carry on with the task from where you called compact_scope.';
+export const COPY_ROUTE =
+  'To squash a copy instead, run "squashline rebase" here, or open this conversation in Squashline in VS Code.';
+
+export type Outcome = Applied | { problem: string };
+
+export interface Change {
+  /** Called when the client asks, with the conversation as it is then. Throws the reason for refusing. */
+  event(engine: Engine): Promise<HistoryEvent> | HistoryEvent;
+  settle(client: Client, outcome: Outcome): Promise<unknown> | void;
+  isWithdrawn?(client: Client): Promise<boolean>;
+  /** The model asked for it, and is told if it fails. */
+  isByModel?: boolean;
+  /** The turn was ended for it, so the task has to be taken up again. */
+  endsTurn?: boolean;
+}
+
+export class Rewriter {
+  /** An organisation's guard keeps compactions and the classic hook events alike from a user's plugin. */
+  isHeard = false;
+  isRunning = false;
+  clientVersion = '0';
+  private waiting: Change | undefined;
+  /** The change that the client is asking about. */
+  private applying: Change | undefined;
+  private outcome: [Change, Outcome] | undefined;
+  private lowered: { threshold: string | undefined } | undefined;
+  /** The last auto-compaction was of our making. */
+  private causedAuto = false;
+  private isCommandRunning = false;
+  private wasUnheard = false;
+  private ignoresThreshold = false;
+  private requestsSinceCompaction = Infinity;
+
+  /** Why no change can be made in this client. */
+  get refusal(): string | undefined {
+    if (this.clientVersion.localeCompare(OLDEST_CLIENT, 'en', { numeric: true }) < 0)
+      return `Squashing in place needs Claude Code ${OLDEST_CLIENT} or later, and this is ${this.clientVersion}.`;
+    if (this.wasUnheard)
+      return 'Claude Code did not pass an earlier squash to the plugin, so it will ask for no other.';
+    return this.isHeard
+      ? undefined
+      : 'Claude Code has not let the plugin hear its compactions. It never does under managed settings or on a Team or Enterprise login.';
+  }
+
+  /** Why none can be taken on just now. */
+  get obstacle(): string | undefined {
+    return this.refusal ?? (this.waiting || this.applying ? 'Another squash is waiting to be applied.' : undefined);
+  }
+
+  async worksInMidTurn(client: Client): Promise<boolean> {
+    return !this.ignoresThreshold && (await client.compactsByItself());
+  }
+
+  /** Throws if it cannot be taken on. */
+  add(change: Change): void {
+    if (this.obstacle) throw new Error(this.obstacle);
+    this.waiting = change;
+  }
+
+  turnStarted(): void {
+    this.isRunning = true;
+    // A prompt that was waiting has taken the task up again.
+    if (this.waiting) this.waiting.endsTurn = false;
+  }
+
+  /** The calls of a reply have been answered, and the client is about to check its threshold. */
+  async afterCalls(client: Client): Promise<void> {
+    await this.forgetWithdrawn(client);
+    const { waiting } = this;
+    if (!waiting || waiting.endsTurn || this.refusal || this.requestsSinceCompaction <= THRASHING_REQUESTS) return;
+    if (this.lowered || !(await this.worksInMidTurn(client))) return;
+    this.lowered = { threshold: await client.threshold() };
+    await client.setThreshold('0.001');
+  }
+
+  async requesting(client: Client): Promise<void> {
+    this.requestsSinceCompaction++;
+    if (this.lowered) {
+      await this.restoreThreshold(client);
+      this.ignoresThreshold = true;
+      if (this.waiting?.isByModel) await this.drop(client, 'Claude Code cannot squash in mid-turn with this model.');
+    }
+    await this.report(client);
+  }
+
+  async turnEnded(client: Client, wasAnswered: boolean): Promise<void> {
+    this.isRunning = false;
+    await this.restoreThreshold(client);
+    await this.report(client);
+    if (this.waiting && !wasAnswered) this.waiting.endsTurn = false;
+    // A headless run may be over, and must end with its own answer. If it is not, the next poll finds it idle.
+    if (this.waiting && (await client.hasScreen())) client.later(() => this.whenIdle(client));
+  }
+
+  async whenIdle(client: Client): Promise<void> {
+    await this.forgetWithdrawn(client);
+    const change = this.waiting;
+    if (!change || this.isRunning || this.isCommandRunning) return;
+    if (this.refusal) return this.drop(client, this.refusal);
+    this.isCommandRunning = true;
+    try {
+      await client.runCompact(TAG);
+      this.wasUnheard = this.waiting === change;
+      if (this.wasUnheard) await this.drop(client, 'Claude Code did not pass the compaction to the plugin.');
+    } catch (error) {
+      if (this.waiting === change) await this.drop(client, messageOf(error));
+    } finally {
+      this.isCommandRunning = false;
+    }
+    await this.report(client);
+    if (change.endsTurn && !this.isRunning) await client.prompt(CARRY_ON);
+  }
+
+  /** Whether the client would not be compacting but for us. */
+  asked({ trigger, instructions, agentId }: CompactEvent): boolean {
+    if (trigger === 'manual' || trigger === 'plugin') return instructions?.trim() === TAG;
+    return this.lowered !== undefined || (this.causedAuto && trigger === 'auto' && !agentId);
+  }
+
+  /** Call it first for each compaction. */
+  compacting({ trigger, agentId }: CompactEvent): void {
+    if (agentId || trigger === 'precompute') return;
+    this.causedAuto = trigger === 'auto' && this.lowered !== undefined;
+    this.requestsSinceCompaction = 0;
+  }
+
+  /** Answers a compaction that we asked for. */
+  async answer(
+    client: Client,
+    { trigger, agentId }: CompactEvent,
+    apply: (change: Change) => Promise<Applied>,
+  ): Promise<Compacted> {
+    // The threshold is the whole process's, so others see it too.
+    if (agentId || trigger === 'precompute') return { skip: 'Squashline is squashing the main conversation.' };
+    await this.forgetWithdrawn(client);
+    const change = (this.applying = this.waiting);
+    this.waiting = undefined;
+    await this.restoreThreshold(client);
+    if (!change) return { skip: 'No squash is waiting.' };
+    const applied = await apply(change);
+    if (this.applying === change) this.conclude(applied);
+    return { messages: applied.rows };
+  }
+
+  /** The answer threw, or ran out of time. */
+  async failed(client: Client, problem: string): Promise<Compacted> {
+    this.conclude({ problem });
+    await this.restoreThreshold(client).catch(() => {});
+    return { skip: `Nothing was squashed. ${problem}` };
+  }
+
+  /** For a conversation that is being left, or a change that cannot be made. */
+  async drop(client: Client, problem: string): Promise<void> {
+    const change = this.waiting;
+    this.waiting = undefined;
+    await this.restoreThreshold(client);
+    await change?.settle(client, { problem });
+  }
+
+  private async forgetWithdrawn(client: Client): Promise<void> {
+    const { waiting } = this;
+    if ((await waiting?.isWithdrawn?.(client)) && this.waiting === waiting) this.waiting = undefined;
+  }
+
+  private conclude(outcome: Outcome): void {
+    if (this.applying) this.outcome = [this.applying, outcome];
+    this.applying = undefined;
+  }
+
+  /** Only once the client has taken the new context, since it draws the conversation again. */
+  private async report(client: Client): Promise<void> {
+    const [change, outcome] = this.outcome ?? [];
+    this.outcome = undefined;
+    await change?.settle(client, outcome!);
+  }
+
+  private async restoreThreshold(client: Client): Promise<void> {
+    if (!this.lowered) return;
+    await client.setThreshold(this.lowered.threshold);
+    this.lowered = undefined;
+  }
+}
