@@ -37,6 +37,12 @@ export interface Forecast {
   savingDollars?: number;
   /** The cache is dead already, so the rewrite breaks nothing. */
   cold: boolean;
+  /** Set for a transcript, whose user may pay no dollars. */
+  client?: {
+    window: number;
+    /** Turns before the change are cached, but lie too far back for the client's one marker to find them. */
+    isOutOfReach: boolean;
+  };
   /** One figure where the renewals agree or receipts have settled it; otherwise the cheaper, then the dearer. */
   renewals: (RequestForecast & { renewal: Renewal })[];
 }

@@ -5,8 +5,9 @@ import { Conversation } from '../conversation/conversation';
 import { type Cursor, type Handlers, ignoring } from '../conversation/cursor';
 import type { HistoryEvent, LogEvent, NoteEvent, PromptEvent, RequestEvent } from '../conversation/events';
 import { squashesOf } from '../conversation/history';
-import { type ExpectedBill, promptSize } from '../conversation/parts';
+import { type ExpectedBill, type Lifetime, promptSize } from '../conversation/parts';
 import { missDollars, receiptOf } from './bills';
+import { clientReaches, type PlannedCut } from './client-marker';
 import type { Catalog } from '../models/catalog';
 import {
   Entries,
@@ -44,6 +45,15 @@ export interface Evidence {
   pause?: { since: number; dollars: number };
 }
 
+/** What a running client says of itself, and when it said so. */
+export interface ClientReport {
+  at: number;
+  window: number;
+  cache?: { expiresAt: number };
+}
+
+type Lookup = Partial<Omit<Search, 'at' | 'effort'>> & { cut?: PlannedCut };
+
 /** Every member first catches up with the conversation's events. */
 export class CacheModel {
   /** The conversation at the event being followed, since each request is judged by the context that it sent. */
@@ -56,6 +66,7 @@ export class CacheModel {
   private readonly totals = { dollars: 0, upkeepDollars: 0 };
   private stayWarmLead = 0;
   private sent: Sent | undefined;
+  private clientWindow: number | undefined;
   private lastRequestAt = -Infinity;
   /** Since the agent's latest request. */
   private change: { conclusions: number[]; expected?: ExpectedBill } | undefined;
@@ -73,8 +84,34 @@ export class CacheModel {
     return this.learned;
   }
 
-  /** The longest live entry for the conversation's model and effort. By default, one that is sure to be alive. */
-  longest(at: number, search: Partial<Omit<Search, 'at' | 'effort'>> = {}): Entry | undefined {
+  get window(): number {
+    return this.clientWindow ?? this.catalog.info(this.conversation.model).window;
+  }
+
+  /** For a transcript: the lifetime that its client gives to all that it writes. */
+  get clientLifetime(): Lifetime | undefined {
+    this.catchUp();
+    return this.conversation.start.source === 'transcript' ? (this.sent?.end?.lifetime ?? '5m') : undefined;
+  }
+
+  /** The client knows when its request began, and of the requests that its transcript leaves out. */
+  hear({ at, window, cache }: ClientReport): void {
+    this.catchUp();
+    this.clientWindow = window || undefined;
+    const { end, request } = this.sent ?? {};
+    if (cache && end && request && at >= request.at) this.entriesFor(request.model).setExpiry(end, cache.expiresAt);
+  }
+
+  /** The longest live entry that the next request could read. By default, one that is sure to be alive. */
+  longest(at: number, search: Lookup = {}): Entry | undefined {
+    const entry = this.longestStored(at, search);
+    if (this.conversation.start.source !== 'transcript') return entry;
+    const { context = this.conversation.context, cut } = search;
+    return entry && clientReaches(context, entry.index, cut) ? entry : this.clientSystemEntry(at);
+  }
+
+  /** The same for the conversation's model and effort, whether or not a marker would find it. */
+  longestStored(at: number, search: Lookup): Entry | undefined {
     const { renewal = this.evidence.renewals[0]!, context = this.conversation.context, through, lifetime } = search;
     const { model } = this.conversation;
     const effort = effortOf(this.catalog.info(model), this.conversation.effort);
@@ -134,6 +171,14 @@ export class CacheModel {
   /** True once it has followed every event. */
   catchUp(shouldPause?: () => boolean): boolean {
     return this.cursor.catchUp(shouldPause);
+  }
+
+  /** The client marks its system prompt in every request, so that is taken to live as long as the latest entry. */
+  private clientSystemEntry(at: number): Entry | undefined {
+    const { end, request } = this.sent ?? {};
+    const { model, baseTokens } = this.conversation;
+    if (!end || request?.model !== model || at >= expiryOf(end, 'expire')) return undefined;
+    return { ...end, ...prefixAt([], -1), tokens: Math.min(baseTokens, end.tokens) };
   }
 
   private handlers(): Handlers {

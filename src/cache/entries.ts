@@ -145,6 +145,12 @@ export class Entries {
     this.insert(hit, 'expire', at);
   }
 
+  /** For an entry whose end is known from elsewhere. Those inside it keep their own clocks. */
+  setExpiry(entry: Entry, expiresAt: number): void {
+    for (const renewal of RENEWALS) entry.clocks[renewal] = { at: expiresAt - LIFETIMES[entry.lifetime] };
+    this.lastExpiry = Math.max(this.lastExpiry, expiresAt);
+  }
+
   /** For when a bill shows that entries which should have been alive were not. */
   forgetAbove(tokens: number): void {
     for (const renewal of RENEWALS) this.lists[renewal] = this.lists[renewal].filter((entry) => entry.tokens <= tokens);

@@ -7,6 +7,7 @@ import { firstDifference, historyAfter } from '../conversation/history';
 import type { ExpectedBill, Range } from '../conversation/parts';
 import { usageOf } from './bills';
 import { type CacheModel, lastTurnOf } from './cache-model';
+import type { PlannedCut } from './client-marker';
 import { lastKept } from './markers';
 import { cheaperLifetime, CUT_CHANCES } from './pause-odds';
 import type { Forecast, Renewal, RequestForecast } from './cache-figures';
@@ -18,6 +19,7 @@ interface Next {
   concluded: number;
   context: Context;
   through?: number;
+  cut?: PlannedCut;
   /** Set for a request that shares nothing with this conversation's cache. */
   model?: string;
 }
@@ -37,7 +39,7 @@ export function forecastSquash(
   const sizeAt = ({ end, thinkingEnd }: Totals): number =>
     conclusionEnd + end - rangeEnd.end - (thinkingEnd - rangeEnd.thinkingEnd);
   const concluded = sizeAt(totalsThrough(context, Math.max(range.to, conclusions.at(-1)?.to ?? 0)));
-  const next = { tokens: sizeAt(totalsOf(context)), concluded, context, through };
+  const next = { tokens: sizeAt(totalsOf(context)), concluded, context, through, cut: { through, to: range.to } };
   return forecast(cache, next, totalsOf(context).thinkingEnd - rangeEnd.thinkingEnd, now, summaryDollars);
 }
 
@@ -105,14 +107,20 @@ function forecast(
     summaryDollars,
     savingDollars,
     cold: (cachedThrough <= 0 || expiresAt <= now) && renewals.every(({ cacheRead }) => cacheRead >= before.cacheRead),
+    ...(cache.clientLifetime && { client: { window: cache.window, isOutOfReach: isOutOfReach(cache, next, now) } }),
     renewals,
   };
 }
 
-/** The markers always bring the longest live entry within reach, and the last one ends the request. */
+function isOutOfReach(cache: CacheModel, { context, through, cut }: Next, now: number): boolean {
+  const search = { context, through, cut, renewal: 'stayWarm' } as const;
+  return cache.longest(now, search)?.index === -1 && cache.longestStored(now, search) !== undefined;
+}
+
+/** Our markers always bring the longest live entry within reach. The last marker ends the request. */
 function request(cache: CacheModel, next: Next, renewal: Renewal, now: number): RequestForecast {
-  const { tokens, context, through, model = cache.conversation.model } = next;
-  const hit = next.model ? undefined : cache.longest(now, { context, through, renewal });
+  const { tokens, context, through, cut, model = cache.conversation.model } = next;
+  const hit = next.model ? undefined : cache.longest(now, { context, through, cut, renewal });
   const cacheRead = Math.min(hit?.tokens ?? 0, tokens);
   const cacheWrite = hit || tokens >= cache.catalog.info(model).minCached ? tokens - cacheRead : 0;
   const cacheWrite1h = Math.min(writtenForAnHour(cache, next, cacheRead, now), cacheWrite);
@@ -128,9 +136,9 @@ function request(cache: CacheModel, next: Next, renewal: Renewal, now: number): 
 
 /** As `placeMarkers` will choose, if it has been allowed the hour so far. */
 function writtenForAnHour(cache: CacheModel, next: Next, cacheRead: number, now: number): number {
-  if (cache.evidence.hour !== 'used' || next.model) return 0;
-  // A transcript's markers are its client's, which gives them all one lifetime.
-  if (cache.conversation.start.source === 'transcript') return next.tokens - cacheRead;
+  if (next.model) return 0;
+  if (cache.clientLifetime) return cache.clientLifetime === '1h' ? next.tokens - cacheRead : 0;
+  if (cache.evidence.hour !== 'used') return 0;
   const { context, through, concluded } = next;
   const lasting = [next.tokens, concluded].find((tokens) => {
     const cutChance = tokens === concluded ? CUT_CHANCES.likeliest : 0;

@@ -7,13 +7,12 @@ import { firstDifference } from '../conversation/history';
 import type { Lifetime, Marker } from '../conversation/parts';
 import { isAnswer } from '../conversation/turn';
 import type { CacheModel } from './cache-model';
+import { REACH } from './client-marker';
 import { prefixAt, RENEWALS } from './entries';
 import { cheaperLifetime, CUT_CHANCES } from './pause-odds';
 
 const MAX_MARKERS = 4;
 const SYSTEM = -1;
-/** A marker looks back over 20 positions. Ours are counted from heads, so a few are left to spare. */
-const REACH = 16;
 /** How many segments back to look for the latest prompt. */
 const PROMPT_SEARCH = 500;
 

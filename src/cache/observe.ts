@@ -4,6 +4,7 @@ import { type Context, indexFrom, ORIGIN } from '../conversation/context';
 import type { Conversation } from '../conversation/conversation';
 import type { RequestEvent } from '../conversation/events';
 import type { Marker, Usage } from '../conversation/parts';
+import { clientReaches } from './client-marker';
 import { type Entries, type Entry, LIFETIMES, prefixAt, type Search } from './entries';
 import { effortOf, type ModelInfo } from '../models/known-models';
 import type { Renewal } from './cache-figures';
@@ -39,7 +40,8 @@ export function observe(
 
   const search: Search = { context, at, effort: effortOf(model, request.effort), renewal: 'expire', through };
   const observation: Observation = {};
-  const hit = hitOf(entries, search, request, observation);
+  const isPassedOver = conversation.start.source === 'transcript' && wasOutOfReach(entries, search, usage);
+  const hit = isPassedOver ? undefined : hitOf(entries, search, request, observation);
   if (hit) {
     if (hit.tokens >= usage.cacheRead * MATCH) hit.tokens = usage.cacheRead;
     entries.read(hit, search);
@@ -57,6 +59,12 @@ export function observe(
     if (isEnd) observation.end = entry;
   });
   return observation;
+}
+
+/** An entry that the client's marker could not find tells nothing about how long entries live. */
+function wasOutOfReach(entries: Entries, search: Search, { cacheRead }: Usage): boolean {
+  const entry = entries.longest({ ...search, renewal: 'stayWarm' });
+  return entry !== undefined && cacheRead < entry.tokens * MATCH && !clientReaches(search.context, entry.index);
 }
 
 /** The entry that the bill points to. What that teaches is put in `observation`. */
