@@ -47,8 +47,6 @@ const NODE: BuildOptions = {
   format: 'cjs',
   target: 'node20',
   external: ['vscode'],
-  // Its main file loads its parts in a way that no bundler can follow.
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // Only require() gives a bundle the `vscode` module, so import() is compiled to it.
   supported: { 'dynamic-import': false },
 };

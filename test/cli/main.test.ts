@@ -12,11 +12,12 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startProxy } from '../support/api/proxy';
 import { StandIn } from '../support/api/stand-in';
 import { writeFiles } from '../support/editor/sandbox';
 import { answer, call, largeFiles, readParts } from '../support/harness';
+import { isAlive, mcpJson, oddServer, startedIn, underLauncher } from '../support/mcp/servers';
 import { scratchFolder, TranscriptBuilder } from '../support/transcript-builder';
 
 const home = mkdtempSync(join(tmpdir(), 'squashline-'));
@@ -189,6 +190,44 @@ describe('run', () => {
       run: (...args: string[]) => squashline(['run', ...args, '--base-url', api.url], { cwd, key: api.key }),
     };
   }
+
+  test('starts the MCP servers of --mcp-config and no others, and ends them', async () => {
+    const { api, cwd, run } = await project();
+    const named = mcpJson({ odd: oddServer('stubborn'), gone: { command: 'no-such-program' } });
+    writeFiles(cwd, { '.mcp.json': mcpJson({ other: oddServer() }), 'named.json': named });
+    const echo = (server: string) => call('mcp_call', { server, tool: 'echo', arguments: { text: `From ${server}.` } });
+    const results = () => JSON.stringify(api.requests.at(-1)!.body.messages.filter(({ role }) => role === 'user'));
+    api.script(echo('other'), answer());
+    await run('Go.', '--yes');
+    expect([results().includes('no MCP server named'), startedIn(cwd)]).toEqual([true, []]);
+
+    api.script(echo('odd'), echo('other'), answer());
+    const { code, error } = await run('Go.', '--yes', '--mcp-config', 'named.json');
+    expect([code, results().match(/From \w+/g), startedIn(cwd).map(isAlive)]).toEqual([0, ['From odd'], [false]]);
+    expect(error).toContain('The MCP server gone failed: the program no-such-program');
+
+    writeFiles(cwd, { 'named.json': '{\n"mcpServers"' });
+    expect((await run('Go.', '--mcp-config', 'named.json')).error).toMatch(/named.json cannot be used: line 2/);
+    expect(await run('Go.', '--mcp-config', 'missing.json')).toMatchObject({
+      code: 1,
+      error: expect.stringContaining('missing.json does not exist'),
+    });
+  }, 60_000);
+
+  test('an MCP server ends when the agent is killed', async () => {
+    const { api, cwd } = await project();
+    writeFiles(cwd, { 'named.json': mcpJson({ odd: underLauncher(oddServer('stubborn')) }) });
+    api.script(call('mcp_find', { server: 'odd' }), call('mcp_call', { server: 'odd', tool: 'hang' }));
+    const args = [cli, 'run', 'Go.', '--yes', '--base-url', api.url, '--mcp-config', 'named.json'];
+    const agent = execFile(process.execPath, args, {
+      cwd,
+      env: { PATH: process.env.PATH, HOME: home, ANTHROPIC_API_KEY: api.key },
+    });
+    onTestFinished(() => void agent.kill());
+    await vi.waitUntil(() => api.requests.filter(({ kind }) => kind === 'message').length === 2, 30_000);
+    agent.kill('SIGKILL');
+    await vi.waitFor(() => expect(startedIn(cwd).map(isAlive)).toEqual([false]), 20_000);
+  }, 60_000);
 
   test('a log is started, squashed into a new one, and continued', async () => {
     const { api, cwd, run } = await project();

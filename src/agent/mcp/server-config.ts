@@ -71,7 +71,8 @@ export function checked<Schema extends z.ZodType>(schema: Schema, value: unknown
 }
 
 async function parseJson(text: string): Promise<unknown> {
-  const { parse, printParseErrorCode } = await import('jsonc-parser');
+  // The package's main file loads its parts in a way that no bundler can follow.
+  const { parse, printParseErrorCode } = await import('jsonc-parser/lib/esm/main.js');
   const errors: Parameters<typeof parse>[1] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [first] = errors;

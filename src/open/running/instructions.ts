@@ -2,7 +2,7 @@
 
 import { resolve } from 'node:path';
 import { awaitsReply } from '../../agent/loop';
-import type { Project } from '../../agent/project/project';
+import { type Project, shownPath } from '../../agent/project/project';
 import { rulesForFiles } from '../../agent/rules/project-rules';
 import { findSkills, type Skill } from '../../agent/skills/skill-files';
 import { skillText } from '../../agent/skills/skill-text';
@@ -61,7 +61,7 @@ async function rulesDue({ cwd }: Conversation, turns: Turn[], project: Project):
   const touched = filesOf(turns, cwd).map(({ path }) => resolve(cwd, path));
   return (touched.length > 0 ? await rulesForFiles(project, touched) : []).map(({ path, real, text }) => ({
     text: `More of the project's rules, from ${path}. Follow them in the files that they cover:\n\n${text}`,
-    gives: { key: `rules ${real}`, hash: hashText(text) },
+    gives: { key: `rules ${shownPath(project, real)}`, hash: hashText(text) },
   }));
 }
 

@@ -1,0 +1,69 @@
+import { expect, test } from 'vitest';
+import { launch } from '../support/editor-with-agent';
+import { answer, call } from '../support/harness';
+import { mcpJson, oddServer, referenceServer } from '../support/mcp/servers';
+
+const files = {
+  '.claude/skills/release-notes/SKILL.md':
+    '---\ndescription: Write the notes for a release from its commits\n---\nList each fix.',
+  '.claude/commands/review.md':
+    '---\ndescription: Review a pull request\nargument-hint: [number] [focus]\n---\nReview $ARGUMENTS.',
+  '.claude/commands/db/migrate-and-seed-the-test-database.md': 'Migrate, then seed.',
+  '.mcp.json': mcpJson({
+    reference: { ...referenceServer, env: { TOKEN: '${DOCS_TOKEN}' } },
+    broken: oddServer('crash'),
+  }),
+  '.vscode/mcp.json': JSON.stringify({
+    inputs: [{ id: 'login', description: 'Tracker token' }],
+    servers: { tracker: { ...oddServer(), env: { LOGIN: '${input:login}' } } },
+  }),
+};
+
+test('a command completes after a slash, and an MCP server is approved, called and listed', async () => {
+  const ui = await launch({ files, env: { DOCS_TOKEN: 'made-up-token' }, scale: 2 });
+  const { editor, sidebar, composer } = ui;
+  await editor.setSidebarWidth(300);
+  await ui.setKey();
+  await composer.fill('/');
+  await sidebar.getByRole('option', { name: 'release-notes' }).waitFor();
+  await editor.screenshot('.cache/k1.png'); //SHOT
+  await composer.fill('/rev');
+  await composer.press('Tab');
+  expect(await composer.inputValue()).toBe('/review ');
+
+  await ui.say(
+    '/review 12',
+    call('skill', { name: 'release-notes' }),
+    call('mcp_find', { server: 'reference', query: 'sum' }),
+    call('mcp_call', { server: 'reference', tool: 'get-sum', arguments: { a: 2, b: 40 } }),
+    answer('It is 42.'),
+  );
+  await sidebar.getByText('Start this MCP server?').waitFor();
+  await sidebar.getByText('From your environment: DOCS_TOKEN').waitFor();
+  await editor.screenshot('.cache/k2.png'); //SHOT
+  await ui.button('Allow').click();
+  await sidebar.getByText('Call this MCP tool?').waitFor();
+  await editor.screenshot('.cache/k3.png'); //SHOT
+  await ui.button('Allow').click();
+  await ui.finished('It is 42.');
+  expect(ui.lastSent()).toMatch(/Review 12\..*List each fix\..*2 and 40 is 42/);
+
+  await ui.say('/mcp');
+  await editor.quickInput.pick('broken');
+  await editor.quickInput.pick('Start');
+  await editor.dialog().getByRole('button', { name: 'Start' }).waitFor(); //SHOT
+  await editor.screenshot('.cache/k4.png', 'window'); //SHOT
+  await editor.dialog().getByRole('button', { name: 'Start' }).click();
+  await sidebar.getByText('Cannot open the database.').waitFor();
+
+  await ui.say('/mcp');
+  await editor.quickInput.waitFor('running');
+  await editor.screenshot('.cache/k5.png', 'window'); //SHOT
+  await editor.quickInput.pick('tracker');
+  await editor.quickInput.pick('Enter login');
+  await editor.quickInput.waitFor('secret storage');
+  await editor.quickInput.submit('made-up-login');
+  await sidebar.getByText('login is stored').waitFor();
+  await ui.say('/mcp');
+  await editor.quickInput.waitFor('asks before it starts');
+});
