@@ -85,7 +85,7 @@ export class Recorder {
     const label = calls.length > 0 ? this.label(turn) : undefined;
     const visible = content.filter((block) => !isThinking(block));
     const thought = thinking.length > 0 ? (thinkingTokens ?? estimator.blocks(thinking)) : 0;
-    const { prefix, afterThinking } = totalsOf(conversation.context);
+    const { prefix, afterThinking } = totalsOf(conversation.sentContext);
     return {
       type: 'reply',
       at,

@@ -24,6 +24,8 @@ const FEWEST_WORDS = 120;
 const MOST_WORDS = 1_500;
 const LOSSES_FOR_AGENT = 12;
 
+const SQUASH_OPENING = 'Write a summary that will stand in the context in place of';
+
 const SQUASH_CONTENT = `Open with one line that states the outcome. Then give what only a reader of the turns can know:
 - what comes next: the step under way, and what is unfinished or unchecked
 - what holds now: how the changed code behaves, and the design as it was finally settled
@@ -64,6 +66,10 @@ export function pastePrompt(conversation: Conversation, range: Range): string {
   return instruction(conversation, range, describeRange(conversation, range, false), 'squash', undefined);
 }
 
+export function isPastePrompt(text: string): boolean {
+  return text.trimStart().startsWith(SQUASH_OPENING);
+}
+
 /** Empty when there is nothing to report. */
 export function lossForAgent({ missing, omitted, invented }: LossReport): string {
   const listed = missing.slice(0, LOSSES_FOR_AGENT);
@@ -101,7 +107,7 @@ function instruction(
   return [
     action === 'handoff'
       ? `Write a handoff from which a fresh conversation can carry on this work. It covers ${part}`
-      : `Write a summary that will stand in the context in place of ${part}`,
+      : `${SQUASH_OPENING} ${part}`,
     action === 'handoff' ? HANDOFF_CONTENT : SQUASH_CONTENT,
     `${RULES} ${length}`,
     ...(steer?.trim() ? [`Give most room to this:\n${fenced(steer.trim())}`] : []),

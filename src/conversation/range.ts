@@ -1,8 +1,9 @@
+import { COMPACT_SCOPE } from './blocks';
 import { totalsThrough } from './context';
 import type { Conversation } from './conversation';
 import { covers, overlaps } from './history';
 import type { Range } from './parts';
-import type { PromptTurn } from './turn';
+import { type PromptTurn, type Turn, unansweredCalls } from './turn';
 
 const NOTHING_TO_SQUASH = 'There is nothing to squash yet: the context has no answered turn.';
 
@@ -10,15 +11,22 @@ export function formatRange({ from, to }: Range): string {
   return from === to ? `${from}` : `${from}–${to}`;
 }
 
-/** All that can be squashed: the context without a trailing prompt that has no reply. */
+/** All that can be squashed: the context without a trailing prompt that has no reply, or a call that its client is running. */
 export function squashableRange(conversation: Conversation): Range | undefined {
   const from = conversation.context[0]?.first;
+  const isOpen = (turn: Turn): boolean =>
+    turn.kind === 'prompt' || turn.abandoned || (conversation.start.source === 'transcript' && awaitsResult(turn));
   let to = conversation.turns.length;
-  for (let turn = conversation.turn(to); turn?.kind === 'prompt' || turn?.abandoned; turn = conversation.turn(to)) {
+  for (let turn = conversation.turn(to); turn && isOpen(turn); turn = conversation.turn(to)) {
     if (conversation.conclusionAt(to)) break;
     to--;
   }
   return from !== undefined && from <= to ? { from, to } : undefined;
+}
+
+/** The call that asks for a squash is answered by it. */
+export function awaitsResult(turn: Turn | undefined): boolean {
+  return unansweredCalls(turn).some(({ tool }) => tool !== COMPACT_SCOPE);
 }
 
 export function requireSquashable(conversation: Conversation): Range {
@@ -49,7 +57,9 @@ export function rangeProblem(conversation: Conversation, range: Range): string |
   }
   if (from < whole.from) return `Turn ${from} is no longer in the context. ${choose}`;
   if (to > whole.to) {
-    const why = conversation.turn(to)?.abandoned ? 'was abandoned by a rewind' : 'is a prompt with no reply yet';
+    const { abandoned, kind } = conversation.turn(to)!;
+    const open = kind === 'prompt' ? 'is a prompt with no reply yet' : 'has a call with no result yet';
+    const why = abandoned ? 'was abandoned by a rewind' : open;
     return `Turn ${to} ${why}. ${choose}`;
   }
   const cut = conversation.conclusions.find((conclusion) => overlaps(range, conclusion) && !covers(range, conclusion));

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { plural } from '../conversation/format';
 import type { Log } from '../conversation/log';
 import type { OpenConversation } from '../open/open-conversation';
+import { reportEndedSquashes } from './ended-squashes';
 import type { Host } from './host';
 
 const LINES_NAMED = 5;
@@ -26,6 +27,7 @@ export function followShown(
     );
   };
   reportSkipped();
+  const reportEnded = reportEndedSquashes(open, before);
   const held = (): void =>
     open.tell('The agent is working on this conversation in another window. It is shown here again once that is done.');
   if (log.isHeldElsewhere) held();
@@ -33,6 +35,7 @@ export function followShown(
     held,
     grew() {
       reportSkipped();
+      reportEnded();
       open.changed();
     },
     replaced: (next) => void reload(host, open, next).catch((error) => host.fail(error)),
@@ -41,8 +44,10 @@ export function followShown(
 }
 
 async function reload(host: Host, open: OpenConversation, next: Log): Promise<void> {
-  // A summary that is being paid for is finished first.
-  while (open.isBusy) await once(open.signals, 'changed');
-  // The user may have gone on to another conversation meanwhile.
-  await host.show(async () => (host.shown === open ? next : host.shown?.log));
+  do {
+    // A summary that is being paid for is finished first.
+    while (open.isBusy) await once(open.signals, 'changed');
+    // The user may have gone on to another conversation meanwhile.
+    if (next !== open.log) return host.show(async () => (host.shown === open ? next : host.shown?.log));
+  } while (!(await host.showAgain()) && host.shown === open);
 }

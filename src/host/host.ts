@@ -13,6 +13,7 @@ import type { Notice, StreamChannel, ToWebview, ViewState } from '../protocol';
 import { ChangedElsewhereError } from '../storage/errors';
 import { Library } from '../storage/library';
 import { createLog } from '../storage/log-file';
+import { runInSlices } from '../storage/pace';
 import { explainCountdownDrop } from './countdown-drop';
 import { followShown } from './following';
 import { noticeOfError, Notices } from './notices';
@@ -178,7 +179,38 @@ export class Host extends EventEmitter<Events> {
 
   /** Switches happen one at a time, in the order asked. */
   show(log: () => Promise<Log | undefined>): Promise<void> {
-    const switched = this.switching.then(async () => this.switchTo(await log()));
+    return this.inTurn(async () => this.switchTo(await log()));
+  }
+
+  /**
+   * The log on screen has been read again, into a new conversation. The user works on in the old one until the new one
+   * is ready, and nothing waits between the two. False if paid work has begun meanwhile, which must end first.
+   */
+  async showAgain(): Promise<boolean> {
+    let isDone = true;
+    await this.inTurn(async () => {
+      const { shown: left } = this;
+      if (!left || left.log.conversation === left.conversation) return;
+      const open = this.create(left.log);
+      await open.readAll();
+      if (left.previewer.subject) await runInSlices(open.drafts.of(left.previewer.subject)).catch(() => undefined);
+      if (!(isDone = !left.isBusy)) return open.close();
+      this.stopFollowing?.();
+      this.notices.set(open, this.noticeOf(left));
+      open.takeOver(left);
+      this.shown = open;
+      this.stopFollowing = followShown(this, open, left);
+      this.emit('switched');
+      open.changed();
+      await left.close();
+      // Closing stored the preview as it was then.
+      open.previewer.save();
+    });
+    return isDone;
+  }
+
+  private inTurn(change: () => Promise<void>): Promise<void> {
+    const switched = this.switching.then(change);
     this.switching = switched.catch(() => undefined);
     return switched;
   }
@@ -211,6 +243,8 @@ export class Host extends EventEmitter<Events> {
       open.changed();
     }
     this.shown = open;
+    // An inline subagent has its parent's path.
+    if (isReload && open?.conversation.start.at === left.conversation.start.at) open.rebaser.takeOver(left.rebaser);
     if (!isReload) this.cameFrom = undefined;
     this.notices.set(undefined, null);
     this.status = { ...this.status, replay: null };
@@ -220,6 +254,13 @@ export class Host extends EventEmitter<Events> {
   }
 
   private async open(log: Log): Promise<OpenConversation> {
+    const open = this.create(log);
+    await open.catchUp();
+    explainCountdownDrop(open, (text) => this.noticeOf(open) ?? open.tell(text));
+    return open;
+  }
+
+  private create(log: Log): OpenConversation {
     const open = new OpenConversation(log, this.services, this.summariesOf(log.path));
     open.signals
       .on('changed', () => this.emit('changed'))
@@ -227,8 +268,6 @@ export class Host extends EventEmitter<Events> {
       .on('failed', (error) => this.fail(error, open))
       .on('stream', (channel, text) => open === this.shown && this.emit('stream', channel, text))
       .on('streamEnd', (channel) => open === this.shown && this.emit('post', { type: 'streamEnd', channel }));
-    await open.catchUp();
-    explainCountdownDrop(open, (text) => this.noticeOf(open) ?? open.tell(text));
     return open;
   }
 

@@ -100,7 +100,7 @@ export class OpenConversation extends Engine {
   }
 
   /** The readers catch up by themselves when asked. On opening that is long work, so it is done first, in slices. */
-  async catchUp(): Promise<void> {
+  async readAll(): Promise<void> {
     const { conversation, cache, advisor } = this;
     await inSlices(
       (shouldPause) => cache.catchUp(shouldPause),
@@ -109,8 +109,19 @@ export class OpenConversation extends Engine {
       (shouldPause) => conversation.reader(Episodes).catchUp(shouldPause),
       () => Boolean(expectConclusion(conversation, { from: 1, to: 1 })),
     );
+  }
+
+  async catchUp(): Promise<void> {
+    await this.readAll();
     await this.previewer.reopen();
     this.changed();
+  }
+
+  /** Goes on with what the user was doing in an earlier reading of the same file. */
+  takeOver(before: OpenConversation): void {
+    this.selection = before.selection;
+    this.previewer.takeOver(before.previewer);
+    this.rebaser.takeOver(before.rebaser);
   }
 
   override append(...events: LogEvent[]): void {

@@ -32,7 +32,7 @@ export class Staleness {
   refresh(): void {
     const { conversation, services } = this.open;
     // A conversation from another project names files that are not ours to look at.
-    if (conversation.cwd !== services.workspace) return;
+    if (!services.workspace || projectPath(services.workspace, conversation.cwd) !== '.') return;
     for (const conclusion of conversation.conclusions.filter((each) => !this.checked.has(each))) {
       const checked = this.baselineOf(conclusion);
       this.checked.set(conclusion, checked);

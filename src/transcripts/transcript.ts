@@ -47,6 +47,11 @@ export class Transcript implements Log {
     return this.state.source.problems;
   }
 
+  get isSubagent(): boolean {
+    const { chain, sidechains } = this.state.source;
+    return chain !== undefined || sidechains.isSubagentFile === true;
+  }
+
   /** Which lines make which turn, for the writer. */
   get fold(): Fold {
     return this.state.fold;

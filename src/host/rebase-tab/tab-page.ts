@@ -99,9 +99,9 @@ export class TabPage {
     const { host, open: before } = this;
     const open = (this.open = host.shown);
     this.subject?.dispose?.();
-    if (open && before && open !== before && open.path === before.path) open.rebaser.takeOver(before.rebaser);
-    else if (open !== before) this.focus = { turn: 0, limit: TURNS_AT_A_TIME };
-    this.detail = this.peeked = null;
+    if (open?.log !== before?.log) this.focus = { turn: 0, limit: TURNS_AT_A_TIME };
+    // The same file, read again, leaves the page as it is.
+    if (open?.log !== before?.log || open === before) this.detail = this.peeked = null;
     this.subject =
       open && (this.kind === 'range' ? new RangeSubject(host, open) : new RebaseSubject(open, this.changed));
     this.changed();

@@ -64,6 +64,26 @@ export class Publisher {
     }
   }
 
+  /** When the same file has been read again, only what differs is posted, so the sidebar keeps all that is open in it. */
+  async switched(): Promise<void> {
+    const [before, open] = [this.open, this.host.shown];
+    if (!open || open.log !== before?.log || open.conversation.turns.length < before.conversation.turns.length)
+      return this.reset();
+    this.postTurns(before);
+    this.open = open;
+    this.changedTurns = new ChangedTurns(open.conversation);
+    const rows = open.conversation.turns
+      .map((turn) => turnRow(turn, open.cache))
+      .filter((row) => {
+        const turn = before.conversation.turn(row.n);
+        return !turn || JSON.stringify(turnRow(turn, before.cache)) !== JSON.stringify(row);
+      });
+    if (rows.length > 0) this.send({ type: 'turns', rows });
+    this.postPhases(open);
+    this.episodesAt = 0;
+    this.changed();
+  }
+
   changed(): void {
     this.isStateStale = true;
     this.timer ??= setTimeout(() => this.flush(), 0);

@@ -37,7 +37,7 @@ export class Sidebar {
     send: (message: ToWebview) => void,
   ) {
     const publisher = (this.publisher = new Publisher(host, send));
-    const switched = (): void => void publisher.reset().catch((error) => host.fail(error));
+    const switched = (): void => void publisher.switched().catch((error) => host.fail(error));
     const changed = (): void => publisher.changed();
     const stream = (channel: StreamChannel, text: string): void => publisher.stream(channel, text);
     const post = (message: ToWebview): void => publisher.post(message);

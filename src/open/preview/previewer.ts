@@ -26,6 +26,7 @@ import {
   digestOf,
   replacing,
   standingWording,
+  textsOf,
   withNextReplaced,
   withReplaced,
   type Wording,
@@ -123,15 +124,39 @@ export class Previewer {
 
   /** After another rewrite or a new pin, the preview keeps its text and is worked out again. */
   refresh(): void {
-    const { open, state } = this;
-    if (!state || state.prepared.isCurrent()) return;
+    if (this.state && !this.state.prepared.isCurrent()) this.rework(this.state);
+  }
+
+  /** The same file was read again, so the preview goes on as it stands. */
+  takeOver({ state, unapplied, summaryVersion }: Previewer): void {
+    this.store.read();
+    Object.assign(this, { state: state && { ...state }, unapplied, summaryVersion });
+    if (this.state) this.rework(this.state);
+  }
+
+  /** For a summary whose squash was taken away, so that a preview of its turns offers it. False if it was kept before. */
+  keepFor(range: Range, wording: Wording): boolean {
+    const { conversation } = this.open;
+    const { from, to } = conversation.conclusionAt(range.from) ?? range;
+    const subject = { from, to, action: 'squash' } as const;
+    const stored = this.store.wordingOf(subject);
+    const first = stored ?? standingWording(conversation, subject) ?? wording;
+    this.persist(subject, withReplaced(first, [wording, ...textsOf(stored)]), 'closed');
+    this.save();
+    return !textsOf(stored).some(({ summary }) => summary === wording.summary);
+  }
+
+  private rework(state: PreviewState): void {
+    const { open } = this;
     const range = snapRange(open.conversation, state.subject);
     if (!range || rangeProblem(open.conversation, range)) return this.close(worthKeeping(state.wording));
     const before = conclusionText(open.conversation, squashOf(state.prepared));
     const subject = { ...state.subject, ...range };
     if (state.wording.author === 'digest') {
-      state.wording = { ...state.wording, summary: digestOf(open, subject) };
-      this.summaryVersion++;
+      const summary = digestOf(open, subject);
+      // A new version overwrites the letters that are on their way here.
+      if (summary !== state.wording.summary) this.summaryVersion++;
+      state.wording = { ...state.wording, summary };
     } else if (formatRange(range) !== formatRange(state.subject)) state.warning = movedWarning(state.subject, range);
     Object.assign(state, { subject }, this.build({ ...state, subject }, state.fresh?.start));
     // An Apply that waits for the turn was for the text that the user saw.

@@ -44,7 +44,7 @@ export class SummaryStore {
     }
   }
 
-  private read(): void {
+  read(): void {
     try {
       if (this.path)
         this.stored = { wordings: {}, ...(JSON.parse(readFileSync(this.path, 'utf8')) as Partial<Stored>) };

@@ -35,6 +35,8 @@ interface Opened {
 export interface Shown extends Opened {
   plan: Plan;
   preview?: Preview;
+  /** Made from an earlier reading of the file. It stays on show until it has been made again, and is never applied. */
+  isInherited?: true;
 }
 
 export class Rebaser {
@@ -178,9 +180,8 @@ export class Rebaser {
   }
 
   /** The same file was read again, so the work on it goes on. */
-  takeOver({ intent, summaries, queue }: Rebaser): void {
-    this.intent = intent;
-    this.queue = queue;
+  takeOver({ intent, summaries, queue, shown, sizeBeforeApply }: Rebaser): void {
+    Object.assign(this, { intent, queue, sizeBeforeApply, shown: shown && { ...shown, isInherited: true } });
     for (const [key, range] of summaries.ranges) this.summaries.ranges.set(key, range);
   }
 
@@ -191,7 +192,8 @@ export class Rebaser {
     if (shown?.preview && (shown.basis !== this.basis || (!this.round?.isAsked && this.isOutdated(shown.preview)))) {
       shown.preview = undefined;
       this.startRound('none');
-    } else if (!this.round && !(shown?.preview && this.isCurrent(shown))) this.startRound(shown ? 'growth' : 'none');
+    } else if (!this.round && !(shown?.preview && this.isCurrent(shown)))
+      this.startRound(shown?.isInherited ? 'input' : shown ? 'growth' : 'none');
     this.signals.emit('changed');
   }
 

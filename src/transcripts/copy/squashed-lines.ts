@@ -8,6 +8,7 @@ import { Chain, type Line } from './chain';
 import { blocksOf } from '../lines/content';
 import { type Entry, objectOf } from '../lines/entry';
 import type { CompactionStep, ThreadStep } from '../threads/facts';
+import { unsentNotes, withoutSummaryRequests } from './extras';
 import type { Fold } from '../folding/fold';
 import { marked } from '../lines/marks';
 import { isSnapshot, type Original } from './original';
@@ -52,7 +53,7 @@ export class SquashedLines {
     this.isResized = cut >= 0 && !billsHold(this.fold, context.slice(0, cut), this.tokens);
     const [first] = context[0] ? stepsOf(this.fold, context[0]) : [];
     if (first?.kind !== 'compaction') this.chain.keep(this.linesOf(undefined));
-    for (const segment of context) {
+    for (const segment of withoutSummaryRequests(context, cut)) {
       const steps = stepsOf(this.fold, segment);
       for (const step of steps) {
         if (step.kind === 'compaction') this.openCompaction(step);
@@ -63,6 +64,9 @@ export class SquashedLines {
     }
     this.closeCompaction(Infinity);
     this.chain.cut();
+    const { conversation } = this.fold;
+    for (const note of unsentNotes(conversation))
+      this.chain.add(this.metaLine(note, conversation.turns.at(-1)!.event.at));
     return this.chain.lines;
   }
 
@@ -148,14 +152,7 @@ export class SquashedLines {
 
   private conclusionLines(squash: Squash, at: number): Line[] {
     const { conversation, thread } = this.fold;
-    const { last } = this.original;
-    const line = (fields: Entry): Line => ({
-      parentUuid: null,
-      ...Object.fromEntries(ENVELOPE.map((key) => [key, last[key]])),
-      ...fields,
-      uuid: randomUUID(),
-      timestamp: new Date(at).toISOString(),
-    });
+    const line = (fields: Entry): Line => this.line(fields, at);
     const [prompts, call, result] = conclusionMessages(squash);
     const hasPrompts = squash.body.prompts.length > 0;
     const needsOpening = !hasPrompts && !this.chain.lines.some(({ type }) => type === 'user');
@@ -181,11 +178,25 @@ export class SquashedLines {
       sessions: [...thread.sessions],
     };
     return [
-      ...(needsOpening ? [line({ type: 'user', message: { role: 'user', content: OPENING }, isMeta: true })] : []),
+      ...(needsOpening ? [this.metaLine(OPENING, at)] : []),
       ...(hasPrompts ? [line({ type: 'user', message: prompts })] : []),
       marked(line({ type: 'assistant', message: reply }), { baseTokens: conversation.baseTokens, conclusion }),
       line({ type: 'user', message: result }),
     ];
+  }
+
+  private metaLine(content: string, at: number): Line {
+    return this.line({ type: 'user', message: { role: 'user', content }, isMeta: true }, at);
+  }
+
+  private line(fields: Entry, at: number): Line {
+    return {
+      parentUuid: null,
+      ...Object.fromEntries(ENVELOPE.map((key) => [key, this.original.last[key]])),
+      ...fields,
+      uuid: randomUUID(),
+      timestamp: new Date(at).toISOString(),
+    };
   }
 
   private linesOf(step: ThreadStep | undefined): Line[] {

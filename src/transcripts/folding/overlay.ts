@@ -4,6 +4,7 @@ import type { Cut } from '../../conversation/cuts';
 import type { HistoryEvent, LogEvent } from '../../conversation/events';
 import type { Range } from '../../conversation/parts';
 import { placeProblem } from '../../conversation/place-problem';
+import { awaitsResult } from '../../conversation/range';
 import type { Fold } from './fold';
 
 /** Whether each kind of event can be laid over a transcript. The others are its client's to make. */
@@ -106,8 +107,10 @@ function placedIn(fold: Fold, event: LogEvent, turnIds: readonly string[]): LogE
   if (placed.type !== 'rewrite') return placed;
   // One that has no turn left stays in the history with no cut, so that an undo takes back the same event.
   const cuts = placed.cuts.flatMap((cut): Cut[] => {
-    if (cut.type !== 'squash' || !startsAtNote.has(cut.from)) return [cut];
-    return cut.from === cut.to + 1 ? [] : [{ ...cut, keepsPrompt: false }];
+    if (cut.type !== 'squash') return [cut];
+    // Its last reply has gained a call since, whose result the conclusion knows nothing of.
+    const to = cut.to - Number(awaitsResult(fold.conversation.turn(cut.to)));
+    return cut.from === to + 1 ? [] : [{ ...cut, to, keepsPrompt: cut.keepsPrompt && !startsAtNote.has(cut.from) }];
   });
   return { ...placed, cuts };
 }

@@ -9,7 +9,7 @@ export class Sidechains {
   readonly roots = new Map<string, string[]>();
   private readonly chains = new Map<unknown, string>();
   private latest: string | undefined;
-  private isSubagentFile: boolean | undefined;
+  isSubagentFile: boolean | undefined;
 
   /** The root of the entry's chain, or undefined if it is the file's own agent that wrote it. */
   chainOf(entry: Entry): string | undefined {
