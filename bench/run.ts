@@ -3,7 +3,18 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 
-const NAMES = ['speed', 'editor', 'conclusions', 'rebase', 'rebase-tab', 'tokens', 'cache', 'advisor', 'approvals'];
+const NAMES = [
+  'speed',
+  'editor',
+  'conclusions',
+  'rebase',
+  'rebase-tab',
+  'tokens',
+  'cache',
+  'advisor',
+  'approvals',
+  'tool-output',
+];
 
 const [name, ...rest] = process.argv.slice(2);
 if (name && !NAMES.includes(name)) {

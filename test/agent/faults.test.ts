@@ -168,16 +168,24 @@ test(
     const faults = [...PASSING.filter((fault) => fault !== 'stall'), 'refusal', 'empty', 'cutCall'] as const;
     const dice = fc.sample(fc.noBias(fc.nat(999)), { seed: 6, numRuns: 6_000 });
     const h = await Harness.start();
+    const others = [
+      call('glob', { pattern: '*.md' }),
+      call('todo', { todos: [{ content: 'Go on', status: 'pending' }] }),
+      call('ask', { questions: [{ question: 'Go on?' }] }),
+      call('plan', { plan: '# Go on' }),
+      call('job', { id: 1 }),
+    ];
+    h.decide = () => ({ allow: true, answers: ['Yes.'], plan: '# Go on slowly' });
     const finished: string[] = [];
     let count = 0;
     h.api.respond((): Reply => {
       const id = `step-${++count}`;
       const roll = dice.pop()!;
-      const mark = call('bash', { command: `echo ${id} >> runs.txt`, timeout_seconds: 60 });
+      const mark = call('bash', { command: `echo ${id} >> runs.txt`, background: roll % 2 === 0, timeout_seconds: 60 });
       if (roll < 200) return { ...mark, fault: faults[roll % faults.length] };
       finished.push(id);
       if (roll < 350) return answer(id);
-      return { ...(roll < 450 ? mark : call('glob', { pattern: '*.md' })), text: id };
+      return { ...(roll < 450 ? mark : others[roll % others.length]!), text: id };
     });
 
     const stored: string[] = [];
@@ -190,10 +198,13 @@ test(
         if (turn.event.calls[0]?.tool === 'bash') commands.push(turn.event.title);
       }
       h.api.requests.length = 0;
+      await Promise.all(h.host.current.jobs.running.map(({ done }) => done));
       await h.host.showNone();
     }
     expect(h.api.rejected).toEqual([]);
     expect(stored).toEqual(finished);
-    expect(readFileSync(join(h.workspace, 'runs.txt'), 'utf8').trim().split('\n')).toEqual(commands);
+    expect(readFileSync(join(h.workspace, 'runs.txt'), 'utf8').trim().split('\n').toSorted()).toEqual(
+      commands.toSorted(),
+    );
   },
 );

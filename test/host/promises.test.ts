@@ -3,17 +3,37 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { textOf } from '../../src/conversation/blocks';
 import { indexFrom } from '../../src/conversation/context';
 import type { Conversation } from '../../src/conversation/conversation';
 import { messagesOf } from '../../src/conversation/messages';
 import { snapRange } from '../../src/conversation/range';
+import type { ReplyTurn } from '../../src/conversation/turn';
 import { clear, pinTurn, restore, undoOrRedo } from '../../src/open/changes';
+import type { Decision } from '../../src/protocol';
 import type { Reply } from '../support/api/stand-in';
 import { Harness, largeFiles } from '../support/harness';
+import { expandPointers } from '../support/pointers';
 import { squashesIn } from '../support/rewrites';
 
 const fraction = fc.noBias(fc.nat(999)).map((n) => n / 1_000);
+const CALLS = {
+  todo: { name: 'todo', input: { todos: [{ content: 'Check the parts', status: 'pending' }] } },
+  ask: { name: 'ask', input: { questions: [{ question: 'Which part?' }, { question: 'Why?' }] } },
+  plan: { name: 'plan', input: { plan: '# Check them\n1. Read each.' } },
+  shortJob: { name: 'bash', input: { command: 'echo built', background: true } },
+  longJob: { name: 'bash', input: { command: 'exec sleep 600', background: true } },
+  readJob: { name: 'job', input: { id: 1 } },
+  stopJob: { name: 'job', input: { id: 1, stop: true } },
+};
+const DECISIONS: Decision[] = [
+  { allow: true },
+  { allow: true, answers: ['The first', 'It is short'], plan: '# Check one' },
+  { allow: false, reason: 'Not yet.' },
+  { allow: false },
+];
 const reply = fc.record({
+  uses: fc.option(fc.constantFrom(...Object.values(CALLS)), { freq: 2 }),
   thoughts: fc.nat(2),
   text: fc.boolean(),
   reads: fc.nat(3),
@@ -44,7 +64,7 @@ const action = fc.oneof(
   {
     weight: 4,
     arbitrary: fc.record({
-      do: fc.constantFrom('undo', 'undo', 'redo', 'restore', 'restore', 'restart', 'pin', 'clear'),
+      do: fc.constantFrom('undo', 'undo', 'redo', 'restore', 'restore', 'restart', 'pin', 'clear', 'stopJob'),
       a: fraction,
     }),
   },
@@ -74,6 +94,7 @@ function scripted(h: Harness, plan: typeof reply extends fc.Arbitrary<infer T> ?
       name: 'read',
       input: { path: `src/part${n + 1}.ts` },
     }));
+    if (plan.uses) calls.push(plan.uses);
     if (plan.compactFrom !== null) {
       calls.splice(plan.thoughts, 0, {
         name: 'compact_scope',
@@ -93,6 +114,34 @@ function scripted(h: Harness, plan: typeof reply extends fc.Arbitrary<infer T> ?
       calls,
     };
   };
+}
+
+/** Run at each request: it extends the one before unless the context was rewritten, and each new pointer leads to its lines. */
+function requestChecker(h: Harness, seen: { extended: number; pointers: number }) {
+  let before = { sent: [] as string[], rewrites: 0 };
+  const checked = new Set<string>();
+  const problems: string[] = [];
+  const check = () => {
+    const { conversation } = h;
+    const now = { sent: blocks(conversation), rewrites: conversation.rewrites };
+    if (now.rewrites === before.rewrites) {
+      seen.extended++;
+      if (before.sent.some((block, index) => block !== now.sent[index])) problems.push('A sent block has changed.');
+    }
+    before = now;
+    for (const event of conversation.events) {
+      if (event.type !== 'toolResult' || !event.seen || !event.body.whole || checked.has(event.callId)) continue;
+      checked.add(event.callId);
+      seen.pointers++;
+      const readIn = (n: number) =>
+        textOf(
+          (conversation.turn(n) as ReplyTurn).results.find((each) => each.seen?.[0]?.path === event.seen![0]!.path)!
+            .body.content,
+        );
+      if (expandPointers(textOf(event.body.content), readIn) !== event.body.whole) problems.push('A pointer is wrong.');
+    }
+  };
+  return { check, problems };
 }
 
 async function checkSquash(h: Harness, a: number, b: number) {
@@ -128,12 +177,15 @@ test(
   'nothing is deleted, only the range changes, every request is valid, and the preview is what is applied',
   { timeout: 300_000 },
   async () => {
-    const seen = { squashes: 0, agentSquashes: 0, requests: 0 };
+    const seen = { squashes: 0, agentSquashes: 0, requests: 0, extended: 0, pointers: 0, said: 0, jobs: 0 };
     const property = fc.asyncProperty(fc.array(action, { minLength: 8, maxLength: 20 }), async (steps) => {
       const h = await Harness.open({ files: largeFiles(3, 60) });
       try {
-        // The only command is the one that gets stopped.
-        h.decide = () => {
+        const { check, problems } = requestChecker(h, seen);
+        let decisions = 0;
+        h.decide = ({ tool, subject }) => {
+          if (tool !== 'bash') return DECISIONS[decisions++ % DECISIONS.length]!;
+          if (!subject.includes('touch')) return { allow: true };
           setTimeout(() => void h.host.current.stop(), 5);
           return { allow: true };
         };
@@ -144,12 +196,16 @@ test(
           const { conversation } = open;
           if ('replies' in each) {
             const queue = each.replies.map((plan) => scripted(h, plan));
-            h.api.respond(() => queue.shift()?.() ?? { thinking: 'Hm.', text: 'Done.' });
+            h.api.respond(() => {
+              check();
+              return queue.shift()?.() ?? { thinking: 'Hm.', text: 'Done.' };
+            });
             await h.say(`Task ${each.text}`);
           } else if ('b' in each) seen.squashes += Number(await checkSquash(h, each.a, each.b));
           else if (each.do === 'undo' && conversation.history.undo) undoOrRedo(open, 'undo');
           else if (each.do === 'redo' && conversation.history.redo) undoOrRedo(open, 'redo');
           else if (each.do === 'clear' && conversation.context.length > 0) clear(open);
+          else if (each.do === 'stopJob') await h.post({ type: 'stopJob', id: open.jobs.running[0]?.id ?? 0 });
           else if (each.do === 'pin') await pinTurn(open, rangeAt(conversation, each.a, 1).from);
           else if (each.do === 'restore' && conversation.conclusions[0])
             restore(open, conversation.conclusions[Math.floor(each.a * conversation.conclusions.length)]!.id);
@@ -164,6 +220,11 @@ test(
         }
         expect(h.api.rejected.map(({ error }) => error)).toEqual([]);
         expect(h.conversation.turns.at(-1)!.event.title).toBe('Done.');
+        expect(problems).toEqual([]);
+        for (const event of h.conversation.events.filter((each) => each.type === 'toolResult')) {
+          seen.said += event.saidBlocks ?? 0;
+          seen.jobs += Number(event.job !== undefined);
+        }
         seen.requests += h.requests.length;
         seen.agentSquashes += squashesIn(h.conversation).filter(({ author }) => author === 'agent').length;
       } finally {
@@ -172,5 +233,6 @@ test(
     });
     await fc.assert(property, { seed: 2, numRuns: 60, endOnFailure: true });
     expect(Math.min(seen.squashes, seen.agentSquashes, seen.requests / 10)).toBeGreaterThan(20);
+    expect(Math.min(seen.extended / 10, seen.pointers, seen.said, seen.jobs)).toBeGreaterThan(10);
   },
 );

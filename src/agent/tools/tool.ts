@@ -86,7 +86,7 @@ function brief(schema: JsonSchema): JsonSchema {
   } = { ...(schema.anyOf?.[0] as JsonSchema), ...schema };
   const fields = Object.entries(properties ?? {}).map(([key, field]) => [key, brief(field as JsonSchema)]);
   return {
-    type,
+    type: [type].flat()[0],
     ...(description && { description }),
     ...(choices && { enum: choices }),
     ...(items && { items: brief(items as JsonSchema) }),

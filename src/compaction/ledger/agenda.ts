@@ -33,7 +33,7 @@ export function planEntries(steps: readonly CallRecord[]): LedgerEntry[] {
         return {
           ...entry,
           key: 'approved',
-          text: 'Edited and approved by the user: their version is above, with their prompts',
+          text: 'Edited and approved by the user: their version stands with their prompts',
         };
       if (step === approved)
         return {

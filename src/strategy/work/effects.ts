@@ -5,7 +5,7 @@ import { isCheck } from '../../activity/describe-command';
 import { IN_BACKGROUND, IN_CONFLICT } from '../../activity/outcomes';
 import { isPlanFile, isScratch } from '../../activity/project-paths';
 import { roleOf } from '../../activity/roles';
-import type { Call, CallKind } from '../../conversation/parts';
+import type { CallKind } from '../../conversation/parts';
 import { type ReplyTurn, resultOf } from '../../conversation/turn';
 import type { CheckRun } from './checks';
 
@@ -64,6 +64,9 @@ export function effectsOf(turn: ReplyTurn): Effects {
   return effects;
 }
 
-export function openTodosAfter(calls: readonly Call[], before: number): number {
-  return calls.reduce((open, call) => call.openTodos ?? Math.max(0, open + todoChange(call)), before);
+/** A call that was refused has changed no list. */
+export function openTodosAfter(turn: ReplyTurn, before: number): number {
+  return turn.event.calls
+    .filter(({ id }) => (resultOf(turn, id)?.outcome ?? 'ok') === 'ok')
+    .reduce((open, call) => call.openTodos ?? Math.max(0, open + todoChange(call)), before);
 }

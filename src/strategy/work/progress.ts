@@ -138,7 +138,7 @@ function afterTools(before: Progress, turn: ReplyTurn): Progress {
   const effects = effectsOf(turn);
   const { edits, commits, checks, kinds } = effects;
   const failures = commits ? [] : failuresAfter(before.failures, edits, checks);
-  const openTodos = openTodosAfter(turn.event.calls, before.openTodos);
+  const openTodos = openTodosAfter(turn, before.openTodos);
   const tested = failures.length === 0 ? shownByTests(before, effects) : undefined;
   const achieved = achievedBy(before, effects, openTodos, tested);
   const fault = tested || effects.approvesPlan ? undefined : before.fault;

@@ -1,12 +1,9 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { existsSync, utimesSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { findProgram } from '../../../src/agent/tools/shell/shell-choice';
+import { isRunning } from '../../support/processes';
 import { KEY, Project } from './project';
-
-function isRunning(pid: string) {
-  return /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', pid], { encoding: 'utf8' }).stdout);
-}
 
 test.each([
   ['true', false, '(no output)'],

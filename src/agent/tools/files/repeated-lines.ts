@@ -6,12 +6,23 @@ import type { Conversation } from '../../../conversation/conversation';
 /** Characters. Fewer are not worth looking back for. */
 const SHORTEST_RUN = 600;
 const MOST_COMPARED = 12;
+/** Of a line that a file has many times, such as a closing brace. */
+const MOST_PLACES = 40;
 const NUMBERED = /^(\d+)\t/;
 
 export interface EarlierRead {
   turn: number;
   /** As it was sent. */
   text: string;
+}
+
+interface Line {
+  turn: number;
+  /** 0 for a remark of ours, a pointer among them. */
+  n: number;
+  whole: string;
+  content: string;
+  next?: Line;
 }
 
 /** `shown` is what the read gives, with its secrets hidden. */
@@ -25,7 +36,7 @@ export function withoutRepeatedLines(conversation: Conversation, path: string, s
     .flatMap(({ results, event }) =>
       results.filter(({ callId, outcome }) => {
         const call = event.calls.find(({ id }) => id === callId);
-        return outcome === 'ok' && call?.tool === 'read' && call.target === path;
+        return outcome === 'ok' && call?.tool === 'read' && call.reads?.[0] === path;
       }),
     )
     .filter(({ turn }) => !waiting.some(({ from, to }) => from <= turn && turn <= to))
@@ -43,25 +54,48 @@ export function withoutRepeatedLines(conversation: Conversation, path: string, s
  * whether the turn that it names is in the context or not.
  */
 export function pointingAt(earlier: readonly EarlierRead[], shown: string): string {
-  const lines = shown.split('\n');
-  const sources = earlier.toReversed().map(({ turn, text }) => ({ turn, lines: new Set(text.split('\n')) }));
+  const lines = linesIn(0, shown);
+  const places = new Map<string, Line[]>();
+  for (const line of earlier.toReversed().flatMap(({ turn, text }) => linesIn(turn, text))) {
+    const known = places.get(line.content) ?? [];
+    if (line.n > 0 && known.length < MOST_PLACES) places.set(line.content, [...known, line]);
+  }
   const kept: string[] = [];
   for (let start = 0; start < lines.length;) {
-    let best = { turn: 0, end: start };
-    for (const source of sources) {
-      let end = start;
-      while (NUMBERED.test(lines[end] ?? '') && source.lines.has(lines[end]!)) end++;
-      if (end > best.end) best = { turn: source.turn, end };
-    }
-    const run = lines.slice(start, Math.max(best.end, start + 1));
-    if (best.end === start || run.join('\n').length < SHORTEST_RUN) kept.push(...run);
-    else {
-      const [first, last] = [run[0]!, run.at(-1)!].map((line) => NUMBERED.exec(line)![1]);
-      kept.push(
-        `[Lines ${first}–${last} are exactly as the read in turn ${best.turn} gave them. If you can no longer see that, read again to get them.]`,
-      );
-    }
-    start += run.length;
+    const line = lines[start]!;
+    // An edit further up moves lines, so they are known by their text. Those that have not moved are tried first.
+    const sources = (places.get(line.content) ?? []).toSorted(
+      (a, b) => Number(b.n === line.n) - Number(a.n === line.n),
+    );
+    const lengths = sources.map((source) => lengthAlike(line, source));
+    const length = Math.max(1, ...lengths);
+    const source = sources[lengths.indexOf(length)];
+    const text = lines
+      .slice(start, (start += length))
+      .map(({ whole }) => whole)
+      .join('\n');
+    kept.push(source && text.length >= SHORTEST_RUN ? pointer(line, source, length) : text);
   }
   return kept.join('\n');
+}
+
+function linesIn(turn: number, text: string): Line[] {
+  const lines = text.split('\n').map((whole): Line => {
+    const [number = '', n = 0] = NUMBERED.exec(whole) ?? [];
+    return { turn, n: Number(n), whole, content: whole.slice(number.length) };
+  });
+  for (const [index, line] of lines.entries()) line.next = lines[index + 1];
+  return lines;
+}
+
+function lengthAlike(a: Line | undefined, b: Line | undefined): number {
+  let length = 0;
+  for (; a?.n && b?.n && a.content === b.content; a = a.next, b = b.next) length++;
+  return length;
+}
+
+function pointer(line: Line, source: Line, length: number): string {
+  const span = ({ n }: Line): string => `${n}–${n + length - 1}`;
+  const there = source.n === line.n ? 'them' : `lines ${span(source)}`;
+  return `[Lines ${span(line)} are exactly as the read in turn ${source.turn} gave ${there}. If you can no longer see that, read again to get them.]`;
 }

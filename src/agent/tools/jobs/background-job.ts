@@ -1,6 +1,6 @@
 // One command that runs while the agent goes on.
 
-import { EventEmitter, once } from 'node:events';
+import { EventEmitter, on } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../../../conversation/format';
 import { Hider } from '../secrets/hiding';
@@ -19,7 +19,7 @@ export class BackgroundJob {
   private tailWhenRead = '';
   private unread = new BoundedText();
   private readonly stopping = new AbortController();
-  private readonly news = new EventEmitter<{ news: [] }>();
+  private readonly news = new EventEmitter<{ news: [printed: string] }>();
 
   constructor(
     readonly id: number,
@@ -31,7 +31,7 @@ export class BackgroundJob {
       .then(({ isStopped, failure }) => (isStopped ? String(signal.reason) : (failure ?? 'Exit code 0')), messageOf)
       .then((ending) => {
         this.ending = ending;
-        this.news.emit('news');
+        this.news.emit('news', '');
       });
   }
 
@@ -46,8 +46,13 @@ export class BackgroundJob {
 
   /** Until it ends, the signal aborts, or its unread output holds this text. */
   async wait(signal: AbortSignal, until?: string): Promise<void> {
-    while (this.ending === undefined && !signal.aborted && !(until && this.unread.toString().includes(until)))
-      await once(this.news, 'news', { signal }).catch(() => undefined);
+    const isOver = (printed: string): boolean => this.ending !== undefined || Boolean(until && printed.includes(until));
+    if (signal.aborted || isOver(this.unread.toString())) return;
+    try {
+      for await (const [printed] of on(this.news, 'news', { signal })) if (isOver(printed as string)) return;
+    } catch {
+      // The signal has ended the wait.
+    }
   }
 
   /** What it has printed since the last read, and how it stood then. */
@@ -63,6 +68,6 @@ export class BackgroundJob {
     const text = stripVTControlCharacters(printed);
     this.unread.add(text);
     this.tail = (this.tail + text).slice(-TAIL_LENGTH);
-    this.news.emit('news');
+    this.news.emit('news', text);
   }
 }

@@ -40,7 +40,7 @@ export const jobTool = defineTool({
           const ending = jobs.endingOf(id);
           return { ...textOutput(`${jobStatus(id, ending)} Its output is gone.`), job: { id, ending } };
         }
-        if (stop) await job.stop('Stopped by you');
+        if (stop) await job.stop('Stopped by the agent');
         return report(job, seconds, signal, until);
       },
     };

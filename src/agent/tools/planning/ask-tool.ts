@@ -2,6 +2,7 @@
 
 import * as z from 'zod';
 import { answerLabel } from '../../../conversation/turn';
+import { UNANSWERED } from './unanswered';
 import { defineTool } from '../tool';
 import { textOutput } from '../tool-output';
 
@@ -33,7 +34,7 @@ export const askTool = defineTool({
       subject,
       async run(signal) {
         const decision = await consult({ tool: 'ask', subject, questions }, signal);
-        signal.throwIfAborted();
+        if (!decision.allow && signal.aborted) return UNANSWERED;
         const said = questions.flatMap((_, index) => {
           const words = decision.allow && decision.answers?.[index]?.trim();
           return words ? { words, label: answerLabel(index) } : [];

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { EDITED_PLAN } from '../../../conversation/turn';
 import type { Decision } from '../../../protocol';
 import type { ToolOutput } from '../../../recording';
+import { UNANSWERED } from './unanswered';
 import { defineTool } from '../tool';
 import { textOutput } from '../tool-output';
 
@@ -24,8 +25,7 @@ export const planTool = defineTool({
       subject: plan,
       async run(signal) {
         const decision = await consult({ tool: 'plan', subject: plan }, signal);
-        signal.throwIfAborted();
-        return outputOf(decision, plan);
+        return !decision.allow && signal.aborted ? UNANSWERED : outputOf(decision, plan);
       },
     };
   },
