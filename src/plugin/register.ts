@@ -88,6 +88,8 @@ export function register(on: On, options: Record<string, unknown>): void {
     return result;
   });
 
+  // Before the user is asked to approve a call that could only be refused.
+  on('tool.call', { tool: 'mcp__squashline__compact_scope' }, ($, e, next) => session.scopeRefusal(e) ?? next(e));
   // Our tools need no approval, unless a rule or a hook of the user's has spoken.
   on('tool.check', { tool: 'mcp__squashline__recall' }, async ($, e, next) => {
     const verdict = await next(e);

@@ -111,9 +111,15 @@ export class Session {
     return isError ? { deny: text } : { result: text };
   }
 
-  async compactScope(client: Client, { tool_use_id: id, agentId }: ToolEvent): Promise<ToolAnswer> {
-    if (agentId) return scopeUnavailable('Only the main conversation can be squashed, and this is a subagent.');
-    if (this.rewriter.refusal) return scopeUnavailable(this.rewriter.refusal);
+  scopeRefusal({ agentId }: ToolEvent): ToolAnswer | undefined {
+    const why = agentId ? 'Only the main conversation can be squashed, and this is a subagent.' : this.rewriter.refusal;
+    return why === undefined ? undefined : scopeUnavailable(why);
+  }
+
+  async compactScope(client: Client, call: ToolEvent): Promise<ToolAnswer> {
+    const refusal = this.scopeRefusal(call);
+    if (refusal) return refusal;
+    const id = call.tool_use_id;
     const transcript = await this.follow(client);
     if (!(await transcript.readUntil(client, (log) => log.turnOfCall(id) !== undefined)))
       return scopeUnavailable(NO_TRANSCRIPT);
@@ -164,6 +170,7 @@ export class Session {
     const engine = await this.readSettled(client);
     const { event, lines } = planSquash(engine, argument);
     const { rewrites } = engine.conversation;
+    const told = [...lines, reportOf(engine, event, 'asked')].join('\n');
     rewriter.add({
       event({ conversation }) {
         if (conversation.rewrites !== rewrites) throw new Error('The context changed first. Repeat the command.');
@@ -171,8 +178,9 @@ export class Session {
       },
       settle: (later, outcome) => later.tellUser('report' in outcome ? outcome.report : outcome.problem),
     });
+    // The client runs no command from inside another.
     client.later(() => rewriter.whenIdle(client));
-    return [...lines, reportOf(engine, event)].join('\n');
+    return told;
   }
 
   private async handoff(client: Client): Promise<string> {

@@ -96,8 +96,10 @@ export class ClaudeCode {
   }
 
   private async answer(request: WireRequest, response: ServerResponse) {
-    this.requests.push(request);
-    const next = this.script.shift() ?? [{ type: 'text', text: 'OK' }];
+    // In a terminal, the client also asks for a title, in a request that has no tools.
+    const isAside = !request.tools?.length;
+    if (!isAside) this.requests.push(request);
+    const next = (isAside ? undefined : this.script.shift()) ?? [{ type: 'text', text: 'OK' }];
     const blocks = Array.isArray(next) ? next : await next(request);
     const send = (type: string, fields: object = {}) =>
       response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);

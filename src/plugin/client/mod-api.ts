@@ -112,6 +112,7 @@ interface Events {
   'turn.complete': [{ agentId?: string; reason: string }, Passed];
   'prompt.submit': [Origin & { turnId?: string }, Passed];
   'tool.check': [Passed, { decision: 'allow' | 'ask' | 'deny'; reason?: string; rule?: string; hook?: string }];
+  'tool.call': [ToolEvent, ToolAnswer];
   'tool.run': [ToolEvent, ToolAnswer];
   'command.run': [{ args: string }, { text: string; isTextDisplayOnly?: true }];
   'classic.SessionStart': [Passed, Context];

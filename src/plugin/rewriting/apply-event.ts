@@ -13,7 +13,7 @@ import { rowsAfter } from './rows-after';
 
 /** A row's data can have 100,000 characters once it is escaped. */
 const PART_LENGTH = 40_000;
-export const UNDO_LIMITS = 'text, calls and results, but not thinking, images or reminders';
+const UNDO_LIMITS = 'text, calls and results, but not thinking, images or reminders';
 
 export interface Applied {
   rows: Row[];
@@ -30,7 +30,7 @@ export async function applyEvent(
   const at = engine.now();
   const event = { ...planned, at };
   if (event.type === 'rewrite') event.expected = expectedBill(engine.cache, event, at);
-  const applied = { rows: rowsAfter(before, log, event), report: reportOf(engine, event) };
+  const applied = { rows: rowsAfter(before, log, event), report: reportOf(engine, event, 'done') };
   const json = JSON.stringify(event);
   // Half of a character is no text that a row can hold, so parts end between characters.
   const texts = json.match(new RegExp(`[^]{1,${PART_LENGTH}}`, 'gu'))!;
@@ -41,15 +41,15 @@ export async function applyEvent(
   return applied;
 }
 
-export function tokensAfter({ conversation }: Engine, event: HistoryEvent): number {
+function tokensAfter({ conversation }: Engine, event: HistoryEvent): number {
   return conversation.baseTokens + totalsOf(conversation.contextAfter(event)).end;
 }
 
-export function reportOf(engine: Engine, event: HistoryEvent): string {
+export function reportOf(engine: Engine, event: HistoryEvent, stage: 'asked' | 'done'): string {
   const { conversation, window } = engine;
   const sized = (tokens: number): string => `${formatTokens(tokens)} (${Math.round((100 * tokens) / window)}%)`;
   const sizes = `The context goes from ${sized(conversation.contextTokens)} to about ${sized(tokensAfter(engine, event))} of ${formatTokens(window)} tokens.`;
   if (event.type !== 'rewrite')
-    return `Took back the ${describeRewrite(conversation.history.undo!.cause)}: its ${UNDO_LIMITS}. ${sizes}`;
-  return `Applied the ${describeRewrite(event)}. ${sizes} "/squash undo" brings back the ${UNDO_LIMITS}.`;
+    return `${stage === 'done' ? 'Took' : 'Taking'} back the ${describeRewrite(conversation.history.undo!.cause)}: its ${UNDO_LIMITS}. ${sizes}`;
+  return `${stage === 'done' ? 'Applied' : 'Applying'} the ${describeRewrite(event)}. ${sizes} "/squash undo" brings back the ${UNDO_LIMITS}.`;
 }
