@@ -52,9 +52,9 @@ test('the sidebar gets the changed row and no reset, and keeps every letter that
   expect(harness.host.current.selection).toEqual(RANGE);
   await harness.ask('search', { query: 'parts' });
   expect(harness.posted.map(({ type }) => type)).not.toContain('reset');
-  expect(harness.posted.flatMap((each) => (each.type === 'turns' ? each.rows : []))).toMatchObject([
-    { n: 8, calls: [{}, {}] },
-  ]);
+  const rows = harness.posted.flatMap((each) => (each.type === 'turns' ? each.rows : []));
+  // The later line's usage also sizes the two turns before it.
+  expect(rows).toMatchObject([{ n: 6 }, { n: 7 }, { n: 8, calls: [{}, {}] }]);
   await harness.post({ type: 'apply', when: 'now' });
   expect(harness.conversation.conclusions[0]!.squash.body.summary).toBe(summary);
 });
