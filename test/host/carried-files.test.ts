@@ -7,7 +7,8 @@ import { prepare } from '../../src/rewrite/prepare';
 import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
 
 const SOURCE = 'export const retryLimit = 3;\nexport const marker = "as first written";\n';
-const edit = (from: string, to: string, path = 'src/limits.ts') => call('edit', { path, old_string: from, new_string: to });
+const edit = (from: string, to: string, path = 'src/limits.ts') =>
+  call('edit', { path, old_string: from, new_string: to });
 const count = (text: string, part: string) => text.split(part).length - 1;
 const lastOutcome = (h: Harness) => (h.conversation.turns.at(-2) as any).results[0].outcome;
 const whole = (h: Harness) => ({ from: 1, to: h.conversation.turns.length });

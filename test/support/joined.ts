@@ -15,7 +15,12 @@ export function joined(parts: readonly Conversation[], turns: number): Conversat
       if (event.type === 'request') {
         if (whole.turns.length >= turns) return whole;
         whole.apply({ ...event, at });
-      } else if (event.type === 'prompt' || event.type === 'reply' || event.type === 'toolResult' || event.type === 'note')
+      } else if (
+        event.type === 'prompt' ||
+        event.type === 'reply' ||
+        event.type === 'toolResult' ||
+        event.type === 'note'
+      )
         whole.apply({ ...event, at, turn: event.turn + before });
       else continue;
       now = Math.max(now, at);

@@ -30,9 +30,15 @@ export interface FileInUse {
   read?: CallRecord;
 }
 
-interface Uses extends Pick<FileInUse, 'tokens' | 'read'> {
-  /** The last turn that showed its content. */
+/** A turn that showed a file's content. */
+interface Showing extends Pick<FileInUse, 'tokens' | 'read'> {
   shownAt: number;
+}
+
+type Ranked = FileInUse & Showing & Pick<Uses, 'turns'>;
+
+interface Uses {
+  showings: Showing[];
   turns: number[];
   edits: number;
 }
@@ -61,7 +67,7 @@ class FileUses {
   private readonly recent = new Set<string>();
   private readonly spoken = { prompt: 0, answer: 0 };
   private readonly cursor: Cursor;
-  private ranked: { events: number; files: (FileInUse & Uses)[] } | undefined;
+  private ranked: { events: number; files: Ranked[] } | undefined;
 
   constructor(private readonly conversation: Conversation) {
     this.cursor = conversation.cursor({
@@ -74,20 +80,20 @@ class FileUses {
     });
   }
 
-  likeliest(): (FileInUse & Uses)[] {
+  likeliest(): Ranked[] {
     const events = this.conversation.events.length;
     if (this.ranked?.events !== events) this.ranked = { events, files: this.rank() };
     return this.ranked.files;
   }
 
-  private rank(): (FileInUse & Uses)[] {
+  private rank(): Ranked[] {
     this.cursor.catchUp();
     const { conversation, spoken } = this;
     const said = [spoken.prompt, spoken.answer]
       .flatMap((n) => conversation.turn(n) ?? [])
       .map(wordsOf)
       .join('\n');
-    const files: (FileInUse & Uses)[] = [];
+    const files: Ranked[] = [];
     for (const path of this.recent) {
       const uses = this.all.get(path)!;
       const last = uses.turns.at(-1)!;
@@ -98,7 +104,10 @@ class FileUses {
       }
       const fresh = uses.edits >= OFTEN ? ODDS.editedOften : uses.edits > 0 ? ODDS.edited : ODDS.read;
       const odds = fresh * 0.5 ** (age / HALF_LIFE_TURNS) * (said.includes(baseName(path)) ? NAMED_FACTOR : 1);
-      if (odds >= LEAST_ODDS) files.push({ path, odds, ...uses });
+      if (odds < LEAST_ODDS) continue;
+      // A read that was shortened may only point at an earlier one.
+      const showing = uses.showings.findLast(({ read }) => !read?.result?.body.whole) ?? uses.showings.at(-1)!;
+      files.push({ path, odds, turns: uses.turns, ...showing });
     }
     return files.sort((a, b) => b.odds - a.odds);
   }
@@ -111,23 +120,23 @@ class FileUses {
     const role = call && roleOf(call.tool);
     if (call && role === 'read')
       for (const path of call.reads ?? [])
-        Object.assign(this.use(path, turn.n), { shownAt: turn.n, tokens: result.tokens, read: { turn, call, result } });
+        this.use(path, turn.n).showings.push({ shownAt: turn.n, tokens: result.tokens, read: { turn, call, result } });
     for (const path of call?.kind === 'edit' ? (call.writes ?? []) : []) {
       const uses = this.use(path, turn.n);
       uses.edits++;
-      if (role === 'write') Object.assign(uses, { shownAt: turn.n, read: undefined });
-      if (role === 'write' || uses.tokens === 0) uses.tokens = Math.round(tokens / calls.length);
+      if (role === 'write' || uses.showings.length === 0)
+        uses.showings.push({ shownAt: role === 'write' ? turn.n : 0, tokens: Math.round(tokens / calls.length) });
     }
   }
 
   private noteAttached({ seen = [], turn, tokens }: NoteEvent): void {
     // A name in angle brackets stands for something else that the note announced.
     for (const { path } of seen.filter((file) => !file.path.startsWith('<')))
-      Object.assign(this.use(path, turn), { shownAt: turn, tokens, read: undefined });
+      this.use(path, turn).showings.push({ shownAt: turn, tokens });
   }
 
   private use(path: string, turn: number): Uses {
-    const uses = this.all.get(path) ?? { shownAt: 0, tokens: 0, turns: [], edits: 0 };
+    const uses = this.all.get(path) ?? { showings: [], turns: [], edits: 0 };
     this.all.set(path, uses);
     // Reading outside the workspace needs the user's word each time. Only our own agent has several folders.
     const isOutside = this.conversation.start.source === 'agent' ? isScratch(path) : isAbsolute(path);

@@ -13,11 +13,13 @@ export function carriedReader(conversation: Conversation, toolbox: () => Toolbox
   return async (input) => {
     const call = await toolbox().prepare({ type: 'tool_use', id: '', name: 'read', input: { ...input } }, conversation);
     if (judge(call, rules()).verdict !== 'allow') return undefined;
-    const { content, isError, seen } = await call.run(AbortSignal.timeout(TIMEOUT_MS), () => undefined);
+    const { content, whole, isError, seen } = await call.run(AbortSignal.timeout(TIMEOUT_MS), () => undefined);
     // A folder, or a file too large to edit, has no hash.
     const hash = seen?.[0]?.hash;
     if (isError || !hash || content.some(({ type }) => type !== 'text')) return undefined;
+    // What is sent may only point at an earlier read, which is about to be squashed.
+    const text = whole ?? textOf(content);
     // Another client checks its edits in its own way.
-    return { text: textOf(content), hash: conversation.start.source === 'agent' ? hash : undefined };
+    return { text, hash: conversation.start.source === 'agent' ? hash : undefined };
   };
 }
