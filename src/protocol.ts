@@ -37,6 +37,8 @@ export interface TurnRow {
   abandoned?: true;
   /** The user stopped the agent here. */
   stopped?: true;
+  /** With `stopped`: it was not the user, but the window's closing. */
+  interrupted?: true;
   /** The request that made this reply missed the cache. */
   miss?: Miss;
 }
@@ -86,6 +88,7 @@ export interface ProposalRow extends Range {
 export interface Header {
   title: string;
   source: 'agent' | 'transcript' | 'sample';
+  isSubagent?: true;
   /** Its name, as people know it. */
   model: string;
   effort?: Effort;
@@ -142,6 +145,8 @@ export interface Approval {
   /** The command would go on after its call. */
   background?: boolean;
   questions?: Asked[];
+  /** The task of the subagent that asks, if one does. */
+  subagent?: string;
   /** What the agent said in the reply that makes the call. */
   remark?: string;
   /** Why this asks, when that is not plain: outside the workspace, holds secrets, the spending limit. */
@@ -200,11 +205,11 @@ export interface Notice {
   actions: { label: string; command: Command }[];
 }
 
-/** A conversation that was at work when the user left it. */
+/** A conversation that was at work when the user left it, or a subagent of the one on screen. */
 export interface OffScreenRow {
   path: string;
   title: string;
-  state: 'working' | 'asking' | 'serving' | 'done' | 'failed';
+  state: 'subagent' | 'working' | 'asking' | 'questioning' | 'stopped' | 'serving' | 'done' | 'failed';
 }
 
 /** Everything but the turns, phases and episodes. A patch holds only the fields that changed; null clears one. */
@@ -326,6 +331,7 @@ export type Command =
   | 'resumeInClaudeCode'
   | 'continueHere'
   | 'leaveSubagent'
+  | 'goBack'
   | 'copySummaryPrompt'
   | 'replay';
 
@@ -346,7 +352,7 @@ export type ToHost =
   | { type: 'typedReason'; id: string; reason: string }
   | { type: 'stopJob'; id: number }
   | { type: 'showDiff'; id: string }
-  | { type: 'showConversation' | 'closeOffScreen'; path: string }
+  | { type: 'showConversation' | 'closeOffScreen' | 'stopOffScreen'; path: string }
   /** So that the palette acts on the selection. */
   | { type: 'selected'; range: Range | null }
   /** Over exactly one conclusion, this edits it. */

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { Composer } from './composer/composer';
 import { Dock } from './dock/dock';
+import { SubagentActions } from './dock/subagent-actions';
 import { TranscriptActions } from './dock/transcript-actions';
 import { Header } from './panels/header';
 import { Picture } from './panels/picture';
@@ -34,7 +35,7 @@ function Sidebar(): VNode {
         </>
       )}
       <Dock />
-      {isTranscript.value ? <TranscriptActions /> : <Composer />}
+      {isTranscript.value ? <TranscriptActions /> : state.header.value?.isSubagent ? <SubagentActions /> : <Composer />}
     </main>
   );
 }

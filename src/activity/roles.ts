@@ -28,6 +28,7 @@ const OUR_ROLES: Record<string, ToolRole> = {
   write: 'write',
   bash: 'shell',
   job: 'job',
+  subagent: 'subagent',
   todo: 'setTodos',
   ask: 'question',
   plan: 'proposePlan',

@@ -7,6 +7,7 @@ import { isAnswer, type ReplyTurn } from '../conversation/turn';
 import type { Engine } from '../engine';
 import { ApiFailure } from './api/api-failure';
 import { answerOpenCalls, type CallHooks, runCalls } from './run-calls';
+import { isClosing } from './stopping';
 import type { ModelClient } from './api/client';
 import type { ModelReply } from './api/incoming-reply';
 import { type Retry, withRetries } from './api/retries';
@@ -153,7 +154,7 @@ async function request(engine: Engine, hooks: LoopHooks): Promise<ModelReply | u
       return await withRetries(attempt, pause);
     } catch (error) {
       if (hooks.signal.aborted) {
-        keepPartial(engine, partial);
+        keepPartial(engine, partial, hooks.signal);
         return undefined;
       }
       const kind = error instanceof ApiFailure ? error.kind : undefined;
@@ -168,8 +169,9 @@ async function request(engine: Engine, hooks: LoopHooks): Promise<ModelReply | u
 }
 
 /** The user has read this text, so it stays. */
-function keepPartial(engine: Engine, text: string): void {
+function keepPartial(engine: Engine, text: string, signal: AbortSignal): void {
   if (!text.trim()) return;
   engine.append(engine.recorder.reply([textBlock(text)], engine.now()));
-  engine.append(engine.note('The user stopped that reply before its end.'));
+  const cause = isClosing(signal) ? 'The window closed, which stopped' : 'The user stopped';
+  engine.append(engine.note(`${cause} that reply before its end.`));
 }

@@ -10,13 +10,13 @@ import type { ToolOutput } from '../recording';
 import { ResultBudget } from './budget';
 import { compactScope, type SquashRules } from './compact-scope';
 import { recall } from './recall-tool';
+import { isClosing } from './stopping';
 import type { Facilities } from './tools/tool';
 import { listedTool } from './tools/tool-list';
 import type { Toolbox } from './tools/toolbox';
 import type { PreparedCall } from './tools/workspace';
 
 const SIDE_BY_SIDE = new Set(['read', 'grep', 'glob', 'recall']);
-const STOPPED = 'Not run: the user stopped the agent.';
 
 export interface CallHooks {
   toolbox: Toolbox;
@@ -41,7 +41,12 @@ export async function runCalls(engine: Engine, turn: ReplyTurn, hooks: CallHooks
       const run = await admit(engine, turn, block, hooks);
       // Answered in the order of the calls, so that the first ones get the room. A denial is never held back.
       const done = Promise.all([run(), Promise.allSettled(running.slice(-1))]).then(([output]) =>
-        answer(engine, turn, block.id, output.outcome === 'denied' ? output : budget.fit(output, !isAlone)),
+        answer(
+          engine,
+          turn,
+          block.id,
+          output.outcome === 'denied' ? output : budget.fit(output, !isAlone && !output.changes),
+        ),
       );
       // Marks it as handled for now; the awaits below still see a failure.
       done.catch(() => undefined);
@@ -52,7 +57,7 @@ export async function runCalls(engine: Engine, turn: ReplyTurn, hooks: CallHooks
   } finally {
     await Promise.allSettled(running);
   }
-  if (hooks.signal.aborted) return answerOpenCalls(engine, STOPPED);
+  if (hooks.signal.aborted) return answerOpenCalls(engine, notRun(hooks.signal));
 
   // The first call is the one that counts, and is answered last so that its squash sees a whole turn.
   for (const block of blocks.filter(({ name }) => name === COMPACT_SCOPE).toReversed()) {
@@ -85,7 +90,7 @@ async function admit(
   hooks: CallHooks,
 ): Promise<() => Promise<ToolOutput>> {
   const refused = (text: string, outcome: Outcome) => async () => said(text, outcome);
-  if (hooks.signal.aborted) return refused(STOPPED, 'denied');
+  if (hooks.signal.aborted) return refused(notRun(hooks.signal), 'denied');
   if (block.name === 'recall')
     return async () => {
       const { text, isError } = await recall(engine.conversation, block.input);
@@ -100,11 +105,15 @@ async function admit(
     return refused(messageOf(error), 'failed');
   }
   const denial = await hooks.permit(prepared);
-  if (hooks.signal.aborted) return refused(STOPPED, 'denied');
+  if (hooks.signal.aborted) return refused(notRun(hooks.signal), 'denied');
   if (denial) return refused(denial, 'denied');
   engine.append({ type: 'toolStarted', at: engine.now(), turn: turn.n, callId: block.id });
   return () =>
     prepared.run(hooks.signal, (text) => hooks.onOutput(text)).catch((error) => said(messageOf(error), 'failed'));
+}
+
+function notRun(signal: AbortSignal): string {
+  return `Not run: ${isClosing(signal) ? 'the window closed or reloaded first' : 'the user stopped the agent'}.`;
 }
 
 function answer(engine: Engine, turn: ReplyTurn, callId: string, output: ToolOutput): void {

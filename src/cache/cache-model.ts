@@ -216,6 +216,10 @@ export class CacheModel {
 
   private followRequest(request: RequestEvent): void {
     const { past, learned, catalog } = this;
+    const dollars = catalog.dollars(request.model, request.usage) ?? NaN;
+    this.totals.dollars += dollars;
+    // A subagent has a cache of its own.
+    if (request.purpose === 'subagent') return;
     past.apply(request);
     const entries = this.entriesFor(request.model);
     const isAgent = request.purpose === 'agent';
@@ -231,8 +235,6 @@ export class CacheModel {
     if (hourFailed) learned.hour = 'failed';
     else if (request.usage.cacheWrite1h > 0 && learned.hour === 'unused') learned.hour = 'used';
 
-    const dollars = catalog.dollars(request.model, request.usage) ?? NaN;
-    this.totals.dollars += dollars;
     this.lastRequestAt = Math.max(this.lastRequestAt, request.at);
     if (isAgent) {
       this.sent = {

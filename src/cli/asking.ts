@@ -24,7 +24,9 @@ export async function decide({ approval, alwaysAsks }: Question, yes = false): P
     };
   }
   const what = `${approval.tool}${approval.background ? ', in the background' : ''}: ${approval.subject}`;
-  const answer = await typed(`${[approval.reason, what].filter(Boolean).join('\n')}\nAllow? [y/N] `);
+  const answer = await typed(
+    `${[approval.subagent && `Asked by the subagent "${approval.subagent}"`, approval.reason, what].filter(Boolean).join('\n')}\nAllow? [y/N] `,
+  );
   return /^y(es)?$/i.test(answer) ? { allow: true } : { allow: false };
 }
 

@@ -34,6 +34,8 @@ export async function run(text: string, options: Options): Promise<void> {
   if (!text.trim()) throw new Error('PROMPT is empty. Say what the agent should do.');
   const services = { ...servicesFor(options), servers: await namedServers(options['mcp-config']) };
   const open = new OpenConversation(await logFor(options.log, services), services);
+  if (open.isSubagent)
+    throw new Error(`${options.log} is a subagent's log, which cannot be continued. Name its parent's.`);
   if (!open.isLive)
     throw new Error(`${options.log} is the simulated sample, which cannot be continued. Name another log.`);
   const { model } = open.conversation;
@@ -104,16 +106,17 @@ async function logFor(path: string | undefined, services: Services): Promise<Log
 }
 
 /** Text as it streams, then a line for each turn once it is whole and stored. */
-function printProgress(open: OpenConversation): void {
+function printProgress(open: OpenConversation, lead = ''): void {
   const { conversation } = open;
   let isMidLine = false;
   let retriedUntil = 0;
   const line = (text: string): void => {
-    console.log(`${isMidLine ? '\n' : ''}${printable(text)}`);
+    console.log(`${isMidLine ? '\n' : ''}${printable(lead + text)}`);
     isMidLine = false;
   };
   open.signals.on('stream', (channel, text) => {
-    if (channel !== 'reply') return;
+    // Subagents run side by side, so theirs would be mixed up.
+    if (channel !== 'reply' || open.isSubagent) return;
     process.stdout.write(printable(text));
     isMidLine = true;
   });
@@ -137,6 +140,10 @@ function printProgress(open: OpenConversation): void {
   const cursor = conversation.cursor(handlers, conversation.events.length);
   const warn = (text: string): void => console.error(printable(`squashline: ${text}`));
   open.signals.on('told', warn).on('failed', (error) => warn(messageOf(error)));
+  open.signals.on('subagent', (started) => {
+    line(`Subagent: ${started.conversation.title}`);
+    printProgress(started, `  ${started.conversation.title}: `);
+  });
   open.signals.on('changed', () => {
     cursor.catchUp();
     const { activity } = open;

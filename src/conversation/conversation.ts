@@ -183,7 +183,7 @@ export class Conversation {
         this.measure(event);
         break;
       case 'stop':
-        this.existing(event.turn).stopped = true;
+        this.existing(event.turn).stopped = event.closed ? 'closing' : 'user';
         break;
       case 'rewrite':
       case 'undo':

@@ -37,6 +37,8 @@ const start = z.object({
   at,
   version: count,
   source: z.enum(['agent', 'transcript', 'sample']),
+  /** Another conversation's agent started it, and wrote its first prompt. */
+  subagent: z.literal(true).optional(),
   cwd: text,
   model: text,
   effort: Effort.optional(),
@@ -126,7 +128,8 @@ const request = z.object({
   type: z.literal('request'),
   /** When the request started, which is when a cache entry's life starts. */
   at,
-  purpose: z.enum(['agent', 'summary', 'keepWarm']),
+  /** `subagent` is the bill of a request in a subagent's log. It has no key and no markers here. */
+  purpose: z.enum(['agent', 'summary', 'keepWarm', 'subagent']),
   model: text,
   effort: Effort.optional(),
   /** The key of the last segment sent. */
@@ -168,8 +171,8 @@ export const LogEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('toolStarted'), at, turn: count, callId: text }),
   toolResult,
   note,
-  // The user stopped the agent during this turn, or just after it.
-  z.object({ type: z.literal('stop'), at, turn: count }),
+  // The user stopped the agent during this turn, or just after it. With `closed`, the window's closing did.
+  z.object({ type: z.literal('stop'), at, turn: count, closed: z.literal(true).optional() }),
   request,
   rewrite,
   z.object({ type: z.literal('undo'), at }),

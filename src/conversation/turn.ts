@@ -9,8 +9,8 @@ interface TurnState {
   measured: boolean;
   /** Left behind by a rewind in a transcript. */
   abandoned: boolean;
-  /** The user stopped the agent here. */
-  stopped?: boolean;
+  /** What stopped the agent here. */
+  stopped?: 'user' | 'closing';
 }
 
 export interface PromptTurn extends TurnState {

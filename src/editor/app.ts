@@ -3,6 +3,7 @@
 import * as vscode from 'vscode';
 import { offerRetry } from '../host/send';
 import { Host } from '../host/host';
+import { AttentionSigns } from './attention-signs';
 import { COMMANDS } from './commands/all';
 import type { CommandContext } from './commands/command-context';
 import { workspaceTranscripts } from './commands/transcripts';
@@ -16,6 +17,7 @@ const ACTIVE = 'active';
 
 export class App {
   private readonly context: CommandContext;
+  private readonly signs: AttentionSigns;
   /** The sidebar waits for this, so that the welcome page does not flash before the last conversation. */
   private readonly restored: Promise<void>;
 
@@ -26,6 +28,7 @@ export class App {
     const view = new TimelineView(extension.extensionUri, host, services, diffs);
     const tab = new RebaseTab(extension.extensionUri, host);
     this.context = { host, services, view, tab };
+    this.signs = new AttentionSigns(host, view);
 
     const refresh = async (): Promise<void> => host.update({ hasKey: await services.hasKey() });
     const watcher = vscode.workspace.createFileSystemWatcher('**/*');
@@ -57,6 +60,7 @@ export class App {
 
   attach(view: vscode.WebviewView): void {
     this.context.view.attach(view, this.restored);
+    this.signs.attach(view);
   }
 
   /** A failure is shown in the sidebar, where the work is. */

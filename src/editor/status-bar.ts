@@ -25,6 +25,8 @@ export class StatusBar implements vscode.Disposable {
     this.setKeys({
       source: conversation?.start.source,
       running: open?.isRunning,
+      runningOffScreen: [...this.host.offScreen].some(({ isBusy }) => isBusy),
+      wayBack: this.host.wayBack,
       canUndo: conversation?.history.undo !== undefined,
       canRedo: conversation?.history.redo !== undefined,
     });
@@ -34,11 +36,11 @@ export class StatusBar implements vscode.Disposable {
     else this.item.hide();
   }
 
-  private describe({ conversation, cache, activity: { state } }: OpenConversation): void {
+  private describe({ conversation, cache, question, activity: { state } }: OpenConversation): void {
     const icon = { idle: 'fold', asking: 'bell-dot', working: 'loading~spin', retrying: 'loading~spin' }[state];
     const tokens = `${conversation.isMeasured ? '' : '~'}${formatTokens(conversation.contextTokens)}`;
     const cost = formatDollars(cache.spent().dollars);
-    const text = `$(${icon}) ${state === 'asking' ? 'Approval needed' : `${tokens} · ${cost}`}`;
+    const text = `$(${icon}) ${question ? `${question.approval.questions ? 'Answer' : 'Approval'} needed` : `${tokens} · ${cost}`}`;
     if (text !== this.item.text) {
       const label = `Squashline: ${tokens} tokens in context, cost ${cost} at API prices`;
       Object.assign(this.item, { text, tooltip: label, accessibilityInformation: { label } });

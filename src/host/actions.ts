@@ -9,6 +9,7 @@ import type { Question } from '../open/running/approvals';
 import { newStart, recordPrompt } from '../open/running/prompts';
 import { requireWorkspace } from '../open/services';
 import type { Decision } from '../protocol';
+import { copySubagentLogs } from '../storage/subagent-logs';
 import { isTranscript, type Transcript } from '../transcripts/transcript';
 import { forkEvents } from './fork';
 import type { Host } from './host';
@@ -60,7 +61,8 @@ export async function fork(host: Host, turn: number): Promise<void> {
   const open = host.current;
   if (!open.isLive)
     throw new Error('Only a conversation with the agent can be forked. For a transcript, use Continue Here first.');
-  await host.start(forkEvents(open.conversation, turn, open.now()));
+  const { path } = await host.start(forkEvents(open.conversation, turn, open.now()));
+  await copySubagentLogs(open.path, path, turn);
 }
 
 export function currentTranscript(host: Host): Transcript {

@@ -14,6 +14,7 @@ import { ChangedElsewhereError } from '../storage/errors';
 import { Library } from '../storage/library';
 import { createLog } from '../storage/log-file';
 import { runInSlices } from '../storage/pace';
+import { parentPath } from '../storage/subagent-logs';
 import { explainCountdownDrop } from './countdown-drop';
 import { followShown } from './following';
 import { noticeOfError, Notices } from './notices';
@@ -29,7 +30,7 @@ interface Events {
 
 type Status = Pick<ViewState, 'hasKey' | 'transcriptsFound' | 'replay'>;
 
-const BACK = { label: 'Back', command: 'leaveSubagent' } as const;
+type WayBack = 'leaveSubagent' | 'goBack';
 
 export class Host extends EventEmitter<Events> {
   readonly library: Library;
@@ -39,7 +40,7 @@ export class Host extends EventEmitter<Events> {
   /** Those that were at work when the user left them. They go on, and stay here until they have been looked at again. */
   readonly offScreen = new Set<OpenConversation>();
   /** Where Back leads: the transcript whose subagent is on screen, or what a new conversation took the place of. */
-  private cameFrom: Log | undefined;
+  private cameFrom: { log: Log; by: WayBack } | undefined;
   status: Status = { hasKey: false, transcriptsFound: 0, replay: null };
   /** Settles once every switch that was asked for has happened. */
   switching: Promise<unknown> = Promise.resolve();
@@ -63,6 +64,11 @@ export class Host extends EventEmitter<Events> {
 
   get all(): OpenConversation[] {
     return [...(this.shown ? [this.shown] : []), ...this.offScreen];
+  }
+
+  /** The command that leads back from the conversation on screen, if one does. */
+  get wayBack(): WayBack | undefined {
+    return this.shown?.isSubagent ? 'leaveSubagent' : this.cameFrom?.by;
   }
 
   noticeOf(open: OpenConversation | undefined): Notice | null {
@@ -104,10 +110,15 @@ export class Host extends EventEmitter<Events> {
     if (shown === this.shown) this.handBack(shown?.queue.takeBackPrompts() ?? []);
   }
 
+  /** A conversation that the user has left, or a subagent. */
+  async stopOffScreen(path: string): Promise<void> {
+    await this.outOfSight.find((each) => each.path === path)?.stop();
+  }
+
   /** One of our logs or a transcript. If it cannot be opened, the screen stays as it is. */
   openFile(path: string): Promise<void> {
     return this.show(async () => {
-      const open = this.all.find((each) => each.path === resolve(path) && (each.isLive || each !== this.shown));
+      const open = this.openAt(resolve(path));
       return open?.log ?? openAnyLog(path, join(this.storage, 'transcripts'));
     });
   }
@@ -140,25 +151,38 @@ export class Host extends EventEmitter<Events> {
   }
 
   offerBack(to: Log, text: string, ...actions: Notice['actions']): void {
-    this.cameFrom = to;
-    this.tell(text, ...actions, BACK);
+    this.cameFrom = { log: to, by: 'goBack' };
+    this.tell(text, ...actions, { label: 'Back', command: 'goBack' });
   }
 
   async enterSubagent(subagent: () => Promise<Log>): Promise<void> {
     const { log } = this.current;
-    await this.show(subagent);
-    this.offerBack(log, "This is a subagent's own conversation.");
+    await this.show(async () => {
+      const stored = await subagent();
+      return (
+        this.outOfSight.find(({ path }) => path === stored.path && stored.conversation.start.subagent)?.log ?? stored
+      );
+    });
+    // One of our own shows its way back by itself.
+    if (this.current.isSubagent) return;
+    this.cameFrom = { log, by: 'leaveSubagent' };
+    this.tell("This is a subagent's own conversation.", { label: 'Back', command: 'leaveSubagent' });
   }
 
-  async leaveSubagent(): Promise<void> {
-    const { cameFrom } = this;
-    if (!cameFrom) throw new Error('No subagent is open.');
-    await this.show(async () => cameFrom);
+  async goBack(): Promise<void> {
+    const { cameFrom, shown } = this;
+    const parent = shown?.isSubagent && parentPath(shown.path);
+    if (parent) return this.openFile(parent);
+    if (!cameFrom) throw new Error('There is no conversation to go back to. Use Open Conversation.');
+    await this.show(async () => cameFrom.log);
+    this.cameFrom = undefined;
   }
 
   async remove(path: string): Promise<void> {
     // One that another window is working on is refused below, and stays on screen.
-    if (this.shown?.path === path && !this.shown.log.isHeldElsewhere) await this.showNone();
+    const { shown } = this;
+    if (shown && (shown.path === path ? !shown.log.isHeldElsewhere : parentPath(shown.path) === path))
+      await this.showNone();
     await this.closeOffScreen(path);
     await this.library.remove(path);
     await rm(this.summariesOf(path), { force: true });
@@ -215,6 +239,18 @@ export class Host extends EventEmitter<Events> {
     return switched;
   }
 
+  /** All that is open and not on screen, subagents at work included. */
+  private get outOfSight(): OpenConversation[] {
+    return this.all.flatMap((open) => [open, ...open.subagents.running]).filter((open) => open !== this.shown);
+  }
+
+  /** Undefined for a transcript on screen too, which is read again when it is opened again. */
+  private openAt(path: string): OpenConversation | undefined {
+    const { shown } = this;
+    const isOurs = shown?.conversation.start.source === 'agent';
+    return [...(isOurs ? [shown] : []), ...this.outOfSight].find((each) => each.path === path);
+  }
+
   /** Another window has written to the conversation on screen. What was not stored goes back to the composer. */
   private async catchUp(open: OpenConversation): Promise<void> {
     this.handBack(open.queue.takeBackPrompts());
@@ -232,14 +268,12 @@ export class Host extends EventEmitter<Events> {
     // Closed first, so that a reload finds the summary that was being edited.
     if (isReload) await left.close();
     const open =
-      log && ([...this.offScreen].find((each) => each.conversation === log.conversation) ?? (await this.open(log)));
-    if (left && !isReload) {
-      left.isOffScreen = true;
-      if (left.isBusy || left.jobs.running.length > 0) this.offScreen.add(left);
-      else await left.close();
-    }
-    if (open && this.offScreen.delete(open)) {
-      open.isOffScreen = false;
+      log && (this.outOfSight.find((each) => each.conversation === log.conversation) ?? (await this.open(log)));
+    const isBack = open?.isOffScreen;
+    if (isBack) open.isOffScreen = false;
+    if (left && !isReload) await this.leave(left);
+    if (isBack) {
+      this.offScreen.delete(open);
       open.changed();
     }
     this.shown = open;
@@ -253,6 +287,14 @@ export class Host extends EventEmitter<Events> {
     if (open && !open.isRunning) this.handBack(open.queue.takeBackPrompts());
   }
 
+  private async leave(left: OpenConversation): Promise<void> {
+    left.isOffScreen = true;
+    // A subagent at work stays with its parent.
+    if (left.isSubagent && left.isRunning) return;
+    if (left.isBusy || left.jobs.running.length > 0) this.offScreen.add(left);
+    else await left.close();
+  }
+
   private async open(log: Log): Promise<OpenConversation> {
     const open = this.create(log);
     await open.catchUp();
@@ -261,9 +303,13 @@ export class Host extends EventEmitter<Events> {
   }
 
   private create(log: Log): OpenConversation {
-    const open = new OpenConversation(log, this.services, this.summariesOf(log.path));
+    return this.listenTo(new OpenConversation(log, this.services, this.summariesOf(log.path)));
+  }
+
+  private listenTo(open: OpenConversation): OpenConversation {
     open.signals
       .on('changed', () => this.emit('changed'))
+      .on('subagent', (started) => this.listenTo(started))
       .on('told', (text) => this.notify({ level: 'info', text, actions: [] }, open))
       .on('failed', (error) => this.fail(error, open))
       .on('stream', (channel, text) => open === this.shown && this.emit('stream', channel, text))

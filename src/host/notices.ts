@@ -31,7 +31,7 @@ export class Notices {
     if (!notice) return null;
     const offers = (wanted: Command): boolean => notice.actions.some(({ command }) => command === wanted);
     if (offers('retry') && about) return !about.isRunning && awaitsReply(about.conversation) ? notice : null;
-    return rewrites === about?.conversation.rewrites || offers('leaveSubagent') ? notice : null;
+    return rewrites === about?.conversation.rewrites || offers('leaveSubagent') || offers('goBack') ? notice : null;
   }
 }
 

@@ -1,6 +1,7 @@
 // One conversation that is open, on screen or off: its engine, with the agent, the preview and the pauses at work on it.
 
 import { EventEmitter } from 'node:events';
+import { Closing } from '../agent/stopping';
 import { JobList } from '../agent/tools/jobs/job-list';
 import { RereadTally } from '../compaction/loss/rereads';
 import { expectConclusion } from '../compaction/expected-size';
@@ -20,6 +21,7 @@ import { FileProblems } from './running/file-problems';
 import type { Prompt } from './running/prompts';
 import { Queue } from './running/queue';
 import { Runner } from './running/runner';
+import { Subagents } from './running/subagents';
 import type { Services, Settings } from './services';
 import { Staleness } from './staleness';
 import { PauseTimer } from './unasked/pause-timer';
@@ -34,6 +36,7 @@ interface Signals {
   /** Work that nobody awaits has failed. */
   failed: [error: unknown];
   told: [text: string];
+  subagent: [started: OpenConversation];
 }
 
 export class OpenConversation extends Engine {
@@ -45,25 +48,32 @@ export class OpenConversation extends Engine {
   readonly queue = new Queue(this);
   readonly fileProblems = new FileProblems(this);
   readonly jobs = new JobList(this.conversation, () => this.isClosed || this.changed());
+  readonly subagents: Subagents = new Subagents(
+    this,
+    (log) => new OpenConversation(log, this.services, undefined, this),
+  );
   selection: Range | undefined;
   /** The user has gone on to another conversation. */
   isOffScreen = false;
   private isClosed = false;
-  readonly approvals = new Approvals(this);
-  private readonly runner = new Runner(this, this.approvals);
+  readonly approvals: Approvals;
+  private readonly runner: Runner;
   private readonly pauses = new PauseTimer(this);
 
-  /** Without `summariesPath`, a summary that is being edited lasts until this closes. */
+  /** Without `summariesPath`, a summary that is being edited lasts until this closes. A subagent that is to run has a `parent`. */
   constructor(
     log: Log,
     readonly services: Services,
     summariesPath?: string,
+    parent?: OpenConversation,
   ) {
     super(log, {
       catalog: services.catalog,
       now: () => services.clock.now(),
       fileReader: fileReaderOf(log.conversation, services),
     });
+    this.approvals = new Approvals(this, parent?.approvals);
+    this.runner = new Runner(this, this.approvals);
     const summaries = new SummaryStore(summariesPath);
     this.previewer = new Previewer(this, summaries);
     this.rebaser = new Rebaser(this, summaries);
@@ -77,9 +87,13 @@ export class OpenConversation extends Engine {
     return this.services.settings();
   }
 
-  /** A transcript or the sample is only looked at and squashed. */
+  /** The user can carry it on. A transcript, the sample or a subagent's is only looked at and squashed. */
   get isLive(): boolean {
-    return this.conversation.start.source === 'agent';
+    return this.conversation.start.source === 'agent' && !this.isSubagent;
+  }
+
+  get isSubagent(): boolean {
+    return this.conversation.start.subagent === true;
   }
 
   get isRunning(): boolean {
@@ -170,10 +184,10 @@ export class OpenConversation extends Engine {
   }
 
   /** Resolves once the agent and the summarizer have come to rest. */
-  stop(): Promise<void> {
+  stop(reason?: unknown): Promise<void> {
     this.previewer.stopWriting();
     this.rebaser.summaries.stopWriting();
-    return this.runner.stop();
+    return this.runner.stop(reason);
   }
 
   /** Makes a change now, or once the agent's turn has ended. While it waits, the user sees its label and can cancel it. */
@@ -184,7 +198,7 @@ export class OpenConversation extends Engine {
 
   async close(): Promise<void> {
     this.pauses.close();
-    await this.stop();
+    await this.stop(new Closing());
     await this.jobs.close();
     // They wait in the log for a Retry. If the log cannot be written, closing must still go on.
     await this.queue.storePrompts().catch(() => undefined);

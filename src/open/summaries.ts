@@ -29,7 +29,7 @@ export async function writeSummary(
   const { conversation } = open;
   const instructionFor = (sent: Conversation): string =>
     summaryInstruction(sent, subject, { action: subject.action, steer: options.steer });
-  if (open.isLive) {
+  if (open.conversation.start.source === 'agent') {
     const context = summarizerContext(open.cache, subject, open.now());
     const request = {
       context,
@@ -59,7 +59,7 @@ export function totalDollars(parts: readonly (number | undefined)[]): number | u
 }
 
 export function summaryPrice(open: OpenConversation, subject: SummarySubject): number | undefined {
-  return open.isLive
+  return open.conversation.start.source === 'agent'
     ? summarizerDollars(open.cache, subject, open.now())
     : uncachedSummarizerDollars(open.cache, subject, { model: open.settings.model, baseTokens: BASE_TOKENS });
 }

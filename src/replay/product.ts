@@ -161,7 +161,7 @@ export class Product implements Player {
   }
 
   private send(
-    purpose: RequestEvent['purpose'],
+    purpose: Exclude<RequestEvent['purpose'], 'subagent'>,
     context: Context,
     markers: Marker[],
     more = { input: 0, output: 0 },

@@ -74,7 +74,8 @@ export async function replay(
 
 function billAsRecorded(requests: RequestEvent[], { compactions, work }: Script, bill: Bill): void {
   for (const { purpose, usage } of requests) {
-    bill.charge(purpose, purpose === 'agent' ? { ...usage, output: 0 } : usage);
+    // No policy changes what a subagent does, so none is billed for it.
+    if (purpose !== 'subagent') bill.charge(purpose, purpose === 'agent' ? { ...usage, output: 0 } : usage);
     if (purpose === 'agent') bill.countRequest(promptSize(usage));
   }
   for (const turn of compactions) bill.countSquash(work.blockerAt(turn) !== undefined);

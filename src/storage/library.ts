@@ -8,6 +8,7 @@ import { Lease, leasePath } from './lease';
 import { statFile } from './lines';
 import { isLog, readLog } from './log-file';
 import { tornPath } from './record-file';
+import { subagentFolder } from './subagent-logs';
 
 export interface LibraryEntry {
   path: string;
@@ -75,7 +76,8 @@ export class Library {
     }
     new Lease(path).requireFree();
     try {
-      for (const file of [path, tornPath(path), leasePath(path)]) await rm(file, { force: true });
+      for (const file of [subagentFolder(path), path, tornPath(path), leasePath(path)])
+        await rm(file, { force: true, recursive: file === subagentFolder(path) });
     } catch (error) {
       throw explain(error, 'delete', path);
     }

@@ -1,5 +1,6 @@
 // A conversation's log on disk. docs/log-format.md describes the file.
 
+import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { Conversation } from '../conversation/conversation';
 import { FORMAT_VERSION, type LogEvent } from '../conversation/events';
@@ -11,6 +12,7 @@ import { Lease } from './lease';
 import { migrated } from './migration';
 import { statFile } from './lines';
 import { RecordFile } from './record-file';
+import { subagentPath } from './subagent-logs';
 import { bodyProblem, headProblem } from './validation';
 import type { Log, LogListener } from '../conversation/log';
 
@@ -46,6 +48,11 @@ class LogFile implements Log {
     this.lease.requireFree();
     this.file.requireUnchanged();
     return this.lease.hold();
+  }
+
+  subagentOf(turn: number, callId: string): (() => Promise<Log>) | undefined {
+    const path = subagentPath(this.path, this.conversation, turn, callId);
+    return existsSync(path) ? () => openLog(path) : undefined;
   }
 
   /** Another window's work is read once that window has come to rest. */

@@ -22,7 +22,7 @@ test.each(['/clear Something else.', 'Something else.', '/handoff'])(
     if (text === '/handoff') await h.post({ type: 'apply', when: 'now' });
     expect(h.state.header!.source).toBe('agent');
     expect(h.state.notice!.actions.at(-1)!.label).toBe('Back');
-    await h.host.leaveSubagent();
+    await h.host.goBack();
     if (text.startsWith('/clear')) undoOrRedo(h.host.current, 'undo');
     expect(h.conversation.conclusions).toMatchObject([{ from: 2, to: 12 }]);
 

@@ -66,7 +66,7 @@ test('a subagent opens from its call, and Back returns to the transcript', async
   await h.host.openFile(path);
   await h.post({ type: 'openSubagent', turn: 2, call: 0 });
   expect(h.state).toMatchObject({ header: { title: 'Look.' }, notice: { actions: [{ command: 'leaveSubagent' }] } });
-  await h.host.leaveSubagent();
+  await h.host.goBack();
   expect(h.state.header!.title).toBe('Delegate.');
 });
 

@@ -14,21 +14,21 @@ const APPROVAL_MODES: Record<ApprovalMode, string> = { ask: 'Ask', acceptEdits: 
 export function Composer(): VNode {
   const store = useStore();
   const field = useFocusTarget<HTMLTextAreaElement>('composer');
-  const images = store.images.value;
+  const images = store.drafts.images.value;
   const [problem, setProblem] = useState<string>();
   const [lacksKey, setLacksKey] = useState(false);
   const [word, setWord] = useState<string>();
   const [chosen, setChosen] = useState(0);
   const completions = useCompletions(word);
   const active = Math.min(chosen, completions.length - 1);
-  const draft = store.draft.value;
+  const draft = store.drafts.text.value;
   const running = store.isRunning.value;
   const hasKey = store.state.hasKey.value;
   const isSample = store.state.header.value?.source === 'sample';
   const isBlank = !draft.trim() && images.length === 0;
 
   const edited = ({ value, selectionStart }: HTMLTextAreaElement): void => {
-    store.setDraft(value);
+    store.drafts.setText(value);
     setWord(wordToComplete(value.slice(0, selectionStart)));
     setChosen(0);
     setProblem(undefined);
@@ -43,11 +43,11 @@ export function Composer(): VNode {
     const text = draft.trim();
     if (isBlank) return;
     if (!hasKey && !isCommand(text)) return setLacksKey(true);
-    store.setDraft('');
+    store.drafts.setText('');
     setWord(undefined);
     if (/^\/mcp(\s|$)/.test(text)) return store.run('mcpServers');
     store.post({ type: 'send', text, images });
-    store.setImages([]);
+    store.drafts.setImages([]);
     store.timeline.viewport.follow();
   };
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -74,7 +74,7 @@ export function Composer(): VNode {
     } catch (error) {
       setProblem(messageOf(error));
     }
-    store.setImages(next);
+    store.drafts.setImages(next);
   };
 
   return (
@@ -104,7 +104,7 @@ export function Composer(): VNode {
                 <Action
                   icon="close"
                   label={`Remove Image ${index + 1}`}
-                  onClick={() => store.setImages(images.toSpliced(index, 1))}
+                  onClick={() => store.drafts.setImages(images.toSpliced(index, 1))}
                 />
               </span>
             ))}

@@ -54,6 +54,11 @@ function CallCard({ approval }: { approval: Approval }): VNode {
           </span>
         )}
       </div>
+      {approval.subagent && (
+        <div class="muted small ellipsis" title={approval.subagent}>
+          Asked by the subagent “{approval.subagent}”
+        </div>
+      )}
       {remark && (
         <div class="remark" role="group" aria-label="What Claude said" tabIndex={0}>
           <Markdown text={remark} />

@@ -3,15 +3,18 @@ import type { OffScreenRow } from '../../src/protocol';
 import { Action } from '../controls/parts';
 import { useStore } from '../state/hooks';
 
-const STATES: Record<OffScreenRow['state'], { icon: string; label: string }> = {
-  working: { icon: 'loading', label: 'Working' },
-  asking: { icon: 'bell-dot', label: 'Needs approval' },
+const STATES: Record<OffScreenRow['state'], { icon: string; label: string; offers?: 'stop' | 'dismiss' }> = {
+  subagent: { icon: 'hubot', label: 'Subagent', offers: 'stop' },
+  working: { icon: 'loading', label: 'Working', offers: 'stop' },
+  asking: { icon: 'bell-dot', label: 'Needs approval', offers: 'stop' },
+  questioning: { icon: 'bell-dot', label: 'Has a question', offers: 'stop' },
+  stopped: { icon: 'debug-stop', label: 'Stopped', offers: 'dismiss' },
   serving: { icon: 'terminal', label: 'Running a job' },
-  done: { icon: 'check', label: 'Finished' },
-  failed: { icon: 'error', label: 'Failed' },
+  done: { icon: 'check', label: 'Finished', offers: 'dismiss' },
+  failed: { icon: 'error', label: 'Failed', offers: 'dismiss' },
 };
 
-/** The conversations that went on after the user left them. */
+/** The conversations that went on after the user left them, and the subagents of this one. */
 export function OffScreen(): VNode {
   const store = useStore();
   return (
@@ -26,7 +29,14 @@ export function OffScreen(): VNode {
             {STATES[state].label}: {title}
           </Action>
           <span class="spacer" />
-          {(state === 'done' || state === 'failed') && (
+          {STATES[state].offers === 'stop' && (
+            <Action
+              icon="debug-stop"
+              label={`Stop ${title}`}
+              onClick={() => store.post({ type: 'stopOffScreen', path })}
+            />
+          )}
+          {STATES[state].offers === 'dismiss' && (
             <Action
               icon="close"
               label={`Dismiss ${title}`}

@@ -39,6 +39,14 @@ export function Header(): VNode {
             Simulated
           </span>
         )}
+        {header.isSubagent && (
+          <span
+            class="tag"
+            title="The agent started this for research, and gets only its last answer. Its cost counts in that conversation's."
+          >
+            Subagent
+          </span>
+        )}
         {source === 'transcript' && (
           <span class="tag" title="Recorded by Claude Code. Squashing it here never changes its file.">
             Transcript

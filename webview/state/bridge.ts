@@ -1,6 +1,7 @@
 import type { ImageBlock } from '../../src/conversation/blocks';
 import type { Range } from '../../src/conversation/parts';
 import type { Queries, Query, ToHost, ToWebview } from '../../src/protocol';
+import type { SetAside } from '../composer/drafts';
 import type { Position } from './viewport';
 import type { SavedFolds } from './episode-folds';
 
@@ -8,6 +9,9 @@ import type { SavedFolds } from './episode-folds';
 export interface Saved {
   draft?: string;
   images?: ImageBlock[];
+  /** The conversation that those two were typed in, and what waits in the others. */
+  draftOwner?: string;
+  draftsAside?: Record<string, SetAside>;
   /** The conversation that the position and selection belong to. */
   conversation?: string | null;
   position?: Position;

@@ -1,5 +1,4 @@
 import { batch, computed, signal, type Signal } from '@preact/signals';
-import type { ImageBlock } from '../../src/conversation/blocks';
 import type {
   Activity,
   Command,
@@ -10,7 +9,7 @@ import type {
   TurnRow,
   ViewState,
 } from '../../src/protocol';
-import { LARGEST_SAVED, sizeOf } from '../composer/images';
+import { Drafts } from '../composer/drafts';
 import { Bridge, type EditorApi } from './bridge';
 import { turnItem } from './outline';
 import { sameRange } from './ranges';
@@ -54,8 +53,7 @@ export class Store {
   readonly connected = signal(false);
   readonly conversation = signal<string | null>(null);
   readonly panel = signal<Panel | undefined>(undefined);
-  readonly draft = signal('');
-  readonly images = signal<ImageBlock[]>([]);
+  readonly drafts: Drafts;
   /** The preview's summary as typed, which runs ahead of the host's echo. */
   readonly summary = signal('');
   /** The control that takes the focus as soon as it is drawn. */
@@ -76,8 +74,7 @@ export class Store {
   constructor(api: EditorApi) {
     this.bridge = new Bridge(api);
     this.current = signal(new TimelineState(0, this.state, this.bridge));
-    this.draft.value = this.bridge.saved.draft ?? '';
-    this.images.value = this.bridge.saved.images ?? [];
+    this.drafts = new Drafts(this.bridge);
     setInterval(() => (this.now.value = Date.now()), 1_000);
     this.cacheIsWarm.subscribe(() => this.timeline.selection.refresh());
   }
@@ -92,16 +89,6 @@ export class Store {
 
   run(command: Command): void {
     this.post({ type: 'command', command });
-  }
-
-  setDraft(draft: string): void {
-    this.draft.value = draft;
-    this.bridge.save({ draft });
-  }
-
-  setImages(images: ImageBlock[]): void {
-    this.images.value = images;
-    this.bridge.save({ images: sizeOf(images) <= LARGEST_SAVED ? images : [] });
   }
 
   showPanel(panel: Panel | undefined): void {
@@ -153,12 +140,14 @@ export class Store {
       case 'show':
         return this.showPanel(message.panel);
       case 'insert':
-        this.setDraft(this.draft.value + (/\S$/.test(this.draft.value) && message.text ? ' ' : '') + message.text);
+        this.drafts.setText(
+          this.drafts.text.value + (/\S$/.test(this.drafts.text.value) && message.text ? ' ' : '') + message.text,
+        );
         this.wantsFocus.value = 'composer';
         return;
       case 'handBack':
-        this.setDraft([message.text, this.draft.value].filter(Boolean).join('\n\n'));
-        this.setImages([...message.images, ...this.images.value]);
+        this.drafts.setText([message.text, this.drafts.text.value].filter(Boolean).join('\n\n'));
+        this.drafts.setImages([...message.images, ...this.drafts.images.value]);
         this.wantsFocus.value = 'composer';
     }
   }
@@ -169,6 +158,7 @@ export class Store {
     const timeline = new TimelineState(turnCount, this.state, this.bridge, isSame ? saved.folds : undefined);
     this.current.value = timeline;
     this.conversation.value = conversation;
+    this.drafts.enter(conversation, state.header, turnCount);
     this.connected.value = true;
     this.panel.value = undefined;
     this.state.preview.value = null;

@@ -104,7 +104,7 @@ export function TurnRow({ n }: { n: number }): VNode {
       </Row>
       {row.stopped && (
         <Aside class="stopped" rail={rail} icon="debug-stop">
-          Stopped by you
+          {row.interrupted ? 'Interrupted when the window closed' : 'Stopped by you'}
         </Aside>
       )}
     </>

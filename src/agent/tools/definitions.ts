@@ -76,9 +76,12 @@ export const WORKSPACE_TOOLS: ToolDefinition[] = Object.entries(SCHEMAS).map(([n
   definitionOf(name, schema),
 );
 
+const foreground = SCHEMAS.bash.omit({ background: true });
+export const FOREGROUND_BASH = definitionOf('bash', foreground.describe(SCHEMAS.bash.description!));
+
 /** A conversation that has no job tool is not told of `background`, not even by an error. */
 export function parseForeground(input: Record<string, unknown>): ToolInput<'bash'> {
-  return checkInput('bash', SCHEMAS.bash.omit({ background: true }), input);
+  return checkInput('bash', foreground, input);
 }
 
 export function parseInput<Name extends ToolName>(name: Name, input: Record<string, unknown>): ToolInput<Name> {

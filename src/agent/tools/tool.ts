@@ -7,6 +7,7 @@ import type { Approval, Decision } from '../../protocol';
 import type { JobList } from './jobs/job-list';
 import type { ServerPool } from '../mcp/server-pool';
 import type { Project } from '../project/project';
+import type { Delegate } from '../subagents/subagent-tool';
 import type { PreparedCall, Workspace } from './workspace';
 
 type Input = Record<string, unknown>;
@@ -17,6 +18,8 @@ export interface Facilities {
   project?: () => Project;
   servers?: ServerPool;
   jobs?: JobList;
+  /** Runs a subagent, and gives its report. */
+  delegate?: Delegate;
   /** Puts questions or a plan to the user. A stop gives a refusal. */
   consult?: (approval: Omit<Approval, 'id'>, signal: AbortSignal) => Promise<Decision>;
 }
@@ -24,6 +27,7 @@ export interface Facilities {
 export interface ToolContext extends Facilities {
   workspace: Workspace;
   conversation: Conversation;
+  callId: string;
 }
 
 export interface Tool {

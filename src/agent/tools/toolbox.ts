@@ -6,6 +6,7 @@ import { textBlock, textOf, type ToolUseBlock } from '../../conversation/blocks'
 import type { Conversation } from '../../conversation/conversation';
 import { messageOf } from '../../conversation/format';
 import type { ToolOutput } from '../../recording';
+import { stoppedBy } from '../stopping';
 import { prepareBash } from './shell/bash';
 import { ChangeTracker } from './shell/change-tracker';
 import { parseForeground, parseInput } from './definitions';
@@ -71,7 +72,7 @@ export class Toolbox {
    * An edit is checked against the results in the conversation, so apply those of earlier calls first.
    */
   async prepare(block: ToolUseBlock, conversation: Conversation, facilities?: Facilities): Promise<PreparedCall> {
-    const context = { ...facilities, workspace: this.workspace, conversation };
+    const context = { ...facilities, workspace: this.workspace, conversation, callId: block.id };
     const call = await this.dispatch(block, context).catch(async (error: unknown) => {
       throw new Error(await this.hide(messageOf(error)));
     });
@@ -104,6 +105,7 @@ export class Toolbox {
         return this.reading(name, parseInput(name, input), glob);
       case 'edit':
       case 'write': {
+        if (conversation.start.subagent) throw new Error('A subagent cannot edit. Put the change in your report.');
         const parsed = parseInput(name, input);
         return prepareEdit(workspace, conversation, await this.locate(parsed.path), parsed);
       }
@@ -148,7 +150,7 @@ export class Toolbox {
         throw new Error(`${call.subject} leads somewhere else than when it was checked. Make the call again.`);
       output = await call.run(signal, onOutput);
     } catch (error) {
-      output = textOutput(signal.aborted ? 'Stopped by the user.' : messageOf(error), true);
+      output = textOutput(signal.aborted ? stoppedBy(signal) : messageOf(error), true);
     }
     const hider = await Hider.load(this.workspace.secrets());
     const said = output.said?.map(({ words, label }) => ({ words: this.redact(words), label }));

@@ -2,14 +2,25 @@ import * as vscode from 'vscode';
 import { mentionPath } from '../../agent/tools/files/mentions';
 import { editPrompt, retry } from '../../host/send';
 import { mentionText } from '../mention-completion';
-import type { CommandContext, Commands } from './command-context';
+import { type CommandContext, type Commands, pick, plain } from './command-context';
 
 export const agentCommands: Commands = {
   stop: ({ host }) => host.stop(),
+  leaveSubagent: ({ host }) => host.goBack(),
+  goBack: ({ host }) => host.goBack(),
   editPrompt: ({ host }) => editPrompt(host),
   retry: ({ host }) => retry(host),
   acceptEdit: (context) => decideEdit(context, true),
   rejectEdit: (context) => decideEdit(context, false),
+
+  async stopOffScreen({ host }) {
+    const choices = [...host.offScreen]
+      .filter(({ isBusy }) => isBusy)
+      .map(({ conversation, path }) => ({ label: plain(conversation.title), value: path }));
+    if (choices.length === 0) throw new Error('No other conversation is at work.');
+    const path = choices.length === 1 ? choices[0]!.value : await pick('Stop a Conversation', choices);
+    if (path) await host.stopOffScreen(path);
+  },
 
   async addSelection({ view, services }) {
     const editor = vscode.window.activeTextEditor;

@@ -52,7 +52,6 @@ export const transcriptCommands: Commands = {
     );
   },
 
-  leaveSubagent: ({ host }) => host.leaveSubagent(),
   continueHere: ({ host }) => continueHere(host),
 
   async replay({ host, services, view }) {

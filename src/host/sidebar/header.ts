@@ -13,6 +13,7 @@ export function headerOf(open: OpenConversation): Header {
   return {
     title: conversation.title,
     source: conversation.start.source,
+    isSubagent: conversation.start.subagent,
     model: open.catalog.info(conversation.model).name,
     effort: conversation.effort,
     contextTokens: conversation.contextTokens,

@@ -21,6 +21,7 @@ export function turnRow(turn: Turn, cache: CacheModel): TurnRow {
   if (!turn.measured) row.estimated = true;
   if (turn.abandoned) row.abandoned = true;
   if (turn.stopped) row.stopped = true;
+  if (turn.stopped === 'closing') row.interrupted = true;
   if (turn.kind === 'prompt') return { ...row, images: turn.event.images };
 
   if (turn.event.thinkingBlocks > 0) row.thinking = true;

@@ -82,6 +82,8 @@ export class Sidebar {
         return host.notify(null);
       case 'closeOffScreen':
         return host.closeOffScreen(message.path);
+      case 'stopOffScreen':
+        return host.stopOffScreen(message.path);
       case 'showConversation':
         return host.openFile(message.path);
       case 'closeReplay':

@@ -1,17 +1,18 @@
 import { formatTokens, oneLine, plural } from '../../conversation/format';
 import type { OpenConversation } from '../../open/open-conversation';
-import type { AdviceView, OffScreenRow, ViewState } from '../../protocol';
+import type { AdviceView, ViewState } from '../../protocol';
 import { TITLE_LENGTH } from '../../recording';
 import { waitingEpisodes } from '../../strategy/waiting-episodes';
 import type { Host } from '../host';
 import { adviceOf, headerOf } from './header';
+import { offScreenRows } from './off-screen-rows';
 import { conclusionRows, pinRows, proposalRows } from './rows';
 import { TodoRows } from './todo-rows';
 
 export function stateOf(host: Host): ViewState {
   const { shown: open } = host;
   const { approvalMode, trusted } = host.services.settings();
-  const offScreen = [...host.offScreen].map((each) => offScreenRow(host, each));
+  const offScreen = offScreenRows(host);
   const shared = { ...host.status, approvalMode, trusted, notice: host.noticeOf(open), offScreen };
   if (!open) {
     const empty = { conclusions: [], clearedThrough: 0, pins: [], proposals: [], queued: [], todos: [], jobs: [] };
@@ -43,10 +44,4 @@ function withRebase({ conversation, isLive }: OpenConversation, advice: AdviceVi
   const reason = `${plural(episodes.count, 'concluded episode')} hold ${formatTokens(episodes.tokens)}`;
   const suggestion = { from, to, reason, trigger: 'milestone', action: 'squash' } as const;
   return { mode: advice.mode, marks: advice.marks, suggestion, episodes };
-}
-
-function offScreenRow(host: Host, open: OpenConversation): OffScreenRow {
-  const ended = host.noticeOf(open)?.level === 'error' ? 'failed' : open.jobs.running.length > 0 ? 'serving' : 'done';
-  const state = open.question ? 'asking' : open.isBusy ? 'working' : ended;
-  return { path: open.path, title: oneLine(open.conversation.title, TITLE_LENGTH), state };
 }

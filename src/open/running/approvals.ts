@@ -22,10 +22,21 @@ export interface Question {
 }
 
 export class Approvals {
-  question: Question | undefined;
+  /** Subagents that run side by side can ask at the same moment. The user answers one at a time, oldest first. */
+  private waiting: Question[] = [];
   private spending: Spending | undefined;
+  /** The user's word on the limit that was reached, which holds for the agent and all its subagents. */
+  private goingOn: Promise<void> | undefined;
 
-  constructor(private readonly open: OpenConversation) {}
+  /** A subagent asks and spends through its `parent`. */
+  constructor(
+    private readonly open: OpenConversation,
+    private readonly parent?: Approvals,
+  ) {}
+
+  get question(): Question | undefined {
+    return this.parent && this.open.isRunning ? this.parent.question : this.waiting[0];
+  }
 
   /** Resolves to the reason for a denial, as the model will read it. */
   async permit(call: PreparedCall, signal: AbortSignal): Promise<string | undefined> {
@@ -43,7 +54,8 @@ export class Approvals {
     );
     if (!decision.allow) {
       // The model does not take a tool result for the user's words, so they follow it as a prompt.
-      if (decision.reason) this.open.queue.addPrompt({ text: decision.reason, images: [] });
+      for (const { open } of this.parent ? [this, this.parent] : [this])
+        if (decision.reason) open.queue.addPrompt({ text: decision.reason, images: [] });
       return `The user denied this call.${decision.cause ? ` ${decision.cause}` : ''}`;
     }
     if (decision.always) for (const rule of ruling.approval.always ?? []) services.allowPrefix(rule);
@@ -62,18 +74,22 @@ export class Approvals {
 
   startCountingSpend(): void {
     this.spending = new Spending(this.open);
+    this.goingOn = undefined;
   }
 
   /** Throws unless the user agrees to go on past the limit. */
   async checkSpend(signal: AbortSignal): Promise<void> {
+    if (this.parent) return this.parent.checkSpend(signal);
     const spent = this.spending?.dollars() ?? 0;
     const { spendLimit } = this.open.settings;
     if (spent < spendLimit) return;
     const subject = `This prompt has cost another ${formatDollars(spent)}. Go on?`;
     const reason = `The agent asks after each ${formatDollars(spendLimit)}.`;
     const refusal = `Paused after spending ${formatDollars(spent)} on this prompt. Retry to go on.`;
-    await this.require({ tool: 'spend', subject, reason }, signal, refusal);
-    this.startCountingSpend();
+    this.goingOn ??= this.require({ tool: 'spend', subject, reason }, signal, refusal).then(() =>
+      this.startCountingSpend(),
+    );
+    await this.goingOn;
   }
 
   /** Throws unless the user agrees that the conversation goes on in this window's folder. */
@@ -95,17 +111,19 @@ export class Approvals {
     alwaysAsks: boolean,
     edit?: FileSnapshot,
   ): Promise<Decision> {
+    if (this.parent)
+      return this.parent.ask({ ...approval, subagent: this.open.conversation.title }, signal, alwaysAsks, edit);
     return new Promise((resolve) => {
       const answer = (decision: Decision): void => {
         signal.removeEventListener('abort', stop);
-        this.question = undefined;
+        this.waiting = this.waiting.filter((each) => each.answer !== answer);
         resolve(decision);
         this.open.changed();
       };
       const stop = (): void => answer({ allow: false });
       if (signal.aborted) return stop();
       signal.addEventListener('abort', stop);
-      this.question = { approval: { ...approval, id: randomUUID() }, alwaysAsks, edit, answer };
+      this.waiting.push({ approval: { ...approval, id: randomUUID() }, alwaysAsks, edit, answer });
       this.open.changed();
     });
   }

@@ -7,6 +7,7 @@ export function facilitiesOf(open: OpenConversation): Facilities {
     project: () => open.fileProblems.project(),
     servers: open.services.servers,
     jobs: open.jobs,
+    delegate: (assignment, signal) => open.subagents.run(assignment, signal),
     consult: (approval, signal) => open.approvals.consult(approval, signal),
   };
 }

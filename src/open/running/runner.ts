@@ -3,6 +3,7 @@
 import type { Retry } from '../../agent/api/retries';
 import { awaitsReply, type LoopHooks, runAgent } from '../../agent/loop';
 import { answerOpenCalls } from '../../agent/run-calls';
+import { isClosing } from '../../agent/stopping';
 import type { Activity, StreamChannel } from '../../protocol';
 import type { Moment } from '../../strategy/next-step';
 import type { OpenConversation } from '../open-conversation';
@@ -55,7 +56,7 @@ export class Runner {
       if (!stop.signal.aborted) throw error;
     } finally {
       this.current = undefined;
-      if (stop.signal.aborted) this.markStop();
+      if (stop.signal.aborted) this.markStop(stop.signal);
       open.queue.makeChanges();
       open.queue.dropHeld();
       release?.();
@@ -65,8 +66,8 @@ export class Runner {
   }
 
   /** Resolves once the agent has come to rest. */
-  async stop(): Promise<void> {
-    this.current?.stop.abort();
+  async stop(reason?: unknown): Promise<void> {
+    this.current?.stop.abort(reason);
     await this.current?.done;
   }
 
@@ -97,7 +98,10 @@ export class Runner {
       client: await requireClient(open.services),
       toolbox: open.services.toolbox(),
       facilities: facilitiesOf(open),
-      squashRules: () => ({ mode: open.settings.advisorMode, canReview: open.services.showsProposals }),
+      squashRules: () => ({
+        mode: open.settings.advisorMode,
+        canReview: open.services.showsProposals && !open.isSubagent,
+      }),
       permit: (call) => approvals.permit(call, signal),
       betweenTurns: async () => {
         await approvals.checkSpend(signal);
@@ -141,13 +145,13 @@ export class Runner {
     }
   }
 
-  private markStop(): void {
+  private markStop(signal: AbortSignal): void {
     const { open } = this;
     const last = open.conversation.turns.at(-1);
     // Stopped before anything new was stored, the last turn is a finished answer.
     if (!last || !awaitsReply(open.conversation)) return;
     try {
-      open.append({ type: 'stop', at: open.now(), turn: last.n });
+      open.append({ type: 'stop', at: open.now(), turn: last.n, closed: isClosing(signal) || undefined });
     } catch (error) {
       open.fail(error);
     }

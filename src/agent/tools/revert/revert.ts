@@ -5,6 +5,7 @@ import type { Conversation } from '../../../conversation/conversation';
 import { messageOf } from '../../../conversation/format';
 import type { FileSnapshot } from '../../../conversation/parts';
 import { resultOf } from '../../../conversation/turn';
+import { SUBAGENT_TOOL } from '../../subagents/subagent-tool';
 import { type EditFolder, inferFolders } from './edit-folders';
 import { merge } from '../files/line-changes';
 import { concernOf, followLinks, locate } from '../places';
@@ -142,7 +143,8 @@ async function changesAfter(
     for (const call of turn.event.calls) {
       const result = resultOf(turn, call.id);
       if (result?.outcome === 'denied') continue;
-      const isCommand = call.tool.toLowerCase() === 'bash';
+      // A subagent changes files by its commands alone.
+      const isCommand = ['bash', SUBAGENT_TOOL].includes(call.tool.toLowerCase());
       const snapshots = !isCommand && result?.changes?.length ? result.body.snapshots : undefined;
       for (const snapshot of snapshots ?? []) {
         const { path } = snapshot;

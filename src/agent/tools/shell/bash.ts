@@ -13,11 +13,11 @@ import { withoutNoise } from './noise';
 import { runCommand } from './run-command';
 import { redact } from '../secrets/api-key-redaction';
 import { hasTool, type ToolContext } from '../tool';
+import { stoppedBy } from '../../stopping';
 import type { PreparedCall, Workspace } from '../workspace';
 
 /** Changes go into an event's head, which is read whenever the log is opened. */
 const MAX_CHANGES = 500;
-const STOPPED = 'Stopped by the user. The command may have done part of its work.';
 
 export async function prepareBash(
   { workspace, conversation, jobs }: ToolContext,
@@ -63,7 +63,8 @@ async function runToEnd(
     kept: (text) => printed.add(text),
   });
   const timedOut = `Timed out after ${plural(seconds, 'second')}. Raise timeout_seconds if it needs longer.`;
-  const failure = ending.isStopped ? (timeout.aborted && !signal.aborted ? timedOut : STOPPED) : ending.failure;
+  const stopped = `${stoppedBy(signal)} The command may have done part of its work.`;
+  const failure = ending.isStopped ? (timeout.aborted && !signal.aborted ? timedOut : stopped) : ending.failure;
   const changes = await findChanges();
   const text = redact(stripVTControlCharacters(printed.toString()), workspace.secrets()).trimEnd();
   const unlisted =
