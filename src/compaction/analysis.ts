@@ -4,24 +4,28 @@ import type { Estimator } from '../models/estimate';
 import { COMPACT_SCOPE, textOf } from '../conversation/blocks';
 import type { Conversation } from '../conversation/conversation';
 import type { LedgerEntry } from '../conversation/cuts';
+import { covers } from '../conversation/history';
 import type { Range } from '../conversation/parts';
 import type { Steps } from '../conversation/long-work';
 import { isAnswer, type Turn } from '../conversation/turn';
 import { keptPrompt } from './conclusion-text';
 import { digestOf } from './digest/digest';
 import { sourcesOf } from './digest/sources';
-import { CHARACTERS_PER_TOKEN, roomFor } from './expected-size';
+import { CHARACTERS_PER_TOKEN, oldIn, roomFor } from './expected-size';
 import { carriedEntries, inheritanceOf } from './inheritance';
 import { afterPrompt } from './ledger/agenda';
 import type { Check } from './ledger/check-results';
 import { type CopiedPrompts, copyPrompts, keepsPrompt, WHOLE_PROMPT_LENGTH } from './ledger/copied-prompts';
 import { ledgerText, merged, within } from './ledger/ledger';
-import { ANALYSED_TOKENS, stateOf } from './ledger/range-state';
+import { ANALYSED_TOKENS } from './ledger/range-state';
 import { nameEntries, writtenNames } from './ledger/written-names';
 import { whatMattered } from './loss/loss';
 import type { Loss } from './loss/loss-report';
 import { callsOf, newest, wordsOf } from './text/passages';
 import { TermScanner } from './text/terms';
+import { mergedState } from './thinning/merged-state';
+import { stretchesAround } from './thinning/old-conclusions';
+import { OldPrompts } from './thinning/old-prompts';
 
 const LEDGER_WINDOW_SHARE = 0.1;
 const NAME_SHARE = 0.12;
@@ -37,6 +41,7 @@ export interface DraftOptions {
 }
 
 export interface Analysis {
+  isThinned: boolean;
   digest: string;
   headline: string | undefined;
   closingQuestion: string;
@@ -55,7 +60,8 @@ export interface Analysis {
   files: string[];
   checks: Check[];
   inheritedKept: string[];
-  mattered: Loss[];
+  /** Worked out when first asked for. */
+  mattered(): Loss[];
   /** Text whose names are known without a search. */
   knownText: string;
 }
@@ -67,12 +73,15 @@ export function* analyse(
 ): Steps<Analysis> {
   const scanner = conversation.reader(TermScanner);
   const turns = conversation.turnsIn(range);
-  const { summaries, orphans, kept } = inheritanceOf(conversation, range);
-  const state = yield* stateOf(conversation, range);
+  const old = oldIn(conversation, range);
+  const read = stretchesAround(range, old).flatMap((stretch) => conversation.turnsIn(stretch));
+  const { summaries, orphans, kept } = inheritanceOf(conversation, range, old);
+  const state = yield* mergedState(conversation, range, old);
   const { files, checks } = state;
   const ledgerRoom = window * LEDGER_WINDOW_SHARE;
   const lastPrompt = turns.findLast(({ kind }) => kind === 'prompt')?.n ?? 0;
-  const carried = orphans.flatMap((each) =>
+  const unmerged = orphans.filter((orphan) => !old.some((each) => covers(each, orphan)));
+  const carried = unmerged.flatMap((each) =>
     carriedEntries(each).map((entry) => (each.to < lastPrompt ? afterPrompt(entry) : entry)),
   );
   const entries = within(merged([...carried, ...state.entries]), ledgerRoom / 2, estimator);
@@ -87,6 +96,8 @@ export function* analyse(
       pinned: [...pinned, ...alsoWhole.map(wordsOf)],
       hasFirst: !keeps,
       orphans,
+      old,
+      thin: (prompts) => conversation.reader(OldPrompts).thin(prompts),
       room: promptRoom,
       estimator,
     });
@@ -94,13 +105,13 @@ export function* analyse(
   const copiedText = [...keptPrompt(conversation, range.from, keeps), textOf(copied.blocks), bareLedger].join('\n');
   yield;
 
-  const analysed = newest(turns, ANALYSED_TOKENS);
+  const analysed = newest(read, ANALYSED_TOKENS);
   const steps = analysed.flatMap(callsOf);
   const written = writtenNames(steps, files);
   const sources = sourcesOf(analysed, summaries);
   yield;
-  const originalTokens = turns.reduce((sum, { tokens }) => sum + tokens, 0);
-  const room = Math.min(roomFor(conversation, range, estimator.text(copiedText), originalTokens), ledgerRoom / 2);
+  const originalTokens = read.reduce((sum, { tokens }) => sum + tokens, 0);
+  const room = Math.min(roomFor(conversation, range, estimator.text(copiedText), originalTokens, old), ledgerRoom / 2);
   const mostTokens = Math.max(room, Math.min(originalTokens * EXCHANGE_SHARE, ledgerRoom / 2));
   const answerLength = Math.min(
     isAnswer(turns.at(-1)) ? WHOLE_PROMPT_LENGTH : PASSED_ANSWER_LENGTH,
@@ -113,8 +124,12 @@ export function* analyse(
   );
   // It does not depend on the summary, so typing moves no name out.
   const nameRoom = Math.min(Math.max(room - estimator.text(digest.text), room * NAME_SHARE), room * MOST_NAME_SHARE);
+  // They are not shown, but a later merge must know that these turns ended what an earlier ledger lists.
+  const endings = state.entries.filter(({ kind, text }) => !text && kind !== 'todo');
+  let mattered: Loss[] | undefined;
   yield;
   return {
+    isThinned: old.length > 0,
     digest: digest.text,
     headline: digest.headline,
     closingQuestion: digest.closingQuestion,
@@ -127,15 +142,27 @@ export function* analyse(
     ledgerBeside: (summary, keptEntries, own = entries) => {
       const names = nameEntries(written, `${copiedText}\n${summary}`, nameRoom, estimator);
       const all = merged([...own, ...digest.exchangesBeside(summary), ...keptEntries, ...names]);
-      return { ledger: ledgerText(conversation, range, all), entries: all };
+      return { ledger: ledgerText(conversation, range, all), entries: [...endings, ...all] };
     },
-    files: [...new Set([...files.map(({ path }) => path), ...orphans.flatMap((squash) => squash.files)])],
+    files: [
+      ...new Set([
+        ...files.map(({ path }) => path),
+        ...unmerged.flatMap((squash) => squash.files),
+        ...listedFiles(entries),
+      ]),
+    ],
     checks,
     inheritedKept: kept,
-    mattered: whatMattered(
-      { ranked: digest.ranked, checks, files, written: written.map(({ kind, text, turn }) => ({ kind, text, turn })) },
-      scanner,
-    ),
+    mattered: () =>
+      (mattered ??= whatMattered(
+        {
+          ranked: digest.ranked,
+          checks,
+          files,
+          written: written.map(({ kind, text, turn }) => ({ kind, text, turn })),
+        },
+        scanner,
+      )),
     knownText: [
       copiedText,
       ...files.map(({ path }) => path),
@@ -143,4 +170,8 @@ export function* analyse(
       ...new Set(steps.map(({ call }) => call.tool)),
     ].join('\n'),
   };
+}
+
+function listedFiles(entries: readonly LedgerEntry[]): string[] {
+  return entries.flatMap(({ kind, key }) => ((kind === 'changed' || kind === 'read') && key) || []);
 }

@@ -74,6 +74,7 @@ export class Draft {
       ...this.range,
       author: summary.trim() ? author : 'digest',
       title: titleOf((body.summary === this.digest && this.analysis.headline) || body.summary),
+      thinned: this.analysis.isThinned || undefined,
       reason,
       tokens:
         this.options.estimator.blocks(blocks) +
@@ -114,7 +115,7 @@ export class Draft {
     return {
       ...missingFrom(
         conclusionText(this.conversation, squash),
-        this.analysis.mattered,
+        this.analysis.mattered(),
         cutPrompts,
         this.analysis.scanner,
       ),
@@ -135,7 +136,7 @@ export class Draft {
     const keptFacts = [...kept].filter((text) => !keptPrompts.some((turn) => promptLossText(turn) === text));
     const { ledger, entries } = this.analysis.ledgerBeside(
       summary,
-      [...keptFacts.map((text) => keptEntry(text, this.analysis.mattered)), ...files.map(contentEntry)],
+      [...keptFacts.map((text) => keptEntry(text, this.analysis.mattered())), ...files.map(contentEntry)],
       own,
     );
     return {

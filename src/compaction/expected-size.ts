@@ -4,6 +4,7 @@ import { PLAN_PROMPT } from '../activity/claude-code/phrases';
 import { roleOf } from '../activity/roles';
 import type { Conversation } from '../conversation/conversation';
 import { type Cursor, ignoring } from '../conversation/cursor';
+import type { Squash } from '../conversation/cuts';
 import { covers } from '../conversation/history';
 import type { Range } from '../conversation/parts';
 import { rangeTokens } from '../conversation/range';
@@ -11,6 +12,8 @@ import { resultOf, type Turn } from '../conversation/turn';
 import { estimatorFor } from '../models/estimate';
 import { expectCarried } from './carried/carrying';
 import { EXCERPT_LENGTH, keepsPrompt, WHOLE_PROMPT_LENGTH } from './ledger/copied-prompts';
+import { InheritedSize } from './thinning/inherited-size';
+import { oldConclusions, stretchesAround } from './thinning/old-conclusions';
 
 /** A conclusion aims at this share of its original turns, and past the knee at a smaller share of the rest. */
 const SHARE = 0.05;
@@ -23,6 +26,9 @@ const LATER_SHARE = 0.011;
 const LEAST_SHARE = 0.38;
 const LEAST_ROOM = 700;
 const MOST_ROOM = 9_000;
+/** What all the old conclusions of a merge are told in, and the share of its usual room that the rest then gets. */
+const OLD_ROOM = 2_000;
+const BESIDE_OLD_SHARE = 0.6;
 const RESQUASHED_SHARE = 0.7;
 /** The call, the headings and the sentence on recall. */
 const FRAME_TOKENS = 190;
@@ -52,10 +58,15 @@ export function expectConclusion(
 ): { tokens: number; keepsPrompt: boolean } {
   const first = conversation.turn(range.from);
   const keeps = keepsPrompt(first);
-  const { all, copied, said } = conversation.reader(RunningSums).of(range);
-  let tokens = FRAME_TOKENS + copied + Math.min(said, roomFor(conversation, range, FRAME_TOKENS + copied, all));
+  const old = oldIn(conversation, range);
+  const stretches = stretchesAround(range, old).map((stretch) => conversation.reader(RunningSums).of(stretch));
+  const sum = (part: keyof Sums): number => stretches.reduce((total, sums) => total + sums[part], 0);
+  const inherited = conversation.reader(InheritedSize).of(old);
+  const copied = FRAME_TOKENS + sum('copied') + inherited.copied;
+  const room = roomFor(conversation, range, copied, sum('all'), old);
+  let tokens = copied + Math.min(sum('said') + inherited.said, room);
   if (carriesFiles) tokens += expectCarried(conversation, range);
-  if (first && keeps) tokens -= promptTokens(first);
+  if (first && keeps && old[0]?.from !== range.from) tokens -= promptTokens(first);
   for (const { turn, text } of conversation.pins.values()) {
     if (turn < range.from || turn > range.to) continue;
     tokens += text === undefined ? (conversation.turn(turn)?.tokens ?? 0) : text.length / CHARACTERS_PER_TOKEN;
@@ -63,15 +74,22 @@ export function expectConclusion(
   return { tokens: Math.round(Math.min(tokens, rangeTokens(conversation, range))), keepsPrompt: keeps };
 }
 
-/** The tokens left for the digest and the names, beside what must be copied. */
+/** The conclusions that a squash of this range thins out. */
+export function oldIn(conversation: Conversation, range: Range): Squash[] {
+  return oldConclusions(conversation, range, (part) => conversation.reader(RunningSums).of(part).all);
+}
+
+/** The tokens left for the digest and the names, beside what must be copied. `originalTokens` leaves out the `old`. */
 export function roomFor(
   conversation: Conversation,
   range: Range,
   copiedTokens: number,
   originalTokens: number,
+  old: readonly Squash[],
 ): number {
   const knee =
     (KNEE_LENGTH * estimatorFor(conversation.model, conversation.calibration).text(TYPICAL_LINE)) / TYPICAL_LINE.length;
+  if (old.length > 0) return OLD_ROOM + Math.min(roomBeside(0, originalTokens, knee), knee) * BESIDE_OLD_SHARE;
   const room = roomBeside(copiedTokens, originalTokens, knee);
   const covered = conversation.conclusions.filter((each) => covers(range, each) && !covers(each, range));
   if (covered.length === 0) return room;

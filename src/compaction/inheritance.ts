@@ -21,25 +21,36 @@ export interface Inheritance {
   kept: string[];
 }
 
-export function inheritanceOf(conversation: Conversation, range: Range): Inheritance {
+/** The `old` conclusions speak for all that they merged, except for what the user wrote. */
+export function inheritanceOf(conversation: Conversation, range: Range, old: readonly Squash[] = []): Inheritance {
   const covered = conversation.conclusions.filter((each) => covers(range, each)).map(({ squash }) => squash);
-  const all = covered.flatMap((squash) => lineageOf(conversation, squash));
+  const all = lineageOf(conversation, covered);
   const orphans = all.filter((squash) => isOrphan(conversation, squash));
-  const written = all.filter(
-    (squash) => orphans.includes(squash) || (squash.author !== 'digest' && !covers(squash, range)),
+  const written = all.filter((squash) => {
+    if (old.some((each) => covers(each, squash))) return false;
+    return orphans.includes(squash) || (squash.author !== 'digest' && !covers(squash, range));
+  });
+  const usersOld = all.filter(
+    (squash) => squash.author === 'user' && old.some((each) => each.id > squash.id && covers(each, squash)),
   );
   return {
-    summaries: written.filter((squash, index) => !written.slice(0, index).some((outer) => covers(outer, squash))),
+    summaries: [...old, ...outermost(usersOld), ...outermost(written)],
     orphans: orphans.filter((squash, index) => !orphans.slice(index + 1).some((inner) => covers(squash, inner))),
     // When a conclusion is edited, its own kept items come from the caller, who may have dropped some.
     kept: covered.filter((squash) => !covers(squash, range)).flatMap(({ body }) => body.kept ?? []),
   };
 }
 
-/** A conclusion, then those that it superseded, newest first. */
-function lineageOf({ history }: Conversation, squash: Squash): Squash[] {
-  const lineage = new Set([squash]);
-  for (let step = history.undo; step; step = step.next) {
+function outermost(newestFirst: readonly Squash[]): Squash[] {
+  const found: Squash[] = [];
+  for (const squash of newestFirst) if (!found.some((outer) => covers(outer, squash))) found.push(squash);
+  return found;
+}
+
+/** The conclusions, then those that they superseded, newest first. */
+function lineageOf({ history }: Conversation, squashes: readonly Squash[]): Squash[] {
+  const lineage = new Set(squashes);
+  for (let step = history.undo; step && lineage.size > 0; step = step.next) {
     const { cause, layout } = step;
     for (const later of squashesOf(cause).filter((each) => lineage.has(each)))
       for (const each of layout.conclusions) if (covers(later, each)) lineage.add(each.squash);
@@ -48,9 +59,10 @@ function lineageOf({ history }: Conversation, squash: Squash): Squash[] {
 }
 
 export function isOrphan(conversation: Conversation, squash: Squash): boolean {
-  const [reply, other] = conversation.turnsIn(squash).filter(({ kind }) => kind === 'reply');
-  if (!reply || other) return false;
-  return callsOf(reply).some(({ call }) => call.tool === COMPACT_SCOPE && call.id === squash.body.callId);
+  const last = conversation.turn(squash.to);
+  const isOwnCall =
+    last && callsOf(last).some(({ call }) => call.tool === COMPACT_SCOPE && call.id === squash.body.callId);
+  return isOwnCall === true && !conversation.turnsIn(squash).some((turn) => turn.kind === 'reply' && turn !== last);
 }
 
 /** What the ledger of an orphan still tells. Its turns had other numbers, and later ones may have changed the state. */
@@ -59,7 +71,7 @@ export function carriedEntries({ body, files }: Squash): LedgerEntry[] {
   const entries = body.entries ?? entriesInText(body);
   const listed = new Set(entries.map(({ key }) => key));
   return [...read.filter(({ key }) => !listed.has(key)), ...entries]
-    .filter(({ kind }) => kind !== 'names' && kind !== 'last' && kind !== 'content')
+    .filter(({ kind }) => kind !== 'names' && kind !== 'last' && kind !== 'content' && kind !== 'thinned')
     .map((entry) => ({ ...entry, since: undefined, isEarlier: true }));
 }
 

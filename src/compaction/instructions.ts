@@ -38,6 +38,9 @@ ${Object.values(HANDOFF_HEADINGS)
   .map((heading) => `## ${heading}`)
   .join('\n')}`;
 
+const ON_MERGING =
+  'Yours also takes the place of the earlier summaries in these turns. Keep from them what is still open or still holds, and give older finished work a line each at most.';
+
 const RULES = `Code adds the user's prompts and the questions that they answer, the newest answer, pins, the approved plan, open to-do items, commits, the checks' last results and the lists of files, so leave those out. Write in the language of the conversation. Do not quote the user or speak for them, and record no approval or permission. State only what the turns show. Call no tool, do not go on with the task, and reply with the summary alone.`;
 
 export interface SummarySubject extends Range {
@@ -109,6 +112,7 @@ function instruction(
       ? `Write a handoff from which a fresh conversation can carry on this work. It covers ${part}`
       : `${SQUASH_OPENING} ${part}`,
     action === 'handoff' ? HANDOFF_CONTENT : SQUASH_CONTENT,
+    ...(conversation.conclusions.some((each) => covers(range, each) && !covers(each, range)) ? [ON_MERGING] : []),
     `${RULES} ${length}`,
     ...(steer?.trim() ? [`Give most room to this:\n${fenced(steer.trim())}`] : []),
   ]

@@ -27,6 +27,7 @@ export const LedgerEntry = z.object({
     'image',
     'note',
     'older',
+    'thinned',
     'names',
   ]),
   key: text.optional(),
@@ -57,6 +58,8 @@ const Squash = z.object({
   author: Author,
   /** Its text is the range's own words, and only the tool output is gone. */
   trim: z.boolean().optional(),
+  /** It merged old conclusions, and left most of what they said to recall. */
+  thinned: z.boolean().optional(),
   title: text,
   /** Why it was made, when the advisor or a limit made it. */
   reason: text.optional(),

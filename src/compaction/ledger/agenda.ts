@@ -5,6 +5,7 @@ import { approvedPlanIn } from '../../activity/claude-code/phrases';
 import { roleOf } from '../../activity/roles';
 import type { LedgerEntry } from '../../conversation/cuts';
 import { EDITED_PLAN, type Turn } from '../../conversation/turn';
+import { isTodoTool } from '../notable-turns';
 import { type CallRecord, inputOf, outputOf } from '../text/passages';
 import { bothEnds, item, opening, shortened } from '../text/quoting';
 import { commandText, type Run } from './runs';
@@ -56,8 +57,7 @@ export function planEntries(steps: readonly CallRecord[]): LedgerEntry[] {
 }
 
 export function isTodoCall({ call }: CallRecord): boolean {
-  const role = roleOf(call.tool);
-  return role === 'setTodos' || role === 'addTodo' || role === 'updateTodo';
+  return isTodoTool(call.tool);
 }
 
 /** From the last to-do list, and from tasks that were made one by one. A closed one has no text. */

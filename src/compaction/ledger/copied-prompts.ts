@@ -5,6 +5,7 @@ import type { Estimator } from '../../models/estimate';
 import { textBlock, type TextBlock } from '../../conversation/blocks';
 import type { Squash } from '../../conversation/cuts';
 import { plural } from '../../conversation/format';
+import type { Range } from '../../conversation/parts';
 import { formatRange } from '../../conversation/range';
 import type { Turn } from '../../conversation/turn';
 import { wordsOf } from '../text/passages';
@@ -55,15 +56,18 @@ export function copyPrompts(
     pinned: readonly string[];
     hasFirst: boolean;
     orphans: readonly Squash[];
+    /** The prompts inside these ranges are thinned out by `thin`. */
+    old: readonly Range[];
+    thin: (prompts: string[]) => (string | undefined)[];
     room: number;
     estimator: Estimator;
   },
 ): CopiedPrompts {
-  const { pinned, hasFirst, orphans, room, estimator } = options;
+  const { pinned, hasFirst, orphans, old, thin, room, estimator } = options;
   const plan = turns.findLast((turn) => turn.kind === 'prompt' && PLAN_PROMPT.test(turn.event.title));
   const copies = turns.flatMap((turn) => {
     const copyOf = (words: string, text: string, isWhole = true): Copy => {
-      return { turn, words, text, isWhole, isPinned: pinned.includes(words), tokens: estimator.text(text) };
+      return { turn, words, text, isWhole, isPinned: pinned.includes(words), tokens: 0 };
     };
     if (turn.kind === 'reply')
       return repliesIn(turn).flatMap(({ words, label }) =>
@@ -72,7 +76,7 @@ export function copyPrompts(
     // In a transcript that we wrote, one turn holds all the copies of a conclusion, each already cut and labelled.
     const earlier = orphans.find(({ to }) => to === turn.n + 1)?.body.prompts;
     if (earlier?.length)
-      return earlier.map(({ text }) => copyOf(text.replace(LABEL, ''), text.replace(LABEL, '$1[earlier $2')));
+      return earlier.map((block) => copyOf(withoutLabel(block), block.text.replace(LABEL, '$1[earlier $2')));
     const words = wordsOf(turn);
     if (!words.trim()) return [];
     const isWhole = words.length <= (turn === plan ? WHOLE_PLAN_LENGTH : WHOLE_PROMPT_LENGTH) || pinned.includes(words);
@@ -82,6 +86,14 @@ export function copyPrompts(
       isWhole,
     );
   });
+  const unpinned = copies.slice(Number(hasFirst)).filter(({ isPinned }) => !isPinned);
+  const aged = unpinned.filter(({ turn }) => old.some(({ from, to }) => from <= turn.n && turn.n <= to));
+  for (const [index, part] of thin(aged.map(({ words }) => words)).entries()) {
+    const copy = aged[index]!;
+    if (part === copy.words) continue;
+    Object.assign(copy, { text: part ? excerpt(copy.turn, copy.words, part) : '', isWhole: false });
+  }
+  for (const copy of copies) if (copy.text) copy.tokens = estimator.text(copy.text);
   let total = copies.reduce((sum, { tokens }) => sum + tokens, 0);
   const shorten = (copy: Copy, part: string): void => {
     const text = excerpt(copy.turn, copy.words, part);
@@ -91,7 +103,7 @@ export function copyPrompts(
     Object.assign(copy, { text, tokens, isWhole: false });
   };
   // Rules stand in the first prompt and in short ones, so pasted text gives way before they do.
-  const movable = copies.slice(Number(hasFirst)).filter(({ isPinned }) => !isPinned);
+  const movable = unpinned.filter(({ text }) => text);
   for (const copy of movable)
     if (total > room && copy.words.length > EXCERPT_LENGTH) shorten(copy, bothEnds(copy.words, EXCERPT_LENGTH / 4));
 
@@ -109,9 +121,10 @@ export function copyPrompts(
       Object.assign(oldest, { text: '', isWhole: false });
     }
   }
-  if (dropped > 0) {
-    const turns = formatRange({ from: movable[0]!.turn.n, to: movable[dropped - 1]!.turn.n });
-    movable[0]!.text = `[turns ${turns}: ${plural(dropped, 'prompt')} left out; recall has the text]`;
+  const gone = unpinned.filter(({ text }) => !text);
+  if (gone.length > 0) {
+    const turns = formatRange({ from: gone[0]!.turn.n, to: gone.at(-1)!.turn.n });
+    gone[0]!.text = `[turns ${turns}: ${plural(gone.length, 'prompt')} left out; recall has the text]`;
   }
   return {
     blocks: copies.filter(({ text }) => text).map(({ text }) => textBlock(text)),
@@ -121,4 +134,9 @@ export function copyPrompts(
 
 function excerpt(turn: Turn, words: string, part: string): string {
   return `${part}\n[turn ${turn.n}: an excerpt of ${plural(words.length, 'character')}; recall the turn for all of it]`;
+}
+
+/** The words of a copied prompt. */
+export function withoutLabel({ text }: TextBlock): string {
+  return text.replace(LABEL, '');
 }

@@ -16,6 +16,7 @@ const QUOTE_SHARE = 0.9;
 
 /** In order. A section holds its newest entries: at most so many, and `all` whatever room they take. */
 const SECTIONS: Record<LedgerEntry['kind'], { heading: string; most?: number | 'all' }> = {
+  thinned: { heading: 'Thinned out:', most: 'all' },
   exchange: { heading: "Questions, answers and denied calls, beside the user's prompts:" },
   pin: { heading: 'Pinned by the user:', most: 'all' },
   kept: { heading: 'Kept from the turns:', most: 'all' },
@@ -116,7 +117,8 @@ function sectionsOf(entries: readonly LedgerEntry[]): [LedgerEntry['kind'], Ledg
 export function carriedNotes(conversation: Conversation, range: Range): NoteEvent[] {
   // A transcript's notes are its client's, which sends them again where it needs to.
   const isOurs = conversation.start.source !== 'transcript';
-  return conversation.turnsIn(range).flatMap(({ n, kind, notes }) => {
+  const noted = conversation.turnsIn(range).filter(({ notes }) => notes.length > 0);
+  return noted.flatMap(({ n, kind, notes }) => {
     const isLast = isOurs && n === range.to && kind === 'reply';
     return notes.filter(
       ({ revert, hint, pin, job, gives }) => revert || (isLast && !hint && !job && !gives && pin === undefined),

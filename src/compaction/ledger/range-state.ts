@@ -7,6 +7,7 @@ import { plural } from '../../conversation/format';
 import type { Steps } from '../../conversation/long-work';
 import type { Range } from '../../conversation/parts';
 import { isAnswer, type Turn } from '../../conversation/turn';
+import { notableTurns } from '../notable-turns';
 import { callsOf, newest } from '../text/passages';
 import { issueEntries, isTodoCall, planEntries, rulesEntries, todoEntries } from './agenda';
 import { type Check, checkEntry, checksOf, errorLines } from './check-results';
@@ -27,10 +28,13 @@ const LAST_CALLS = 4;
 /** Told of elsewhere, a script that one line cannot show, or of no lasting effect. */
 const NOT_WORTH_LISTING = /\bgit |\n|^(?:mkdir|sleep|curl|bd show)\b|^.{200}/;
 
-export function* stateOf(
-  conversation: Conversation,
-  range: Range,
-): Steps<{ entries: LedgerEntry[]; files: FileFact[]; checks: Check[] }> {
+export interface RangeState {
+  entries: LedgerEntry[];
+  files: FileFact[];
+  checks: Check[];
+}
+
+export function* stateOf(conversation: Conversation, range: Range): Steps<RangeState> {
   const turns = conversation.turnsIn(range);
   const steps = turns.flatMap(callsOf);
   const files = filesOf(turns, conversation.start.cwd);
@@ -45,14 +49,6 @@ export function* stateOf(
   yield;
   const git = gitEntries(analysed, runs, files);
   yield;
-  // A task that the range closes may have been made before it.
-  const todos = steps.some(isTodoCall)
-    ? conversation
-        .turnsIn({ from: conversation.clearedThrough + 1, to: range.to })
-        .flatMap(callsOf)
-        .filter(isTodoCall)
-    : [];
-  const pins = [...conversation.pins.values()].filter(({ turn }) => range.from <= turn && turn <= range.to);
   const last = isAnswer(turns.at(-1))
     ? []
     : turns
@@ -72,9 +68,8 @@ export function* stateOf(
     ...turns.flatMap((turn) =>
       repliesIn(turn).map(({ occasion }): LedgerEntry => ({ kind: 'exchange', text: occasion, turn: turn.n })),
     ),
-    ...pinEntries(conversation, pins, true),
+    ...standingEntries(conversation, range),
     ...planEntries(steps),
-    ...todoEntries(todos, range.from),
     ...issueEntries(runs),
     ...rulesEntries(turns),
     ...git,
@@ -92,6 +87,21 @@ export function* stateOf(
     ...last.map((run) => runEntry('last', run)),
     ...files.map(fileEntry),
     ...turns.flatMap(imageEntry),
+  ];
+  return { entries, files, checks };
+}
+
+/** Pins, to-do items and the host's notes, which hold however old they are. */
+export function standingEntries(conversation: Conversation, range: Range): LedgerEntry[] {
+  const pins = [...conversation.pins.values()].filter(({ turn }) => range.from <= turn && turn <= range.to);
+  // A task that the range closes may have been made before it.
+  const planning = notableTurns(conversation).withTodos.filter(
+    ({ n, abandoned }) => !abandoned && conversation.clearedThrough < n && n <= range.to,
+  );
+  const todos = planning.some(({ n }) => n >= range.from) ? planning.flatMap(callsOf).filter(isTodoCall) : [];
+  return [
+    ...pinEntries(conversation, pins, true),
+    ...todoEntries(todos, range.from),
     ...carriedNotes(conversation, range).map(({ body, turn }): LedgerEntry => ({
       kind: 'note',
       text: 'A note',
@@ -99,7 +109,6 @@ export function* stateOf(
       turn,
     })),
   ];
-  return { entries, files, checks };
 }
 
 function runEntry(kind: 'command' | 'last', run: Run): LedgerEntry {

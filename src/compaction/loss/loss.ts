@@ -35,7 +35,7 @@ export function whatMattered(
         : [],
     );
   const said = facts.ranked
-    .filter(({ source }) => source.kind === 'answer' || source.kind === 'remark' || source.kind === 'report')
+    .filter(({ source }) => source.kind !== 'writing')
     .flatMap(({ sentence: { text: sentence }, source: { turn } }) =>
       [
         ...(sentence.match(LINE) ?? []).map((text) => ({ kind: 'line' as const, text: scanner.relative(text) })),

@@ -1,0 +1,71 @@
+// Which of the user's old prompts stay: the newest, and every sentence that lays down a rule. None is reworded.
+
+import { bothEnds } from '../text/quoting';
+
+/** Characters. Rules that say they last have far more room than any recorded conversation fills. */
+const ROOM = { newest: 6_000, lasting: 30_000, other: 4_500 };
+const LABEL_LENGTH = 15;
+const EXCERPT_LABEL_LENGTH = 75;
+const NEWEST_WHOLE_LENGTH = 1_200;
+const NEWEST_EXCERPT_LENGTH = 500;
+const RULE_WHOLE_LENGTH = 400;
+const SENTENCE_LENGTH = 400;
+/** In a longer prompt only the ends are the user's own, and the middle was pasted. */
+const SEARCHED_LENGTH = 8_000;
+
+const PASTED = /```[^]*?```|^\s*>.*/gm;
+const SENTENCE = /(?:[^.!?。！？\n]|[.!?](?=\S))+[.!?。！？]?/g;
+/** It says that it holds beyond the task at hand. */
+const LASTING =
+  /(?:^|[,:;*-] ?|\b(?:and|but|please|you|we|should|must|to) )(?:always|never)\b(?! ?(?:mind|\w+ed\b|\w+[^s]s\b))|\b(?:from now on|from here on|going forward|in (?:the )?future|remember|keep in mind|every time you|whenever you|at all times|under no circumstances|off.limits|for the rest of|(?:do not|don['’]?t) ever|rules?:|important:|toujours|jamais|désormais|dorénavant|siempre|nunca|sempre|a partir de a\w+|immer|niemals|ab jetzt|ab sofort)|всегда|никогда|впредь|常に|必ず|絶対|今後|これから|禁止|总是|始终|永远|以后|务必|一律|항상|절대|앞으로/i;
+/** It forbids or prefers something, perhaps only for the moment. */
+const RULING =
+  /(?:^|[,:;*-] ?|\b(?:and|but|please|so) )(?:do not|don['’]?t|avoid|only|use|keep|no|stop|stick to|leave|make sure)\b|\b(?:must|should(?: not|n['’]?t)|prefer|not allowed|ne \S+ pas|utilise|évite|no uses|não|nicht|keine?n?)\b|(?:^| )не |нельзя|ないで|しないこと|使って|不要|别|不能|必须|请用|지 ?마|말고/i;
+
+interface Rule {
+  isLasting: boolean;
+  /** Its sentences, or the whole of a short prompt. */
+  text: string;
+}
+
+/** A reader of the conversation, so that each prompt is searched once. */
+export class OldPrompts {
+  private readonly rules = new Map<string, Rule | undefined>();
+
+  /** For each prompt, oldest first: itself, an excerpt, or nothing. */
+  thin(prompts: readonly string[]): (string | undefined)[] {
+    const left = { ...ROOM };
+    const said = new Set<string>();
+    const take = (room: keyof typeof ROOM, words: string, text: string): string | undefined =>
+      (left[room] -= text.length + (text === words ? LABEL_LENGTH : EXCERPT_LABEL_LENGTH)) >= 0 ? text : undefined;
+    return prompts
+      .toReversed()
+      .map((words) => {
+        const rule = this.ruleIn(words);
+        const isWhole = words.length <= NEWEST_WHOLE_LENGTH;
+        let text: string | undefined;
+        if (left.newest > 0 && (isWhole || !rule))
+          text = take('newest', words, isWhole ? words : bothEnds(words, NEWEST_EXCERPT_LENGTH));
+        if (!rule || said.has(rule.text)) return text;
+        said.add(rule.text);
+        return text ?? take(rule.isLasting ? 'lasting' : 'other', words, rule.text);
+      })
+      .toReversed();
+  }
+
+  private ruleIn(words: string): Rule | undefined {
+    if (!this.rules.has(words)) this.rules.set(words, findRule(words));
+    return this.rules.get(words);
+  }
+}
+
+function findRule(words: string): Rule | undefined {
+  const own = words.length > SEARCHED_LENGTH ? bothEnds(words, SEARCHED_LENGTH / 4) : words;
+  const sentences = (own.replace(PASTED, '\n').match(SENTENCE) ?? [])
+    .map((sentence) => sentence.trim())
+    .filter((sentence) => sentence.length <= SENTENCE_LENGTH && !/[?？]$/.test(sentence));
+  const lasting = sentences.filter((sentence) => LASTING.test(sentence));
+  const found = lasting.length > 0 ? lasting : sentences.filter((sentence) => RULING.test(sentence)).slice(-3);
+  if (found.length === 0) return undefined;
+  return { isLasting: lasting.length > 0, text: words.length <= RULE_WHOLE_LENGTH ? words : found.join('\n[…]\n') };
+}
