@@ -57,7 +57,13 @@ test('questions, a plan, the to-do list and jobs, by mouse and keyboard', { time
 
   const plan = call('plan', { plan: PLAN });
   const work = [call('todo', { todos: TODOS }), serve, answer('The server is up.')];
-  await ui.say('Keep sessions over a restart.', call('ask', { questions: QUESTIONS }), plan, plan, ...work);
+  await ui.say(
+    'Keep sessions over a restart.',
+    call('ask', { questions: QUESTIONS }, { text: 'Sessions are in memory now.' }),
+    plan,
+    plan,
+    ...work,
+  );
   await sidebar.getByRole('radio', { name: /Redis/ }).click();
   await keyboard.press('ArrowUp');
   for (const key of ['Tab', 'Tab', 'Space', 'Tab', 'Tab']) await keyboard.press(key);
@@ -80,7 +86,7 @@ test('questions, a plan, the to-do list and jobs, by mouse and keyboard', { time
   await editor.runCommand('View: Show Explorer');
   await editor.page.locator('.part.sidebar .title-label', { hasText: 'Explorer' }).waitFor();
   await editor.openSidebar();
-  await sidebar.getByText('Approve your version?').waitFor();
+  await sidebar.getByText('Approve as edited?').waitFor();
   await look('plan-edited');
   await button('Approve').click();
 

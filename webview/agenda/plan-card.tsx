@@ -26,21 +26,23 @@ export function PlanCard({ id, proposed }: { id: string; proposed: string }): VN
   const approve = (how?: { acceptEdits: true } | { handOff: true }): void => {
     if (plan.trim()) decide({ allow: true, ...(isEdited && { plan }), ...how });
   };
+  const toggle = (): void => setDraft({ ...draft, isEditing: !isEditing });
   const turnDown = (): void => decide({ allow: false, ...(reason.trim() && { reason: reason.trim() }) });
   return (
     <section class="bar approval consulting" aria-label="Plan">
       <div class="line">
         <Icon name="tasklist" />
-        <span class="heading ellipsis spacer">{isEdited ? 'Approve your version?' : 'Approve this plan?'}</span>
+        <span class="heading ellipsis spacer">{isEdited ? 'Approve as edited?' : 'Approve this plan?'}</span>
         {isEdited && (
           <Action icon="discard" label="Discard Your Edits" onClick={() => setDraft({ ...draft, plan: proposed })} />
         )}
-        <Action
-          icon={isEditing ? 'open-preview' : 'edit'}
-          onClick={() => setDraft({ ...draft, isEditing: !isEditing })}
-        >
-          {isEditing ? 'Preview' : 'Edit'}
-        </Action>
+        {isEditing ? (
+          <Action key="toggle" icon="open-preview" label="Preview" onClick={toggle} />
+        ) : (
+          <Action key="toggle" icon="edit" onClick={toggle}>
+            Edit
+          </Action>
+        )}
       </div>
       {isEditing ? (
         <textarea

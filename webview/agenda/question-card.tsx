@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import type { Asked, Decision } from '../../src/protocol';
 import { Icon } from '../controls/parts';
 import { Button, TextField } from '../controls/toolkit';
+import { Markdown } from '../markdown/markdown';
 import { useStore } from '../state/hooks';
 import { useAnswerDraft } from './answer-draft';
 
@@ -11,7 +12,7 @@ interface Answer {
   typed: string;
 }
 
-export function QuestionCard({ id, questions }: { id: string; questions: Asked[] }): VNode {
+export function QuestionCard({ id, questions, remark }: { id: string; questions: Asked[]; remark?: string }): VNode {
   const store = useStore();
   const [draft, setDraft] = useAnswerDraft<Answer[]>(
     id,
@@ -38,6 +39,7 @@ export function QuestionCard({ id, questions }: { id: string; questions: Asked[]
         </span>
       </div>
       <div class="to-read">
+        {remark && <Markdown text={remark} />}
         {questions.map((asked, index) => (
           <OneQuestion
             name={`question-${index}`}

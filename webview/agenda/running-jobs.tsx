@@ -33,7 +33,9 @@ function RunningJob({ id, command }: JobRow): VNode {
           <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} />
           <span class="agenda-kind">Job {id}</span> <code class="ellipsis spacer">{command}</code>
         </button>
-        <Action icon="debug-stop" label={`Stop Job ${id}`} onClick={() => store.post({ type: 'stopJob', id })} />
+        <Action label={`Stop Job ${id}`} onClick={() => store.post({ type: 'stopJob', id })}>
+          Stop
+        </Action>
       </div>
       {isOpen && <LatestOutput id={id} />}
     </section>

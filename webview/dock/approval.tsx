@@ -20,7 +20,7 @@ const QUESTIONS: Record<string, string> = {
 
 export function ApprovalCard({ approval }: { approval: Approval }): VNode {
   const { id, tool, subject, questions } = approval;
-  if (questions) return <QuestionCard id={id} questions={questions} />;
+  if (questions) return <QuestionCard id={id} questions={questions} remark={approval.remark} />;
   return tool === 'plan' ? <PlanCard id={id} proposed={subject} /> : <CallCard approval={approval} />;
 }
 

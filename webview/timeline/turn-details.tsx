@@ -96,7 +96,7 @@ function CallDetails({
       ) : (
         <Verbatim label={`Input of ${call.tool}`}>{call.input}</Verbatim>
       )}
-      {call.output && <Output tool={call.tool} text={call.output} />}
+      {call.output && !call.said && <Output tool={call.tool} text={call.output} />}
       {call.said && <div class="call-title">You said</div>}
       {call.said?.map((words) => (
         <Verbatim label="What you said">{words}</Verbatim>

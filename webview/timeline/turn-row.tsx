@@ -116,6 +116,10 @@ function leadingCall(calls: CallRow[] = []): CallRow | undefined {
   return calls.find((call) => call.outcome && call.outcome !== 'ok') ?? calls.find((call) => !call.outcome) ?? calls[0];
 }
 
+function iconOf({ tool, kind }: CallRow): string {
+  return tool === 'ask' ? 'question' : CALL_ICONS[kind];
+}
+
 function ToolLine({ row, open }: { row: TurnData; open: boolean }): VNode {
   const call = leadingCall(row.calls);
   const others = (row.calls?.length ?? 0) - 1;
@@ -124,7 +128,7 @@ function ToolLine({ row, open }: { row: TurnData; open: boolean }): VNode {
   const nameAt = call && /^(read|edit)$/.test(call.kind) && !/\s/.test(target) ? target.lastIndexOf('/') + 1 : 0;
   return (
     <>
-      <Twistie item={turnItem(row.n)} open={open} icon={row.abandoned ? 'discard' : CALL_ICONS[call!.kind]} />
+      <Twistie item={turnItem(row.n)} open={open} icon={row.abandoned ? 'discard' : iconOf(call!)} />
       {call?.target && <span class="tool-name ellipsis">{call.tool}</span>}
       <span
         class="target ellipsis"

@@ -65,7 +65,8 @@ export class Approvals {
   /** A question or a plan. Approving a plan ends plan mode. */
   async consult(approval: Omit<Approval, 'id'>, signal: AbortSignal): Promise<Decision> {
     const { services } = this.open;
-    const decision = await this.ask(approval, signal, false);
+    const remark = wordsOf(this.open.conversation.turns.at(-1)!).trim() || undefined;
+    const decision = await this.ask({ ...approval, remark }, signal, false);
     if (approval.tool !== 'plan' || !decision.allow) return decision;
     if (decision.acceptEdits) services.setApprovalMode?.('acceptEdits');
     else if (this.open.settings.approvalMode === 'plan') services.setApprovalMode?.('ask');

@@ -49,6 +49,7 @@ function outputOf(decision: Decision, plan: string): ToolOutput {
   return {
     ...textOutput(`The user turned the plan down. Do not carry it out. ${next}`, true),
     outcome: 'denied',
+    detail: 'turned down',
     said: reason ? [{ words: reason, label: 'on turning the plan down' }] : undefined,
   };
 }
