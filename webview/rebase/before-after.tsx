@@ -1,5 +1,6 @@
 // The context now and afterwards, to one scale, with a ribbon from each row to what becomes of it.
 
+import './before-after.css';
 import type { VNode } from 'preact';
 import type { Forecast } from '../../src/cache/cache-figures';
 import { formatTokens } from '../../src/conversation/format';

@@ -1,3 +1,4 @@
+import './detail-pane.css';
 import '../squash/preview.css';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';

@@ -1,5 +1,6 @@
 // The one forecast and its buttons, or what has become of an Apply.
 
+import './offer-bar.css';
 import type { ComponentChildren, VNode } from 'preact';
 import { formatTokens } from '../../src/conversation/format';
 import type { Progress, TabState } from '../../src/rebase-protocol';

@@ -1,3 +1,4 @@
+import './passages.css';
 import type { ComponentChild, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Passage } from '../../src/rebase-protocol';

@@ -1,5 +1,6 @@
 // The rows are all one height, and only those in view are drawn.
 
+import './row-list.css';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { formatTokens } from '../../src/conversation/format';

@@ -1,3 +1,4 @@
+import './target-control.css';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatTokens, messageOf } from '../../src/conversation/format';
