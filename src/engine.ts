@@ -50,7 +50,7 @@ export class Engine {
   }
 
   get window(): number {
-    return this.catalog.info(this.conversation.model).window;
+    return this.cache.window;
   }
 
   append(...events: LogEvent[]): void {

@@ -1,7 +1,8 @@
-// Activation only registers names. The rest loads when one of them is first used.
+// Activation only registers names, and updates an installed plugin. The rest loads when one of them is first used.
 
 import * as vscode from 'vscode';
 import type { App } from './editor/app';
+import { keepPluginCurrent } from './editor/plugin-upkeep';
 
 let app: Promise<App> | undefined;
 
@@ -10,6 +11,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const { commands } = (context.extension.packageJSON as { contributes: { commands: { command: string }[] } })
     .contributes;
   context.subscriptions.push(
+    keepPluginCurrent(context),
     vscode.window.registerWebviewViewProvider('squashline.timeline', {
       resolveWebviewView: async (view) => (await load()).attach(view),
     }),

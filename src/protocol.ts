@@ -85,10 +85,22 @@ export interface ProposalRow extends Range {
   title: string;
 }
 
+/** The client that is running a transcript with our plugin. */
+export interface ClientView {
+  /** Why Apply cannot change the running conversation, and so goes to a copy. */
+  refusal?: string;
+  /** Write with Claude uses the client's own model call, and needs no key. */
+  writes?: true;
+  isApplying?: boolean;
+  /** The timeline has squashes or restores that the client never got. */
+  isBehind?: boolean;
+}
+
 export interface Header {
   title: string;
   source: 'agent' | 'transcript' | 'sample';
   isSubagent?: true;
+  client?: ClientView;
   /** Its name, as people know it. */
   model: string;
   effort?: Effort;
@@ -215,6 +227,8 @@ export interface OffScreenRow {
 /** Everything but the turns, phases and episodes. A patch holds only the fields that changed; null clears one. */
 export interface ViewState {
   hasKey: boolean;
+  /** Our plugin is installed in Claude Code. Null until that is known. */
+  hasPlugin: boolean | null;
   trusted: boolean;
   /** Claude Code conversations found for this workspace. */
   transcriptsFound: number;
@@ -329,6 +343,9 @@ export type Command =
   | 'chooseApprovalMode'
   | 'chooseAdvisorMode'
   | 'resumeInClaudeCode'
+  | 'installPlugin'
+  | 'applyToClient'
+  | 'applyToCopy'
   | 'continueHere'
   | 'leaveSubagent'
   | 'goBack'

@@ -3,7 +3,7 @@
 import type { Forecast } from './cache/cache-figures';
 import type { LossReport } from './compaction/loss/loss-report';
 import type { Author, Range } from './conversation/parts';
-import type { Command, Notice, ToHost } from './protocol';
+import type { ClientView, Command, Notice, ToHost } from './protocol';
 import type { Choice } from './rewrite/rebase/choices';
 import type { Row } from './rewrite/rebase/rebase-rows';
 
@@ -81,6 +81,7 @@ export interface TabState {
     path: string;
     title: string;
     isTranscript: boolean;
+    client?: ClientView;
     isMeasured: boolean;
     baseTokens: number;
   } | null;

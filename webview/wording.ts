@@ -1,7 +1,7 @@
 // The sentences that more than one part of the sidebar says.
 
 import type { Forecast, RequestForecast } from '../src/cache/cache-figures';
-import { formatDollars, formatTokens, plural } from '../src/conversation/format';
+import { formatDollars, formatShare, formatTokens, plural } from '../src/conversation/format';
 import type { Author, Range } from '../src/conversation/parts';
 import { formatRange } from '../src/conversation/range';
 
@@ -30,14 +30,30 @@ export function priceOf(dollars: number | undefined): string {
 }
 
 /** What the request after a rewrite costs, from the cheaper reading to the dearer. */
-export function nextRequestDollars({ renewals }: Forecast): string {
+function nextRequestDollars({ renewals }: Forecast): string {
   const [low, high] = [renewals[0]?.dollars, renewals.at(-1)?.dollars];
   if (low === undefined || high === undefined) return 'price unknown';
   const same = formatDollars(low) === formatDollars(high);
   return same ? aboutDollars(low) : `${aboutDollars(low)}–${formatDollars(high).replace('$', '')}`;
 }
 
+/** The dearer reading of what the request after a rewrite writes to the cache. */
+function written({ renewals }: Forecast): string {
+  return `~${formatTokens(renewals.at(-1)?.cacheWrite ?? 0)}`;
+}
+
+/** In a word or two. The user of a transcript may pay no dollars, so there it is tokens. */
+export function nextRequestCost(forecast: Forecast): string {
+  return forecast.client ? `writes ${written(forecast)}` : nextRequestDollars(forecast);
+}
+
 export function nextRequest(forecast: Forecast): string {
+  if (forecast.client) {
+    const writes = `Next request writes ${written(forecast)} to the cache`;
+    if (forecast.unchangedDollars === undefined) return writes;
+    const back = forecast.tokensAfter < forecast.tokensBefore ? `, ${payback(forecast)}` : '';
+    return `${writes} (${nextRequestDollars(forecast)} at API prices${back})`;
+  }
   if (forecast.unchangedDollars === undefined) return `Next request: ${nextRequestDollars(forecast)}`;
   const [next, unchanged] = [nextRequestDollars(forecast), aboutDollars(forecast.unchangedDollars)];
   return `Next request ${next}${next === unchanged ? ' either way' : ` instead of ${unchanged}`}`;
@@ -48,7 +64,7 @@ export function paybackOf({ dollars, paybackRequests }: RequestForecast): string
   return paybackRequests <= 1 ? 'at once' : `in ${plural(paybackRequests, 'request')}`;
 }
 
-export function payback({ renewals }: Forecast): string {
+function payback({ renewals }: Forecast): string {
   const [best, worst] = [renewals[0], renewals.at(-1)];
   if (!best || !worst || paybackOf(best) === 'unknown') return 'payback unknown';
   if (best.paybackRequests === undefined) return 'never pays back';
@@ -58,5 +74,13 @@ export function payback({ renewals }: Forecast): string {
 }
 
 export function frees(forecast: Forecast): string {
-  return `Frees ~${formatTokens(Math.max(0, forecast.tokensBefore - forecast.tokensAfter))}, ${payback(forecast)}`;
+  const { tokensBefore, tokensAfter, client } = forecast;
+  const tokens = Math.max(0, tokensBefore - tokensAfter);
+  const worth = client ? `${formatShare(tokens, client.window)} of the window` : payback(forecast);
+  return `Frees ~${formatTokens(tokens)}, ${worth}`;
+}
+
+/** What a rewrite is good for, to stand ahead of what it costs. */
+export function gain(forecast: Forecast): string {
+  return forecast.client ? frees(forecast) : capitalized(payback(forecast));
 }

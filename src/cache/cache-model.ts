@@ -50,6 +50,8 @@ export interface ClientReport {
   at: number;
   window: number;
   cache?: { expiresAt: number };
+  /** Changes are made in it, and it builds the turns that come back anew, so no old entry holds them. */
+  rebuildsTurns?: boolean;
 }
 
 type Lookup = Partial<Omit<Search, 'at' | 'effort'>> & { cut?: PlannedCut };
@@ -66,7 +68,7 @@ export class CacheModel {
   private readonly totals = { dollars: 0, upkeepDollars: 0 };
   private stayWarmLead = 0;
   private sent: Sent | undefined;
-  private clientWindow: number | undefined;
+  private report: ClientReport | undefined;
   private lastRequestAt = -Infinity;
   /** Since the agent's latest request. */
   private change: { conclusions: number[]; expected?: ExpectedBill } | undefined;
@@ -85,7 +87,11 @@ export class CacheModel {
   }
 
   get window(): number {
-    return this.clientWindow ?? this.catalog.info(this.conversation.model).window;
+    return this.report?.window || this.catalog.info(this.conversation.model).window;
+  }
+
+  get rebuildsTurns(): boolean {
+    return this.report?.rebuildsTurns === true;
   }
 
   /** For a transcript: the lifetime that its client gives to all that it writes. */
@@ -95,9 +101,10 @@ export class CacheModel {
   }
 
   /** The client knows when its request began, and of the requests that its transcript leaves out. */
-  hear({ at, window, cache }: ClientReport): void {
+  hear(report: ClientReport | undefined): void {
     this.catchUp();
-    this.clientWindow = window || undefined;
+    this.report = report;
+    const { at = 0, cache } = report ?? {};
     const { end, request } = this.sent ?? {};
     if (cache && end && request && at >= request.at) this.entriesFor(request.model).setExpiry(end, cache.expiresAt);
   }

@@ -162,10 +162,12 @@ function unchanged({ conversation }: CacheModel): Next {
   };
 }
 
-function nextAfter({ conversation }: CacheModel, event: HistoryEvent): Next {
+function nextAfter({ conversation, rebuildsTurns }: CacheModel, event: HistoryEvent): Next {
   const context = conversation.contextAfter(event);
   const concluded = conversation.baseTokens + (context.findLast(({ kind }) => kind === 'conclusion')?.end ?? 0);
-  return { tokens: conversation.baseTokens + totalsOf(context).end, concluded, context };
+  const sent = rebuildsTurns ? conversation.sentContext : undefined;
+  const through = sent && context.findLastIndex(({ key }, index) => sent[index]?.key === key);
+  return { tokens: conversation.baseTokens + totalsOf(context).end, concluded, context, through };
 }
 
 /** All thinking after the first change is lost, but that of turns which leave the context is not counted. */

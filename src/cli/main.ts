@@ -3,6 +3,7 @@ import { version } from '../../package.json';
 import { messageOf } from '../conversation/format';
 import { recall, showLog, squash } from './inspect';
 import { newestTranscript } from './opening';
+import { changePlugin } from './plugin-commands';
 import { printable } from './printing';
 import { rebase } from './rebase-command';
 import { replayFiles } from './replay-command';
@@ -24,6 +25,8 @@ const USAGE = `Usage: squashline COMMAND
   run PROMPT [--model ID] [--base-url URL] [--workspace-id ID] [--yes] [--log FILE] [--mcp-config FILE]
       The agent, in the current folder, with the key in ANTHROPIC_API_KEY.
       It starts the MCP servers of the --mcp-config file, and no others.
+  install-plugin, remove-plugin
+      Adds /squash to Claude Code, or takes it away. No setting is changed.
 
 FILE is a Claude Code transcript or a Squashline log. Only run changes its file.
 Left out, it is the newest transcript of the current folder.`;
@@ -104,9 +107,13 @@ async function main([command, ...args]: string[]): Promise<void> {
       const { run } = await import('./run');
       return run(operands[0], values);
     }
+    case 'install-plugin':
+    case 'remove-plugin':
+      parse(args, [], {});
+      return changePlugin(command);
     default:
       throw new Error(
-        `${command ? `Unknown command "${command}"` : 'A command is missing'}. Use log, rebase, squash, recall, replay or run; see squashline --help.`,
+        `${command ? `Unknown command "${command}"` : 'A command is missing'}. Use log, rebase, squash, recall, replay, run, install-plugin or remove-plugin; see squashline --help.`,
       );
   }
 }

@@ -87,6 +87,11 @@ export class Conversation {
     return this.sent ? this.refreshed(this.sent, this.sent.history.layout) : this.context;
   }
 
+  /** The history as a transcript's client has it. */
+  get sentHistory(): History {
+    return (this.sent ?? this).history;
+  }
+
   /** System prompt and tools, plus whatever the last request held that no turn explains. */
   get baseTokens(): number {
     return this.meter.base;

@@ -6,6 +6,11 @@ export function formatTokens(tokens: number): string {
   return tokens >= 1_000 ? `${(tokens / 1_000).toFixed(1)}k` : `${Math.round(tokens)}`;
 }
 
+export function formatShare(tokens: number, window: number): string {
+  const percent = (100 * tokens) / window;
+  return percent > 0 && percent < 0.5 ? '<1%' : `${Math.round(percent)}%`;
+}
+
 export function formatDollars(dollars: number | undefined): string {
   if (dollars === undefined) return 'unknown';
   if (dollars > 0 && dollars < 0.0005) return '<$0.001';

@@ -9,6 +9,7 @@ import type { CommandContext } from './commands/command-context';
 import { workspaceTranscripts } from './commands/transcripts';
 import { DiffReview } from './diff-review';
 import { EditorServices } from './editor-services';
+import { editorPlugin } from './plugin-upkeep';
 import { RebaseTab } from './rebase-tab';
 import { StatusBar } from './status-bar';
 import { TimelineView } from './timeline-view';
@@ -27,10 +28,12 @@ export class App {
     const diffs = new DiffReview(host);
     const view = new TimelineView(extension.extensionUri, host, services, diffs);
     const tab = new RebaseTab(extension.extensionUri, host);
-    this.context = { host, services, view, tab };
+    const plugin = editorPlugin(extension);
+    this.context = { host, services, view, tab, plugin };
     this.signs = new AttentionSigns(host, view);
 
-    const refresh = async (): Promise<void> => host.update({ hasKey: await services.hasKey() });
+    const refresh = async (): Promise<void> =>
+      host.update({ hasKey: await services.hasKey(), hasPlugin: await plugin.isInstalled() });
     const watcher = vscode.workspace.createFileSystemWatcher('**/*');
     const fileChanged = (uri: vscode.Uri): void => {
       for (const { staleness } of host.all) void staleness.fileChanged(uri.fsPath);
@@ -45,6 +48,8 @@ export class App {
         // Upkeep and advice follow the settings.
         for (const open of host.all) open.changed();
       }),
+      // The plugin may have been installed from another window or from the command line.
+      vscode.window.onDidChangeWindowState(({ focused }) => focused && void refresh()),
       watcher,
       watcher.onDidChange(fileChanged),
       watcher.onDidCreate(fileChanged),

@@ -15,6 +15,7 @@ import { DEFAULT_SETTINGS, requireWorkspace, type Services, type Settings, syste
 import type { ApprovalMode } from '../protocol';
 import { editorFiles } from './editor-files';
 import { KeyStore } from './key-store';
+import { chosenAdvisorMode } from './plugin-upkeep';
 
 const MOST_PROBLEMS = 100;
 
@@ -30,6 +31,7 @@ export class EditorServices implements Services, vscode.Disposable {
   readonly clock = systemClock;
   readonly files = editorFiles;
   readonly showsProposals = true;
+  readonly chosenAdvisorMode = chosenAdvisorMode;
   readonly servers = new ServerPool({
     rules: () => this.settings().prefixes,
     allow: (rule) => this.allowPrefix(rule),

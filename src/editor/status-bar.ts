@@ -1,7 +1,7 @@
 // The host's state outside the sidebar: the status bar item, and the keys that menus depend on.
 
 import * as vscode from 'vscode';
-import { formatDollars, formatTokens } from '../conversation/format';
+import { formatDollars, formatShare, formatTokens } from '../conversation/format';
 import type { Host } from '../host/host';
 import type { OpenConversation } from '../open/open-conversation';
 
@@ -40,7 +40,9 @@ export class StatusBar implements vscode.Disposable {
     const icon = { idle: 'fold', asking: 'bell-dot', working: 'loading~spin', retrying: 'loading~spin' }[state];
     const tokens = `${conversation.isMeasured ? '' : '~'}${formatTokens(conversation.contextTokens)}`;
     const cost = formatDollars(cache.spent().dollars);
-    const text = `$(${icon}) ${question ? `${question.approval.questions ? 'Answer' : 'Approval'} needed` : `${tokens} · ${cost}`}`;
+    const second =
+      conversation.start.source === 'transcript' ? formatShare(conversation.contextTokens, cache.window) : cost;
+    const text = `$(${icon}) ${question ? `${question.approval.questions ? 'Answer' : 'Approval'} needed` : `${tokens} · ${second}`}`;
     if (text !== this.item.text) {
       const label = `Squashline: ${tokens} tokens in context, cost ${cost} at API prices`;
       Object.assign(this.item, { text, tooltip: label, accessibilityInformation: { label } });

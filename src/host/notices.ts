@@ -3,12 +3,14 @@
 import { ApiFailure } from '../agent/api/api-failure';
 import { awaitsReply } from '../agent/loop';
 import { messageOf } from '../conversation/format';
+import { ClientRefusal } from '../open/live/plugin-link';
 import type { OpenConversation } from '../open/open-conversation';
 import { MissingKey } from '../open/services';
 import type { Command, Notice } from '../protocol';
 import { codeOf, StorageError } from '../storage/errors';
 
 const SET_KEY = { label: 'Set API Key', command: 'setApiKey' } as const;
+const TO_COPY = { label: 'Apply to a Copy', command: 'applyToCopy' } as const;
 const START_ANEW = { label: 'New Conversation', command: 'newConversation' } as const;
 
 interface Posted {
@@ -37,6 +39,7 @@ export class Notices {
 
 export function noticeOfError(error: unknown, actions: Notice['actions']): Notice {
   if (error instanceof StorageError && codeOf(error.cause) === 'ENOENT') actions = [START_ANEW];
+  if (error instanceof ClientRefusal) actions = [TO_COPY];
   const needsKey = error instanceof MissingKey || (error instanceof ApiFailure && error.kind === 'key');
   return { level: 'error', text: messageOf(error), actions: needsKey ? [SET_KEY] : actions };
 }

@@ -4,9 +4,10 @@ import type { RevertResult } from '../agent/tools/revert/revert';
 import type { Forecast } from '../cache/cache-figures';
 import { overlaps, squashesOf } from '../conversation/history';
 import { inOneGo } from '../conversation/long-work';
-import { commit, commitStep, describeRewrite } from '../rewrite/commit';
+import { describeRewrite } from '../rewrite/commit';
 import { prepare, type Prepared, unlessRefused, type Wish } from '../rewrite/prepare';
 import { queuedProposal } from '../strategy/queued';
+import { applyChange } from './applying';
 import type { OpenConversation } from './open-conversation';
 
 export function undoOrRedo(
@@ -15,7 +16,7 @@ export function undoOrRedo(
   cause = open.conversation.history[type]?.cause,
 ): void {
   if (!cause) throw new Error(`There is nothing to ${type}.`);
-  open.betweenTurns(() => commitStep(open, type, cause), `${type} the ${describeRewrite(cause)}`);
+  applyChange(open, () => ({ step: type, cause }), { label: `${type} the ${describeRewrite(cause)}` });
 }
 
 export function restore(open: OpenConversation, conclusion: number): void {
@@ -27,7 +28,7 @@ export function clear(open: OpenConversation, through?: number): void {
   rewriteBetweenTurns(open, { type: 'clear', through }, through ? `clear through turn ${through}` : '/clear');
 }
 
-/** Each cut waits as a proposal of its own, and they land together. */
+/** Each cut waits as a proposal of its own, and they land together. So it ends every proposal that shares a turn with it. */
 export function queueUntilFree(open: OpenConversation, { event }: Prepared): void {
   const { conversation } = open;
   const [at, firstId] = [open.now(), conversation.nextId];
@@ -73,5 +74,5 @@ export function recordRevert(open: OpenConversation, after: number, { text, rest
 }
 
 function rewriteBetweenTurns(open: OpenConversation, wish: Wish, label: string): void {
-  open.betweenTurns(() => commit(open, inOneGo(prepare(open, [wish]))), label);
+  applyChange(open, (shown) => ({ prepared: inOneGo(prepare(shown, [wish])) }), { label });
 }

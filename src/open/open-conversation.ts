@@ -12,7 +12,9 @@ import { Engine } from '../engine';
 import type { Activity, StreamChannel } from '../protocol';
 import { inSlices } from '../storage/pace';
 import { Episodes } from '../strategy/episodes/episodes';
+import { isTranscript } from '../transcripts/transcript';
 import { fileReaderOf } from './file-reader';
+import { PluginLink } from './live/plugin-link';
 import { Previewer } from './preview/previewer';
 import { SummaryStore } from './preview/summary-store';
 import { Rebaser } from './rebase/rebaser';
@@ -43,6 +45,8 @@ export class OpenConversation extends Engine {
   readonly signals = new EventEmitter<Signals>();
   readonly previewer: Previewer;
   readonly rebaser: Rebaser;
+  /** Set for a transcript that a client may be running. */
+  readonly plugin: PluginLink | undefined;
   readonly staleness = new Staleness(this);
   readonly streams = new Map<StreamChannel, string>();
   readonly queue = new Queue(this);
@@ -75,6 +79,7 @@ export class OpenConversation extends Engine {
     this.approvals = new Approvals(this, parent?.approvals);
     this.runner = new Runner(this, this.approvals);
     const summaries = new SummaryStore(summariesPath);
+    this.plugin = isTranscript(log) && !log.isSubagent ? new PluginLink(this, log) : undefined;
     this.previewer = new Previewer(this, summaries);
     this.rebaser = new Rebaser(this, summaries);
   }
@@ -100,9 +105,10 @@ export class OpenConversation extends Engine {
     return this.runner.isRunning;
   }
 
-  /** Closing it now would cut short work that is being paid for. */
+  /** Closing it now would cut short work that is being paid for, or a change that is on its way to the client. */
   get isBusy(): boolean {
-    return this.isRunning || this.previewer.isWriting || this.rebaser.summaries.writing !== undefined;
+    const isWriting = this.previewer.isWriting || this.rebaser.summaries.writing !== undefined;
+    return this.isRunning || isWriting || this.plugin?.isApplying === true;
   }
 
   get activity(): Activity {
@@ -123,6 +129,7 @@ export class OpenConversation extends Engine {
       (shouldPause) => conversation.reader(Episodes).catchUp(shouldPause),
       () => Boolean(expectConclusion(conversation, { from: 1, to: 1 })),
     );
+    await this.plugin?.listen();
   }
 
   async catchUp(): Promise<void> {
@@ -136,6 +143,7 @@ export class OpenConversation extends Engine {
     this.selection = before.selection;
     this.previewer.takeOver(before.previewer);
     this.rebaser.takeOver(before.rebaser);
+    if (this.plugin) this.plugin.onCopy = before.plugin?.onCopy;
   }
 
   override append(...events: LogEvent[]): void {
@@ -154,6 +162,7 @@ export class OpenConversation extends Engine {
     }
     this.rebaser.refresh();
     this.staleness.refresh();
+    this.plugin?.tellWishes();
     this.pauses.schedule(this.runner.moment);
     this.signals.emit('changed');
   }
@@ -187,6 +196,7 @@ export class OpenConversation extends Engine {
   stop(reason?: unknown): Promise<void> {
     this.previewer.stopWriting();
     this.rebaser.summaries.stopWriting();
+    this.plugin?.stopApplying();
     return this.runner.stop(reason);
   }
 
@@ -198,6 +208,7 @@ export class OpenConversation extends Engine {
 
   async close(): Promise<void> {
     this.pauses.close();
+    this.plugin?.close();
     await this.stop(new Closing());
     await this.jobs.close();
     // They wait in the log for a Retry. If the log cannot be written, closing must still go on.

@@ -39,6 +39,8 @@ export interface Services {
   /** False where nobody could review a squash that the agent proposes. */
   showsProposals: boolean;
   settings(): Settings;
+  /** The advisor's mode, if the user has set one. It then counts in a client that runs our plugin too. */
+  chosenAdvisorMode?(): Settings['advisorMode'] | undefined;
   /** Undefined without a key. */
   client(): Promise<ModelClient | undefined>;
   toolbox(): Toolbox;

@@ -25,10 +25,11 @@ export async function writeSummary(
   subject: SummarySubject,
   options: SummaryOptions,
 ): Promise<string> {
-  const client = await requireClient(open.services);
-  const { conversation } = open;
+  const { conversation, plugin } = open;
   const instructionFor = (sent: Conversation): string =>
     summaryInstruction(sent, subject, { action: subject.action, steer: options.steer });
+  if (plugin?.heartbeat) return plugin.summarize(instructionFor(conversation), options.signal);
+  const client = await requireClient(open.services);
   if (open.conversation.start.source === 'agent') {
     const context = summarizerContext(open.cache, subject, open.now());
     const request = {
@@ -59,6 +60,8 @@ export function totalDollars(parts: readonly (number | undefined)[]): number | u
 }
 
 export function summaryPrice(open: OpenConversation, subject: SummarySubject): number | undefined {
+  // A running client sends all that it has, and not only the turns up to the range's end.
+  if (open.plugin?.heartbeat) return summarizerDollars(open.cache, subject, open.now(), open.conversation.turns.length);
   return open.conversation.start.source === 'agent'
     ? summarizerDollars(open.cache, subject, open.now())
     : uncachedSummarizerDollars(open.cache, subject, { model: open.settings.model, baseTokens: BASE_TOKENS });

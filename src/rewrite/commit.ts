@@ -17,10 +17,8 @@ export interface Committable {
 }
 
 /** `cause` is stored first, in the same append. */
-export function commit(target: Committable, prepared: Prepared | Refusal, cause: readonly LogEvent[] = []): void {
-  if (!canCommit(prepared)) throw new Error(prepared.problem);
-  if (!prepared.isCurrent())
-    throw new Error('The context changed first, so this was not applied. Look again, and repeat it.');
+export function commit(target: Committable, asked: Prepared | Refusal, cause: readonly LogEvent[] = []): void {
+  const prepared = requireCommittable(asked);
   const { conversation, cache } = target;
   const at = target.now();
   const event = { ...prepared.event, at, expected: expectedBill(cache, prepared.event, at) };
@@ -32,6 +30,13 @@ export function commit(target: Committable, prepared: Prepared | Refusal, cause:
     event.cuts.some((cut) => cut.type === 'restore' && cut.conclusion === id),
   );
   target.append(...cause, ...settled, event, ...restored.map((range) => dismissal(range, at)));
+}
+
+export function requireCommittable(prepared: Prepared | Refusal): Prepared {
+  if (!canCommit(prepared)) throw new Error(prepared.problem);
+  if (!prepared.isCurrent())
+    throw new Error('The context changed first, so this was not applied. Look again, and repeat it.');
+  return prepared;
 }
 
 /** `cause` is the rewrite that the user saw named. If another has come since, the step is refused. */

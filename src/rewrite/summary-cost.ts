@@ -22,9 +22,15 @@ export function summarizerContext(cache: CacheModel, range: Range, now: number):
 }
 
 /** What is sure to be alive is read from the cache. The rest is about to be squashed, so it is not written to it. */
-export function summarizerDollars(cache: CacheModel, subject: SummarySubject, now: number): number | undefined {
+export function summarizerDollars(
+  cache: CacheModel,
+  subject: SummarySubject,
+  now: number,
+  sentThrough = subject.to,
+): number | undefined {
   const { conversation, catalog } = cache;
-  const tokens = conversation.baseTokens + (conversation.context[summarizerEnd(cache, subject, now)] ?? ORIGIN).end;
+  const end = summarizerEnd(cache, { ...subject, to: sentThrough }, now);
+  const tokens = conversation.baseTokens + (conversation.context[end] ?? ORIGIN).end;
   const cacheRead = Math.min(cache.longest(now)?.tokens ?? 0, tokens);
   return dollarsFor(catalog, conversation.model, summaryWords(conversation, subject), tokens - cacheRead, cacheRead);
 }

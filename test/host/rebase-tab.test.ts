@@ -218,7 +218,7 @@ test('a summary that is typed in the sidebar meanwhile is the one applied', asyn
   const { harness } = await transcript();
   const { state, post, apply } = await openTab(harness);
   await harness.post({ type: 'preview', range: { from: 1, to: 8 } });
-  harness.host.current.previewer.edit('From the sidebar.');
+  harness.host.current.previewer.change({ type: 'editSummary', summary: 'From the sidebar.' });
   await post({ type: 'ready' });
   expect(state.detail!.summary!.text).toBe('From the sidebar.');
   await apply();

@@ -75,6 +75,7 @@ export const BODY = { text: '', thinking: '', notes: [], images: [], calls: [] }
 
 const STATE: ViewState = {
   hasKey: true,
+  hasPlugin: true,
   trusted: true,
   transcriptsFound: 0,
   approvalMode: 'ask',

@@ -2,9 +2,10 @@ import './dock.css';
 import type { VNode } from 'preact';
 import { RunningJobs } from '../agenda/running-jobs';
 import { TodoList } from '../agenda/todo-list';
+import { appliesLive, INEXACT_UNDO } from '../client-wording';
 import { Action, Icon, Link, Message } from '../controls/parts';
 import { useStore } from '../state/hooks';
-import { nextRequest, nextRequestDollars } from '../wording';
+import { nextRequest, nextRequestCost } from '../wording';
 import { Advice } from './advice';
 import { ApprovalCard } from './approval';
 import { OffScreen } from './off-screen';
@@ -59,17 +60,20 @@ function Rewind({ command }: { command: 'undo' | 'redo' }): VNode | null {
   const store = useStore();
   const step = store.state.header.value?.[command];
   if (!step) return null;
+  const client = store.state.header.value?.client;
+  const caveat = command === 'undo' && appliesLive(client) ? `. ${INEXACT_UNDO}` : '';
   return (
     <div class="strip">
       <Action
         icon={command === 'undo' ? 'discard' : 'redo'}
-        title={nextRequest(step.forecast)}
+        title={nextRequest(step.forecast) + caveat}
+        disabled={client?.isApplying}
         onClick={() => store.run(command)}
       >
         {command === 'undo' ? 'Undo' : 'Redo'} {step.label}
       </Action>
       <span class="figures estimate" title={nextRequest(step.forecast)}>
-        {nextRequestDollars(step.forecast)}
+        {nextRequestCost(step.forecast)}
       </span>
     </div>
   );

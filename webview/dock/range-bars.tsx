@@ -3,12 +3,13 @@ import type { Forecast } from '../../src/cache/cache-figures';
 import { formatTokens } from '../../src/conversation/format';
 import type { Range } from '../../src/conversation/parts';
 import type { Preview } from '../../src/protocol';
+import { appliesLive, whileWaiting } from '../client-wording';
 import { Message, Tokens } from '../controls/parts';
 import { Button } from '../controls/toolkit';
 import { canApply, previewTitle } from '../squash/preview';
 import { useStore } from '../state/hooks';
 import { rangeOf } from '../state/ranges';
-import { capitalized, nextRequest, payback, turnsLabel } from '../wording';
+import { capitalized, gain, nextRequest, turnsLabel } from '../wording';
 
 function Title({ text, before, after }: { text: string; before?: number; after?: number }): VNode {
   return (
@@ -27,7 +28,7 @@ function Price({ forecast }: { forecast: Forecast }): VNode {
   return (
     <>
       <div>
-        {capitalized(payback(forecast))}
+        {gain(forecast)}
         {forecast.cold && ' · cache is cold'}
       </div>
       <div class="muted">{nextRequest(forecast)}</div>
@@ -74,6 +75,7 @@ export function SelectionBar({ range }: { range: Range }): VNode {
 export function PreviewBar({ preview }: { preview: Preview }): VNode {
   const store = useStore();
   const { action, problem, waiting, forecast } = preview;
+  const client = store.state.header.value?.client;
   const disabled = !canApply(preview);
   return (
     <section class="bar preview-bar" aria-label="Preview">
@@ -82,9 +84,14 @@ export function PreviewBar({ preview }: { preview: Preview }): VNode {
         {problem && !preview.writing ? (
           <Message level="warning">{problem}</Message>
         ) : waiting ? (
-          <Message level="info">This lands when the agent’s turn ends.</Message>
+          <Message level="info">{whileWaiting(client)}</Message>
         ) : (
           <Price forecast={forecast} />
+        )}
+        {client && action === 'squash' && !waiting && (
+          <div class="muted">
+            {appliesLive(client) ? 'Apply changes the running conversation.' : `This goes to a copy. ${client.refusal}`}
+          </div>
         )}
       </div>
       <div class="buttons">

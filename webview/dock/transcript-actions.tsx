@@ -1,4 +1,8 @@
+import './transcript-actions.css';
 import type { VNode } from 'preact';
+import type { ClientView } from '../../src/protocol';
+import { appliesLive } from '../client-wording';
+import { Icon, Link, Message } from '../controls/parts';
 import { Button } from '../controls/toolkit';
 import { useStore } from '../state/hooks';
 
@@ -6,16 +10,49 @@ import { useStore } from '../state/hooks';
 export function TranscriptActions(): VNode | null {
   const store = useStore();
   if (store.state.preview.value || store.timeline.selection.range.value) return null;
+  const client = store.state.header.value?.client;
   return (
     <section class="bar transcript-actions" aria-label="Transcript">
+      {appliesLive(client) ? <Running client={client!} /> : <Recorded refusal={client?.refusal} />}
+    </section>
+  );
+}
+
+function Running({ client: { isApplying, isBehind } }: { client: ClientView }): VNode {
+  const store = useStore();
+  if (isApplying)
+    return (
+      <div class="standing muted small" role="status">
+        <Icon name="loading" />
+        <span class="spacer">Waiting for Claude Code…</span>
+        <Link onClick={() => store.run('stop')}>Cancel</Link>
+      </div>
+    );
+  if (!isBehind)
+    return (
+      <div class="standing muted small">
+        <span class="running" />
+        <span class="spacer">Running in Claude Code. Apply changes it there.</span>
+      </div>
+    );
+  return (
+    <>
+      <Message level="info">Claude Code is running this conversation without the changes made here.</Message>
       <div class="buttons">
-        <Button
-          secondary={store.state.advice.value?.suggestion !== undefined}
-          title="Write the squashed context as a new transcript and resume it. The original is not touched."
-          onClick={() => store.run('resumeInClaudeCode')}
-        >
-          Resume in Claude Code
-        </Button>
+        <Button onClick={() => store.run('applyToClient')}>Apply There</Button>
+        <Resume isSecondary label="Resume a Copy" />
+      </div>
+    </>
+  );
+}
+
+function Recorded({ refusal }: { refusal: string | undefined }): VNode {
+  const store = useStore();
+  return (
+    <>
+      {refusal && <Message level="info">Changes here go to a copy. {refusal}</Message>}
+      <div class="buttons">
+        <Resume isSecondary={store.state.advice.value?.suggestion !== undefined} label="Resume in Claude Code" />
         <Button
           secondary
           title="Carry on with Squashline’s agent and your API key"
@@ -24,6 +61,24 @@ export function TranscriptActions(): VNode | null {
           Continue Here
         </Button>
       </div>
-    </section>
+      {!refusal && store.state.hasPlugin.value === false && (
+        <div class="muted small">
+          <Link onClick={() => store.run('installPlugin')}>Install the plugin</Link> to squash without a restart.
+        </div>
+      )}
+    </>
+  );
+}
+
+function Resume({ label, isSecondary }: { label: string; isSecondary: boolean }): VNode {
+  const store = useStore();
+  return (
+    <Button
+      secondary={isSecondary}
+      title="Write the squashed context as a new transcript and resume it. The original is not touched."
+      onClick={() => store.run('resumeInClaudeCode')}
+    >
+      {label}
+    </Button>
   );
 }

@@ -1,6 +1,7 @@
 import './header.css';
 import type { VNode } from 'preact';
-import { formatDollars, formatTokens } from '../../src/conversation/format';
+import { formatDollars, formatShare, formatTokens } from '../../src/conversation/format';
+import { appliesLive } from '../client-wording';
 import { Countdown, Icon, Tokens, Unseen } from '../controls/parts';
 import { useStore } from '../state/hooks';
 
@@ -47,7 +48,12 @@ export function Header(): VNode {
             Subagent
           </span>
         )}
-        {source === 'transcript' && (
+        {appliesLive(header.client) && (
+          <span class="tag" title="Running in Claude Code with the plugin. Apply changes it there.">
+            Live
+          </span>
+        )}
+        {source === 'transcript' && !appliesLive(header.client) && (
           <span class="tag" title="Recorded by Claude Code. Squashing it here never changes its file.">
             Transcript
           </span>
@@ -65,7 +71,11 @@ export function Header(): VNode {
           <Tokens count={contextTokens} estimated={header.estimated} />{' '}
           <span class="muted">of {formatTokens(header.window)}</span>
         </span>
-        <span class="ellipsis" title={cost.filter(Boolean).join(', ')}>
+        {source === 'transcript' && <span class="share">{formatShare(contextTokens, header.window)}</span>}
+        <span
+          class={source === 'transcript' ? 'ellipsis muted at-api-prices' : 'ellipsis'}
+          title={cost.filter(Boolean).join(', ')}
+        >
           {dollars === undefined ? 'cost unknown' : formatDollars(dollars)}
         </span>
         <span class={`cache ${warm ? 'cached' : 'expired'}`}>

@@ -26,6 +26,12 @@ export function Welcome(): VNode {
     note: 'Simulated work to rebase. No key needed.',
   };
   const offers = found > 0 ? [transcript, sample] : [sample, transcript];
+  if (found > 0 && store.state.hasPlugin.value === false)
+    offers.splice(1, 0, {
+      command: 'installPlugin',
+      label: 'Install the Plugin',
+      note: 'Adds /squash to Claude Code.',
+    });
   if (!store.state.hasKey.value)
     offers.push({ command: 'setApiKey', label: 'Set API Key', note: 'To work with the agent here.' });
   return (

@@ -5,6 +5,7 @@ import type { VNode } from 'preact';
 import type { Forecast } from '../../src/cache/cache-figures';
 import { formatTokens } from '../../src/conversation/format';
 import type { RowAction, TabPlan, TabRow } from '../../src/rebase-protocol';
+import { OUT_OF_REACH } from '../client-wording';
 import { classes } from '../controls/parts';
 import type { TabStore } from './tab-store';
 
@@ -104,7 +105,9 @@ export function BeforeAfter({ store, rows, plan, baseTokens, forecast, appliedTo
               </>
             )}
             <span class="swatch rewritten" /> ~{formatTokens(request.cacheWrite)} written to the cache
-            <span>· {breakOf(forecast!.cold, request.cachedThrough)}</span>
+            <span title={forecast!.client?.isOutOfReach ? OUT_OF_REACH : undefined}>
+              · {breakOf(forecast!, request.cachedThrough)}
+            </span>
           </>
         )}
       </div>
@@ -116,7 +119,8 @@ function ribbon([a, b]: Band['now'], [c, d]: Band['after']): string {
   return `M${a} ${BAR}C${a} 30 ${c} 28 ${c} ${LOWER}H${d}C${d} 28 ${b} 30 ${b} ${BAR}Z`;
 }
 
-function breakOf(isCold: boolean, cachedThrough: number): string {
-  if (isCold) return 'it is cold, so this breaks nothing';
+function breakOf({ cold, client }: Forecast, cachedThrough: number): string {
+  if (client?.isOutOfReach) return 'the cached turns lie too far back for Claude Code to find';
+  if (cold) return 'it is cold, so this breaks nothing';
   return `it breaks ${cachedThrough > 0 ? `after turn ${cachedThrough}` : 'before the first turn'}`;
 }

@@ -4,9 +4,10 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { formatTokens, plural } from '../../src/conversation/format';
 import type { Detail, SummaryView, TabState } from '../../src/rebase-protocol';
+import { writeButton } from '../client-wording';
 import { Action, classes, Link, Message, Tokens } from '../controls/parts';
 import { Invented, LossList, missingNote } from '../squash/loss-list';
-import { AUTHORS, priceOf, turnsLabel } from '../wording';
+import { AUTHORS, turnsLabel } from '../wording';
 import { Passages } from './passages';
 import type { TabStore } from './tab-store';
 
@@ -107,6 +108,8 @@ function Summary({ store, state, detail, summary }: Props & { detail: Detail; su
   const field = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => field.current!.setSelectionRange(0, 0), []);
   const isBusy = state.progress?.state === 'writing';
+  const client = state.subject?.client;
+  const write = writeButton('Write This One', summary.dollars, client);
   const replace = (type: 'useDigest' | 'useReplaced'): void => {
     setTyped(undefined);
     store.post({ type, range });
@@ -122,9 +125,9 @@ function Summary({ store, state, detail, summary }: Props & { detail: Detail; su
           </Action>
         )}
         {author !== 'digest' && !isBusy && <Action onClick={() => replace('useDigest')}>Use Digest</Action>}
-        {state.hasKey && !isBusy && (
-          <Action onClick={() => store.post({ type: 'write', range })}>
-            Write This One · {priceOf(summary.dollars)}
+        {(state.hasKey || client?.writes) && !isBusy && (
+          <Action title={write.title} onClick={() => store.post({ type: 'write', range })}>
+            {write.text}
           </Action>
         )}
       </div>

@@ -3,10 +3,12 @@
 import './offer-bar.css';
 import type { ComponentChildren, VNode } from 'preact';
 import { formatTokens } from '../../src/conversation/format';
+import type { ClientView } from '../../src/protocol';
 import type { Progress, TabState } from '../../src/rebase-protocol';
+import { appliesLive, INEXACT_UNDO, whileWaiting, writeButton } from '../client-wording';
 import { Icon, Message } from '../controls/parts';
 import { Button } from '../controls/toolkit';
-import { capitalized, nextRequest, payback, priceOf } from '../wording';
+import { gain, nextRequest } from '../wording';
 import type { TabStore } from './tab-store';
 
 interface Props {
@@ -29,15 +31,18 @@ export function OfferBar({ store, state }: Props): VNode {
   const { progress, offer, hasKey } = state;
   if (progress) return <ProgressBar key={progress.state} store={store} state={state} progress={progress} />;
   const { forecast, unwritten, isHandoff } = offer;
+  const { client } = state.subject!;
+  const all = unwritten && unwritten.count > 1 ? `All ${unwritten.count} ` : '';
+  const write = writeButton(`Write ${all}with Claude`, unwritten?.dollars, client);
   return (
     <Bar says={<Verdict state={state} />}>
-      {hasKey && unwritten && (
+      {(hasKey || client?.writes) && unwritten && (
         <Button
           secondary
-          title="In place of the digests. Typed summaries stay."
+          title={`In place of the digests. Typed summaries stay. ${write.title ?? ''}`.trim()}
           onClick={() => store.post({ type: 'write' })}
         >
-          Write {unwritten.count > 1 && `All ${unwritten.count} `}with Claude · {priceOf(unwritten.dollars)}
+          {write.text}
         </Button>
       )}
       {forecast && !forecast.cold && !isHandoff && (
@@ -57,7 +62,7 @@ export function OfferBar({ store, state }: Props): VNode {
   );
 }
 
-function Verdict({ state: { plan, offer } }: Pick<Props, 'state'>): VNode {
+function Verdict({ state: { plan, offer, subject } }: Pick<Props, 'state'>): VNode {
   const { forecast, problem } = offer;
   const { key, shortfall, target } = plan!;
   const warning = problem ?? shortfall;
@@ -69,17 +74,23 @@ function Verdict({ state: { plan, offer } }: Pick<Props, 'state'>): VNode {
     <>
       {forecast ? (
         <div>
-          <span class="heading">{capitalized(payback(forecast))}.</span> {nextRequest(forecast)}.
+          <span class="heading">{gain(forecast)}.</span> {nextRequest(forecast)}.
         </div>
       ) : (
         <div class="muted">{key === undefined ? 'Estimated. Working out the exact preview…' : idle}</div>
       )}
+      {forecast && !offer.isHandoff && subject?.client && <div class="muted small">{destination(subject.client)}</div>}
       {warning && <Message level="warning">{warning}</Message>}
     </>
   );
 }
 
+function destination({ refusal }: ClientView): string {
+  return refusal ? `This goes to a copy. ${refusal}` : `Apply changes the running conversation. ${INEXACT_UNDO}`;
+}
+
 function ProgressBar({ store, state, progress }: Props & { progress: Progress }): VNode {
+  const { isTranscript, client } = state.subject!;
   const cancel = (
     <Button secondary onClick={() => store.post({ type: 'cancelWaiting' })}>
       Cancel
@@ -101,7 +112,7 @@ function ProgressBar({ store, state, progress }: Props & { progress: Progress })
         </Bar>
       );
     case 'waiting':
-      return <Bar says={<Message level="info">This lands when the agent’s turn ends.</Message>}>{cancel}</Bar>;
+      return <Bar says={<Message level="info">{whileWaiting(client)}</Message>}>{cancel}</Bar>;
     case 'queued': {
       const time = new Date(progress.freeAt).toLocaleTimeString([], { timeStyle: 'short' });
       const says = `Queued until the cache is cold: at ${time}, unless a request renews it first.`;
@@ -115,14 +126,15 @@ function ProgressBar({ store, state, progress }: Props & { progress: Progress })
       );
     }
     case 'applied': {
-      const { isTranscript } = state.subject!;
-      const next = isTranscript ? 'Claude Code gets it once you resume.' : 'Requests now send the new context.';
+      const needsResume = isTranscript && !(appliesLive(client) && !client?.isBehind);
+      const sender = isTranscript ? 'Claude Code now sends' : 'Requests now send';
+      const next = needsResume ? 'Claude Code gets it once you resume.' : `${sender} the new context.`;
       return (
         <Bar says={<Message level="good">Applied. {next}</Message>}>
-          <Button secondary title="Ctrl+Z" onClick={() => store.run('undo')}>
+          <Button secondary title="Ctrl+Z" disabled={client?.isApplying} onClick={() => store.run('undo')}>
             Undo
           </Button>
-          {isTranscript ? (
+          {needsResume ? (
             <Button onClick={() => store.run('resumeInClaudeCode')}>Resume in Claude Code</Button>
           ) : (
             <Button onClick={() => store.post({ type: 'close' })}>Close</Button>

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Forecast, Renewal, RequestForecast } from '../../src/cache/cache-figures';
-import { formatTokens } from '../../src/conversation/format';
+import { formatShare, formatTokens } from '../../src/conversation/format';
+import { OUT_OF_REACH } from '../client-wording';
 import { aboutDollars, paybackOf } from '../wording';
 
 const RENEWALS: Record<Renewal, string> = { stayWarm: 'stay warm', expire: 'expire' };
@@ -17,13 +18,19 @@ function Fact({ name, values }: { name: string; values: string[] }): VNode {
 }
 
 export function ForecastTable({ forecast }: { forecast: Forecast }): VNode {
-  const { tokensBefore, tokensAfter, savingDollars, summaryDollars, thinkingDropped } = forecast;
+  const { tokensBefore, tokensAfter, savingDollars, summaryDollars, thinkingDropped, client } = forecast;
   const grows = (savingDollars ?? tokensBefore - tokensAfter) < 0;
   return (
     <>
       <table class="facts">
         <tbody>
           <Fact name="Context" values={[`${formatTokens(tokensBefore)} → ~${formatTokens(tokensAfter)}`]} />
+          {client && (
+            <Fact
+              name="Of the window"
+              values={[`${formatShare(tokensBefore, client.window)} → ~${formatShare(tokensAfter, client.window)}`]}
+            />
+          )}
           {thinkingDropped > 0 && <Fact name="Thinking dropped" values={[`~${formatTokens(thinkingDropped)}`]} />}
           {!!summaryDollars && <Fact name="Summary" values={[aboutDollars(summaryDollars)]} />}
         </tbody>
@@ -38,6 +45,8 @@ export function ForecastTable({ forecast }: { forecast: Forecast }): VNode {
           />
         </tbody>
       </table>
+      {client?.isOutOfReach && <div class="muted small">{OUT_OF_REACH}</div>}
+      {client && <div class="muted small">Dollars are at API prices. A subscription pays none.</div>}
       {forecast.cold && <div class="muted small">The cache is cold already, so this breaks nothing.</div>}
     </>
   );

@@ -3,11 +3,12 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { formatTokens } from '../../src/conversation/format';
 import type { Preview } from '../../src/protocol';
+import { appliesLive, INEXACT_UNDO, writeButton, writingCost } from '../client-wording';
 import { Action, Icon, Message, Section, Tokens } from '../controls/parts';
 import { Button, TextField } from '../controls/toolkit';
 import { useFocusTarget, useStore } from '../state/hooks';
 import { Rail } from '../timeline/row';
-import { AUTHORS, nextRequestDollars, priceOf, turnsLabel } from '../wording';
+import { AUTHORS, nextRequestCost, turnsLabel } from '../wording';
 import { CarriedFiles } from './carried-files';
 import { ForecastTable } from './forecast-table';
 import { Ledger } from './ledger';
@@ -56,10 +57,13 @@ export function PreviewRow(): VNode | null {
           <Losses loss={preview.loss} kept={preview.kept} />
           <CarriedFiles files={preview.carried} />
           <Ledger prompts={preview.prompts} ledger={preview.ledger} />
-          <Section title="Forecast" note={nextRequestDollars(preview.forecast)} open>
+          <Section title="Forecast" note={nextRequestCost(preview.forecast)} open>
             <ForecastTable forecast={preview.forecast} />
           </Section>
         </div>
+        {preview.action === 'squash' && appliesLive(store.state.header.value?.client) && (
+          <div class="muted small">{INEXACT_UNDO}</div>
+        )}
       </div>
     </div>
   );
@@ -122,10 +126,12 @@ function Summarizer({ preview }: { preview: Preview }): VNode {
   const write = (): void => {
     if (!preview.writing) store.post({ type: 'writeSummary', steer });
   };
-  const hasKey = store.state.hasKey.value;
+  const client = store.state.header.value?.client;
+  const canWrite = store.state.hasKey.value || client?.writes === true;
+  const offersPrompt = client?.writes ? preview.warning !== undefined : !canWrite || store.isTranscript.value;
   return (
     <>
-      {hasKey && (
+      {canWrite && (
         <TextField
           label="Steer the summary"
           placeholder="Steer Claude (optional)"
@@ -140,13 +146,13 @@ function Summarizer({ preview }: { preview: Preview }): VNode {
             Stop Writing
           </Button>
         ) : (
-          hasKey && (
+          canWrite && (
             <Button secondary disabled={preview.waiting} onClick={write}>
-              Write with Claude · {priceOf(preview.summarizerDollars)}
+              {writeButton('Write with Claude', preview.summarizerDollars, client).text}
             </Button>
           )
         )}
-        {(!hasKey || store.isTranscript.value) && (
+        {offersPrompt && (
           <Button
             secondary
             title="Have your own Claude Code write the summary, then paste it above"
@@ -156,6 +162,7 @@ function Summarizer({ preview }: { preview: Preview }): VNode {
           </Button>
         )}
       </div>
+      {client?.writes && <div class="muted small">{writingCost(preview.summarizerDollars)}</div>}
     </>
   );
 }

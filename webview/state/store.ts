@@ -25,6 +25,7 @@ export class Store {
   readonly bridge: Bridge;
   readonly state: StateSignals = {
     hasKey: signal(false),
+    hasPlugin: signal(null),
     trusted: signal(true),
     transcriptsFound: signal(0),
     approvalMode: signal('ask'),

@@ -13,7 +13,7 @@ import { Losses } from '../squash/losses';
 import { useLoaded, useStore } from '../state/hooks';
 import type { Item } from '../state/outline';
 import { rangeOf } from '../state/ranges';
-import { aboutDollars, AUTHORS, capitalized, nextRequestDollars, turnsLabel } from '../wording';
+import { aboutDollars, AUTHORS, capitalized, nextRequestCost, turnsLabel } from '../wording';
 import { railState } from './rail';
 import { Row } from './row';
 
@@ -103,7 +103,7 @@ function ConclusionDetails({ conclusion }: { conclusion: Conclusion }): VNode {
         <Ledger prompts={body.prompts} ledger={body.ledger} />
         <Losses loss={body.loss} />
         {receipt && <ReceiptTable receipt={receipt} />}
-        <Section title="Forecast for restoring" note={nextRequestDollars(body.restore)}>
+        <Section title="Forecast for restoring" note={nextRequestCost(body.restore)}>
           <ForecastTable forecast={body.restore} />
         </Section>
       </div>
@@ -112,7 +112,7 @@ function ConclusionDetails({ conclusion }: { conclusion: Conclusion }): VNode {
           {trim ? 'Preview Squash' : 'Edit'}
         </Button>
         <Button secondary title="Put the original turns back" onClick={() => store.post({ type: 'restore', id })}>
-          Restore · {nextRequestDollars(body.restore)}
+          Restore · {nextRequestCost(body.restore)}
         </Button>
       </div>
       <div class="muted small">Original turns</div>

@@ -6,7 +6,7 @@ import type { Suggestion } from '../../src/strategy/advice';
 import { Action, classes, Countdown, Link, Unseen } from '../controls/parts';
 import { useFields, useQuote, useStore } from '../state/hooks';
 import type { Store } from '../state/store';
-import { capitalized, frees, nextRequest, nextRequestDollars, turnsLabel } from '../wording';
+import { capitalized, frees, nextRequest, nextRequestCost, turnsLabel } from '../wording';
 import { railState, type RailState, slotAbove } from './rail';
 import { Aside } from './row';
 
@@ -105,7 +105,7 @@ function QuietMark({ mark, rail }: { mark: Suggestion; rail: RailState }): VNode
       <Link title={label} onClick={select}>
         {formatRange(mark)} · {mark.reason}
       </Link>
-      <span class="figures estimate">{forecast && nextRequestDollars(forecast)}</span>
+      <span class="figures estimate">{forecast && nextRequestCost(forecast)}</span>
     </Aside>
   );
 }

@@ -2,6 +2,7 @@ import { agentCommands } from './agent-control';
 import type { Commands } from './command-context';
 import { conversationCommands } from './conversations';
 import { serverCommands } from './mcp-servers';
+import { pluginCommands } from './plugin';
 import { rebaseCommands } from './rebase';
 import { revertCommands } from './revert-files';
 import { settingCommands } from './settings';
@@ -18,4 +19,5 @@ export const COMMANDS: Commands = {
   ...serverCommands,
   ...settingCommands,
   ...transcriptCommands,
+  ...pluginCommands,
 };

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Host } from '../../host/host';
+import type { InstalledPlugin } from '../../install/installed-plugin';
 import type { RowMenuContext } from '../../protocol';
 import type { EditorServices } from '../editor-services';
 import type { RebaseTab } from '../rebase-tab';
@@ -10,6 +11,7 @@ export interface CommandContext {
   services: EditorServices;
   view: TimelineView;
   tab: RebaseTab;
+  plugin: InstalledPlugin;
 }
 
 export type Commands = Record<string, (context: CommandContext, argument?: unknown) => unknown>;

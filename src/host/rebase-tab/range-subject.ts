@@ -67,13 +67,10 @@ export class RangeSubject implements TabSubject {
     const { previewer } = this.open;
     switch (message.type) {
       case 'editSummary':
-        return previewer.edit(message.summary);
       case 'useDigest':
-        return previewer.useDigest();
       case 'useReplaced':
-        return previewer.useReplaced();
       case 'keep':
-        return previewer.keep(message.text, message.keep);
+        return previewer.change(message);
       case 'write':
         return previewer.write(previewer.view?.focus ?? '');
       case 'stopSummary':

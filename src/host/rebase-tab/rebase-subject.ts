@@ -90,13 +90,10 @@ export class RebaseSubject implements TabSubject {
       case 'choose':
         return rebaser.choose(message.turn, message.choice);
       case 'editSummary':
-        return summaries.edit(message.range, message.summary);
       case 'useDigest':
-        return summaries.useDigest(message.range);
       case 'useReplaced':
-        return summaries.useReplaced(message.range);
       case 'keep':
-        return summaries.keep(message.range, message.text, message.keep);
+        return summaries.change(message.range, message);
       case 'write':
         return rebaser.write(message.range);
       case 'stopSummary':

@@ -142,7 +142,7 @@ export class TabPage {
   }
 }
 
-function headOf({ path, conversation }: OpenConversation): Omit<NonNullable<TabState['subject']>, 'kind'> {
+function headOf({ path, conversation, plugin }: OpenConversation): Omit<NonNullable<TabState['subject']>, 'kind'> {
   const { title, start, baseTokens, isMeasured } = conversation;
-  return { path, title, baseTokens, isMeasured, isTranscript: start.source === 'transcript' };
+  return { path, title, baseTokens, isMeasured, client: plugin?.view, isTranscript: start.source === 'transcript' };
 }

@@ -14,6 +14,7 @@ export function headerOf(open: OpenConversation): Header {
     title: conversation.title,
     source: conversation.start.source,
     isSubagent: conversation.start.subagent,
+    client: open.plugin?.view,
     model: open.catalog.info(conversation.model).name,
     effort: conversation.effort,
     contextTokens: conversation.contextTokens,
@@ -30,7 +31,7 @@ export function headerOf(open: OpenConversation): Header {
 }
 
 export function adviceOf(open: OpenConversation): AdviceView {
-  const mode = open.settings.advisorMode;
+  const mode = open.plugin?.heartbeat?.advisorMode ?? open.settings.advisorMode;
   if (mode === 'manual') return { mode, holding: 'Suggestions are off in manual mode.', marks: [] };
   const { suggestion, holding, marks } = open.advisor.advise(open.now(), open.settings);
   if (!suggestion) return { mode, holding, marks };

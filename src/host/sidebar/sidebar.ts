@@ -116,19 +116,16 @@ export class Sidebar {
       case 'preview':
         return previewer.show(message.range);
       case 'editSummary':
-        return previewer.edit(message.summary);
       case 'useDigest':
-        return previewer.useDigest();
       case 'useReplaced':
-        return previewer.useReplaced();
+      case 'keep':
+        return previewer.change(message);
       case 'clear':
         return clear(open, message.through);
       case 'writeSummary':
         return previewer.write(message.steer);
       case 'stopSummary':
         return previewer.stopWriting();
-      case 'keep':
-        return previewer.keep(message.text, message.keep);
       case 'cancelPreview':
         return previewer.cancel();
       case 'restore':

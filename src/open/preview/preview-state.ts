@@ -27,7 +27,15 @@ export interface PreviewState {
   focus?: string;
   writing?: AbortController;
   warning?: string;
-  waiting?: boolean;
+  /** Applied, and not yet made. */
+  waiting?: AbortController;
+  /** It is being stored or sent, so the change that it makes is no reason to work it out again. */
+  isLanding?: boolean;
+}
+
+export function stopWaiting(state: PreviewState): void {
+  state.waiting?.abort();
+  state.waiting = state.isLanding = undefined;
 }
 
 export function viewOf(open: OpenConversation, state: PreviewState, summaryVersion: number): Preview {
@@ -43,7 +51,7 @@ export function viewOf(open: OpenConversation, state: PreviewState, summaryVersi
     loss,
     focus,
     warning,
-    waiting,
+    waiting: waiting !== undefined,
     replacedAuthor: wording.replaced?.[0]?.author,
     summaryVersion,
     prompts: promptsOf(open.conversation, squash),

@@ -13,23 +13,25 @@ import { formatRange, rangeProblem, snapRange } from '../../conversation/range';
 import { unansweredCalls } from '../../conversation/turn';
 import { estimatorFor } from '../../models/estimate';
 import type { Preview, SelectionView } from '../../protocol';
-import { commit, withdrawals } from '../../rewrite/commit';
 import { prepare, unlessRefused } from '../../rewrite/prepare';
 import { Pace, runInSlices } from '../../storage/pace';
+import { applyChange, type Change } from '../applying';
+import { queueUntilFree } from '../changes';
 import type { OpenConversation } from '../open-conversation';
 import { newStart } from '../running/prompts';
 import { writeSummary } from '../summaries';
 import { movedWarning, openingOf } from './first-wording';
-import { type PreviewState, problemOf, sizesOf, squashOf, viewOf } from './preview-state';
+import { type PreviewState, problemOf, sizesOf, squashOf, stopWaiting, viewOf } from './preview-state';
 import type { SummaryStore } from './summary-store';
 import {
   digestOf,
   replacing,
+  reworded,
   standingWording,
   textsOf,
-  withNextReplaced,
   withReplaced,
   type Wording,
+  type WordingChange,
   worthKeeping,
 } from './wording';
 
@@ -124,7 +126,8 @@ export class Previewer {
 
   /** After another rewrite or a new pin, the preview keeps its text and is worked out again. */
   refresh(): void {
-    if (this.state && !this.state.prepared.isCurrent()) this.rework(this.state);
+    const { state } = this;
+    if (state && !state.isLanding && !state.prepared.isCurrent()) this.rework(state);
   }
 
   /** The same file was read again, so the preview goes on as it stands. */
@@ -160,34 +163,19 @@ export class Previewer {
     } else if (formatRange(range) !== formatRange(state.subject)) state.warning = movedWarning(state.subject, range);
     Object.assign(state, { subject }, this.build({ ...state, subject }, state.fresh?.start));
     // An Apply that waits for the turn was for the text that the user saw.
-    if (state.waiting && before !== conclusionText(open.conversation, squashOf(state.prepared)))
-      Object.assign(state, {
-        waiting: false,
-        warning: 'The conclusion changed before it could land. Check it, and apply again.',
-      });
+    if (state.waiting && before !== conclusionText(open.conversation, squashOf(state.prepared))) {
+      stopWaiting(state);
+      state.warning = 'The conclusion changed before it could land. Check it, and apply again.';
+    }
     this.save();
   }
 
-  edit(summary: string): void {
-    this.reword({ summary, author: 'user' }, 'user');
-  }
-
-  useDigest(): void {
+  change(change: WordingChange): void {
     const state = this.current();
-    this.stopWriting();
-    state.warning = undefined;
-    this.reword(replacing(state.wording, digestOf(this.open, state.subject), 'digest'), 'host');
-  }
-
-  useReplaced(): void {
-    const state = this.current();
-    state.warning = undefined;
-    this.reword(withNextReplaced(state.wording), 'host');
-  }
-
-  keep(text: string, isKept: boolean): void {
-    const others = this.current().wording.kept.filter((each) => each !== text);
-    this.reword({ kept: isKept ? [...others, text] : others }, 'user');
+    const isByHost = change.type === 'useDigest' || change.type === 'useReplaced';
+    if (change.type === 'useDigest') this.stopWriting();
+    if (isByHost) state.warning = undefined;
+    this.reword(reworded(this.open, state.subject, state.wording, change), isByHost ? 'host' : 'user');
   }
 
   /** The text so far stays until a whole summary has come. */
@@ -223,31 +211,28 @@ export class Previewer {
     this.open.changed();
   }
 
-  apply(): void {
-    const { open } = this;
+  apply(toCopy = false): void {
     const state = this.applicable();
-    state.waiting = true;
-    open.betweenTurns(() => {
-      if (this.state !== state || !state.waiting) return;
-      state.waiting = false;
-      this.settle(undefined, () => commit(open, state.prepared));
-    });
+    if (state.waiting) return;
+    const { signal } = (state.waiting = new AbortController());
+    const landing = (): Change => {
+      state.isLanding = true;
+      return { prepared: state.prepared };
+    };
+    const ended = (isApplied: boolean): void => {
+      if (signal.aborted) return;
+      stopWaiting(state);
+      if (isApplied) this.settle(undefined);
+    };
+    applyChange(this.open, landing, { signal, toCopy, ended, onCopy: ({ previewer }) => previewer.apply(true) });
   }
 
   applyWhenFree(): void {
-    const { open } = this;
-    const { subject, wording, files } = this.applicable();
-    const { summary, kept, author } = wording;
-    const head = { at: open.now(), id: open.conversation.nextId, from: subject.from, to: subject.to, author };
+    const state = this.applicable();
+    queueUntilFree(this.open, state.prepared);
     // The text is kept too, in case a wider squash or a clear ends the proposal and is then undone.
-    this.settle(worthKeeping(wording), () =>
-      open.append(...withdrawals(open.conversation, subject, head.at), {
-        type: 'proposal',
-        ...head,
-        until: 'cold',
-        body: { summary, kept, files: files.length > 0 ? files : undefined },
-      }),
-    );
+    this.settle(worthKeeping(state.wording));
+    this.open.changed();
   }
 
   /** So that a reload finds the preview as it is, whatever another window has stored meanwhile. */
@@ -312,28 +297,21 @@ export class Previewer {
     // The text in force stays within reach of any edit.
     const standing = standingWording(this.open.conversation, state.subject);
     const wording = withReplaced(changed, [...(changed.replaced ?? []), ...(standing ? [standing] : [])]);
-    Object.assign(state, { wording, waiting: false }, this.build({ ...state, wording }, state.fresh?.start));
+    stopWaiting(state);
+    Object.assign(state, { wording }, this.build({ ...state, wording }, state.fresh?.start));
     if (by === 'host') this.summaryVersion++;
     this.save();
     this.open.changed();
   }
 
-  /** Closes the preview, unless its text could not be stored in the log. */
-  private settle(kept: Wording | undefined, store: () => void): void {
-    const state = this.current();
-    this.state = undefined;
-    try {
-      store();
-    } finally {
-      this.state = state;
-    }
+  private settle(kept: Wording | undefined): void {
     this.close(kept);
     this.unapplied = undefined;
-    this.open.changed();
   }
 
   private close(wording: Wording | undefined): void {
-    const { subject } = this.current();
+    const { subject, waiting } = this.current();
+    waiting?.abort();
     this.stopWriting();
     this.state = undefined;
     this.persist(subject, wording, 'closed');

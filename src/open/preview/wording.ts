@@ -6,6 +6,7 @@ import type { Conversation } from '../../conversation/conversation';
 import type { Author } from '../../conversation/parts';
 import { inOneGo } from '../../conversation/long-work';
 import type { Engine } from '../../engine';
+import type { ToHost } from '../../protocol';
 
 interface Summary {
   summary: string;
@@ -35,12 +36,30 @@ export function standingWording(conversation: Conversation, subject: SummarySubj
   return { summary, kept, author: written.author === 'client' ? 'user' : written.author };
 }
 
+export type WordingChange = Extract<ToHost, { type: 'editSummary' | 'useDigest' | 'useReplaced' | 'keep' }>;
+
+/** What the user's edit makes of a summary, in the preview and in a rebase alike. */
+export function reworded(engine: Engine, subject: SummarySubject, wording: Wording, change: WordingChange): Wording {
+  switch (change.type) {
+    case 'editSummary':
+      return { ...wording, summary: change.summary, author: 'user' };
+    case 'useDigest':
+      return replacing(wording, digestOf(engine, subject), 'digest');
+    case 'useReplaced':
+      return withNextReplaced(wording);
+    case 'keep': {
+      const others = wording.kept.filter((each) => each !== change.text);
+      return { ...wording, kept: change.keep ? [...others, change.text] : others };
+    }
+  }
+}
+
 export function replacing(wording: Wording, summary: string, author: Author): Wording {
   return withReplaced({ summary, author, kept: wording.kept }, textsOf(wording));
 }
 
 /** The next replaced text comes back and the present one goes last, so that each is reached in turn. */
-export function withNextReplaced(wording: Wording): Wording {
+function withNextReplaced(wording: Wording): Wording {
   const [next, ...others] = wording.replaced ?? [];
   return next ? withReplaced({ ...next, kept: wording.kept }, [...others, ...textsOf(wording)]) : wording;
 }

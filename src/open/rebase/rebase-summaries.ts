@@ -7,7 +7,7 @@ import { formatRange } from '../../conversation/range';
 import type { Edit } from '../../rewrite/rebase/rebase';
 import type { OpenConversation } from '../open-conversation';
 import type { SummaryStore } from '../preview/summary-store';
-import { digestOf, replacing, withNextReplaced, type Wording, worthKeeping } from '../preview/wording';
+import { digestOf, replacing, reworded, type Wording, type WordingChange, worthKeeping } from '../preview/wording';
 import { requireClient } from '../services';
 import { summaryPrice, totalDollars, writeSummary } from '../summaries';
 
@@ -49,23 +49,8 @@ export class RebaseSummaries {
     return totalDollars(ranges.map((range) => summaryPrice(this.open, subjectOf(range))));
   }
 
-  edit(range: Range, summary: string): void {
-    this.reword(range, (wording) => ({ ...wording, summary, author: 'user' }));
-  }
-
-  useDigest(range: Range): void {
-    this.reword(range, (wording) => replacing(wording, digestOf(this.open, subjectOf(range)), 'digest'));
-  }
-
-  useReplaced(range: Range): void {
-    this.reword(range, withNextReplaced);
-  }
-
-  keep(range: Range, text: string, isKept: boolean): void {
-    this.reword(range, (wording) => {
-      const others = wording.kept.filter((each) => each !== text);
-      return { ...wording, kept: isKept ? [...others, text] : others };
-    });
+  change(range: Range, change: WordingChange): void {
+    this.reword(range, (wording) => reworded(this.open, subjectOf(range), wording, change));
   }
 
   /** One after another, so that Stop or a failure wastes one request at most. Those that are done stay. */
@@ -80,7 +65,7 @@ export class RebaseSummaries {
       this.changed('progress');
     };
     try {
-      await requireClient(open.services);
+      if (!open.plugin?.heartbeat) await requireClient(open.services);
       for (const range of ranges) {
         writing.range = range;
         show('');

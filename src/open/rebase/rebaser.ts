@@ -7,13 +7,13 @@ import type { LogEvent, ProposalEvent } from '../../conversation/events';
 import { squashesOf } from '../../conversation/history';
 import type { Range } from '../../conversation/parts';
 import { formatRange } from '../../conversation/range';
-import { commit } from '../../rewrite/commit';
 import { basisOf } from '../../rewrite/drafts';
 import { type Choice, type Group, groupsOf } from '../../rewrite/rebase/choices';
 import { type Plan, type Preview, Rebase } from '../../rewrite/rebase/rebase';
 import { inSlices, runInSlices } from '../../storage/pace';
 import { type Episode, Episodes } from '../../strategy/episodes/episodes';
 import { queuedSquashes } from '../../strategy/queued';
+import { applyChange } from '../applying';
 import { queueUntilFree } from '../changes';
 import type { OpenConversation } from '../open-conversation';
 import type { SummaryStore } from '../preview/summary-store';
@@ -45,8 +45,8 @@ export class Rebaser {
   readonly summaries: RebaseSummaries;
   intent: Intent = { by: 'target', ranges: [] };
   shown: Shown | undefined;
-  /** Applied while the agent runs: it lands when the turn ends. */
-  waiting: Preview | undefined;
+  /** Applied, and not yet made: it waits for the agent's turn, or for the running client. */
+  waiting: AbortController | undefined;
   private sizeBeforeApply = 0;
   /** The proposals that it was last queued as, and whether the choices and summaries are still theirs. */
   private queue = { cuts: [] as ProposalEvent[], isShown: false };
@@ -83,7 +83,10 @@ export class Rebaser {
   get appliedTo(): number | undefined {
     const cause = this.open.conversation.history.undo?.cause;
     const made = cause && squashesOf(cause).map((cut) => nameOf({ ...cut, action: cut.trim ? 'trim' : 'squash' }));
-    const isOurs = this.sizeBeforeApply > 0 && made?.join() === this.intent.ranges.map(nameOf).join();
+    // A running client is also sent the squashes that it had not yet got.
+    const { ranges } = this.intent;
+    const isOurs =
+      this.sizeBeforeApply > 0 && ranges.length > 0 && ranges.every((range) => made?.includes(nameOf(range)));
     return isOurs ? this.sizeBeforeApply : undefined;
   }
 
@@ -147,13 +150,13 @@ export class Rebaser {
     await this.summaries.write(range ? [range] : this.unwritten);
   }
 
-  /** `key` names the cuts that the user saw. */
-  async apply(when: 'now' | 'cold', key: string): Promise<void> {
+  /** `key` names the cuts that the user saw. With `copy`, a running client is passed by. */
+  async apply(when: 'now' | 'cold' | 'copy', key: string): Promise<void> {
     const { open } = this;
     await this.settled();
     if (key !== this.key) throw new Error('The rebase changed before it was applied. Check it, and apply again.');
-    const preview = this.shown!.preview!;
-    const { prepared } = preview;
+    if (this.waiting) return;
+    const { prepared } = this.shown!.preview!;
     if (this.problem || !prepared) throw new Error(this.problem ?? 'Nothing is trimmed or squashed yet.');
     this.stopRound();
     this.hold();
@@ -165,17 +168,22 @@ export class Rebaser {
       this.queue = { cuts: queuedSquashes(open.conversation).filter(({ id }) => id >= nextId), isShown: true };
       return earlier.length > 0 ? open.append(...earlier) : open.changed();
     }
-    this.waiting = preview;
-    open.betweenTurns(() => {
-      if (this.waiting !== preview) return;
-      this.waiting = undefined;
-      commit(open, prepared, this.withdrawals());
+    const { signal } = (this.waiting = new AbortController());
+    applyChange(open, () => ({ prepared, ending: this.withdrawals() }), {
+      signal,
+      toCopy: when === 'copy',
+      onCopy: (shown) => void shown.rebaser.apply('copy', key).catch((error: unknown) => shown.fail(error)),
+      ended: (isApplied) => {
+        if (signal.aborted) return;
+        this.waiting = undefined;
+        if (!isApplied) this.sizeBeforeApply = 0;
+      },
     });
     open.changed();
   }
 
   cancelWaiting(): void {
-    this.waiting = undefined;
+    this.stopWaiting();
     if (this.isQueued) this.open.append(...this.withdrawals());
   }
 
@@ -237,10 +245,15 @@ export class Rebaser {
   private ask(intent: Intent, pause: keyof typeof PAUSES): void {
     this.intent = intent;
     // An Apply that waits for the turn was for what the user saw then.
-    this.waiting = undefined;
+    this.stopWaiting();
     this.queue.isShown = false;
     this.startRound(pause);
     this.signals.emit('changed');
+  }
+
+  private stopWaiting(): void {
+    this.waiting?.abort();
+    this.waiting = undefined;
   }
 
   private stopRound(): void {

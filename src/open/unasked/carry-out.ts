@@ -13,6 +13,8 @@ import { runInSlices } from '../../storage/pace';
 import { type Moment, nextStep, type NextStep } from '../../strategy/next-step';
 import { queuedWish } from '../../strategy/queued';
 import { lastHeldTurn } from '../../strategy/held';
+import { applyNow } from '../applying';
+import { ClientRefusal } from '../live/plugin-link';
 import type { OpenConversation } from '../open-conversation';
 import { writeSummary } from '../summaries';
 
@@ -72,7 +74,7 @@ export async function carryOut(open: OpenConversation, step: NextStep, control: 
 }
 
 /** They are judged together, as they were previewed. If that fails, those that no longer fit go to review. */
-function land(open: OpenConversation, queued: readonly ProposalEvent[]): boolean {
+async function land(open: OpenConversation, queued: readonly ProposalEvent[]): Promise<boolean> {
   const preparedOf = (proposals: readonly ProposalEvent[]): Prepared | Refusal =>
     inOneGo(prepare(open, proposals.map(queuedWish)));
   let landing = [...queued];
@@ -85,10 +87,16 @@ function land(open: OpenConversation, queued: readonly ProposalEvent[]): boolean
     prepared = preparedOf(landing);
     if (!canCommit(prepared)) landing = [];
   }
-  for (const proposal of queued)
-    if (!landing.includes(proposal)) open.append({ ...proposal, at: open.now(), until: 'review' });
-  if (landing.length > 0) commit(open, prepared);
-  return landing.length > 0;
+  const review = (proposals: readonly ProposalEvent[]): void =>
+    proposals.forEach((proposal) => open.append({ ...proposal, at: open.now(), until: 'review' }));
+  review(queued.filter((proposal) => !landing.includes(proposal)));
+  if (landing.length === 0) return false;
+  await applyNow(open, { prepared })?.catch((error: unknown) => {
+    review(landing.filter(({ id }) => open.log.conversation.proposals.has(id)));
+    if (error instanceof ClientRefusal) open.tell(`${error.message} What was queued now waits for your review.`);
+    else if ((error as Error).name !== 'AbortError') throw error;
+  });
+  return true;
 }
 
 async function squash(
