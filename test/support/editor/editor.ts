@@ -64,7 +64,7 @@ export class Editor {
 
   async openSidebar(): Promise<FrameLocator> {
     const tab = this.page.locator('.activitybar [role=tab]', { has: this.page.locator('a[aria-label^="Squashline"]') });
-    if ((await tab.getAttribute('aria-selected')) !== 'true') await this.activityIcon().click();
+    if ((await tab.getAttribute('aria-selected')) !== 'true') await tab.click();
     await this.sidebar().locator('body').waitFor({ state: 'attached' });
     return this.sidebar();
   }
