@@ -12,7 +12,7 @@ import { keptPrompt } from './conclusion-text';
 import { digestOf } from './digest/digest';
 import { sourcesOf } from './digest/sources';
 import { CHARACTERS_PER_TOKEN, oldIn, roomFor } from './expected-size';
-import { carriedEntries, inheritanceOf } from './inheritance';
+import { carriedEntries, inheritanceOf, isOrphan } from './inheritance';
 import { afterPrompt } from './ledger/agenda';
 import type { Check } from './ledger/check-results';
 import { type CopiedPrompts, copyPrompts, keepsPrompt, WHOLE_PROMPT_LENGTH } from './ledger/copied-prompts';
@@ -24,7 +24,7 @@ import type { Loss } from './loss/loss-report';
 import { callsOf, newest, wordsOf } from './text/passages';
 import { TermScanner } from './text/terms';
 import { mergedState } from './thinning/merged-state';
-import { stretchesAround } from './thinning/old-conclusions';
+import { RECENT_TOKENS, stretchesAround } from './thinning/old-conclusions';
 import { OldPrompts } from './thinning/old-prompts';
 
 const LEDGER_WINDOW_SHARE = 0.1;
@@ -91,12 +91,17 @@ export function* analyse(
   const keeps = keepsPrompt(conversation.turn(range.from));
   const pinned = entries.flatMap(({ kind, key }) => (kind === 'pin' && key) || []);
   const promptRoom = Math.max(ledgerRoom - estimator.text(bareLedger), ledgerRoom / 2);
+  // The work that the range ends with may rest on its prompts, whichever conclusion holds them.
+  const recentFrom =
+    old.length > 0 && !old.some((each) => isOrphan(conversation, each))
+      ? Math.min(newest(turns, RECENT_TOKENS)[0]!.n, lastPrompt)
+      : Infinity;
   const copy = (alsoWhole: readonly Turn[]): CopiedPrompts =>
     copyPrompts(turns.slice(Number(keeps)), {
       pinned: [...pinned, ...alsoWhole.map(wordsOf)],
       hasFirst: !keeps,
       orphans,
-      old,
+      old: old.map(({ from, to }) => ({ from, to: Math.min(to, recentFrom - 1) })),
       thin: (prompts) => conversation.reader(OldPrompts).thin(prompts),
       room: promptRoom,
       estimator,
@@ -108,7 +113,7 @@ export function* analyse(
   const analysed = newest(read, ANALYSED_TOKENS);
   const steps = analysed.flatMap(callsOf);
   const written = writtenNames(steps, files);
-  const sources = sourcesOf(analysed, summaries);
+  const sources = sourcesOf(analysed, summaries, old);
   yield;
   const originalTokens = read.reduce((sum, { tokens }) => sum + tokens, 0);
   const room = Math.min(roomFor(conversation, range, estimator.text(copiedText), originalTokens, old), ledgerRoom / 2);

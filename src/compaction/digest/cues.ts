@@ -1,6 +1,6 @@
 // Phrases that make a sentence likelier or less likely to be quoted. They decide no heading, so a wrong cue misleads nobody.
 
-function anyOf(...patterns: RegExp[]): RegExp {
+export function anyOf(...patterns: RegExp[]): RegExp {
   return new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
 }
 

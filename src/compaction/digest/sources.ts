@@ -21,21 +21,29 @@ export interface Source {
   reply?: string;
   /** A subagent's report that a long answer soon followed. */
   isRetold?: boolean;
+  /** From a conclusion that is being thinned out. What it asked has long been answered. */
+  isOld?: boolean;
 }
 
 const WEIGHTS = { answer: 1.2, remark: 0.8, firstRemark: 1.2, report: -0.6, message: 0.2, plan: 0.2, comment: -0.3 };
 const SUMMARY_WEIGHTS: Record<Author, number> = { user: 8, agent: 4, summarizer: 4, digest: 1, client: 0.8 };
 const RETELLING = { turns: 6, length: 800 };
+const DIGEST_ITEM = /^- ((?:Turn |Earlier summary of (?:\d+–)?)(\d+)[^:\n]{0,80}): (.*(?:\n .*)*)/gm;
 const COMMENT = /^[ \t]*(?:\/\/+|#|\/?\*+|--) ([^*─═=].*?)(?: \*\/)?\r?$/;
 
-export function sourcesOf(turns: readonly Turn[], summaries: readonly Squash[]): Source[] {
-  const sources = summaries.map((squash): Source => ({
-    kind: 'summary',
-    turn: squash.to,
-    label: `Earlier summary of ${formatRange(squash)}`,
-    text: squash.body.summary.replace(/^- (?:Turn \d+|Earlier summary of)[^:\n]{0,80}: /gm, '- '),
-    weight: SUMMARY_WEIGHTS[squash.author],
-  }));
+export function sourcesOf(turns: readonly Turn[], summaries: readonly Squash[], old: readonly Squash[]): Source[] {
+  const sources = summaries.flatMap((squash): Source | Source[] =>
+    old.includes(squash) && squash.author === 'digest'
+      ? itemsOf(squash)
+      : {
+          kind: 'summary',
+          turn: squash.to,
+          label: `Earlier summary of ${formatRange(squash)}`,
+          text: squash.body.summary.replace(/^- (?:Turn \d+|Earlier summary of)[^:\n]{0,80}: /gm, '- '),
+          weight: SUMMARY_WEIGHTS[squash.author],
+          isOld: old.includes(squash),
+        },
+  );
   // A plan that is proposed was first written to a file, and need not be quoted from there too.
   const proposesPlan = turns.flatMap(callsOf).some(({ call }) => roleOf(call.tool) === 'proposePlan');
   for (const [index, turn] of turns.entries()) {
@@ -75,6 +83,18 @@ export function sourcesOf(turns: readonly Turn[], summaries: readonly Squash[]):
   for (const report of sources.filter(({ kind }) => kind === 'report'))
     report.isRetold = retellings.some(({ turn }) => turn >= report.turn && turn <= report.turn + RETELLING.turns);
   return sources.sort((a, b) => a.turn - b.turn);
+}
+
+/** An old digest's items keep their own labels, so that no digest comes to stand inside another. */
+function itemsOf(squash: Squash): Source[] {
+  return [...squash.body.summary.matchAll(DIGEST_ITEM)].map(([, label, turn, text]) => ({
+    kind: 'summary',
+    turn: Math.min(Number(turn), squash.to),
+    label: label!,
+    text: text!.replaceAll('\n  ', '\n'),
+    weight: SUMMARY_WEIGHTS.digest,
+    isOld: true,
+  }));
 }
 
 /** A line for each. An agent that works in silence still says why in its comments. */

@@ -65,6 +65,7 @@ export function statementsOf(source: Source): Statement[] {
             ? SHORTEST
             : SHORTEST_PLAIN) ||
       CLIENT_REMARK.test(text) ||
+      (source.isOld === true && ASKS.test(text.replace(/ …$/, ''))) ||
       (isIntent && !GIVES_GROUNDS.test(text) && (specifics === 0 || LOOKING.test(text))) ||
       (!isTelling && specifics === 0 && ON_ITSELF.test(text)) ||
       (source.kind === 'summary' &&

@@ -15,6 +15,8 @@ import { repliesIn } from './replies';
 export const WHOLE_PROMPT_LENGTH = 8_000;
 export const EXCERPT_LENGTH = 2_000;
 export const WHOLE_PLAN_LENGTH = 24_000;
+/** After this many more turns, a plan in an old conclusion is taken to be carried out, and keeps only its opening. */
+export const PLAN_TURNS = 500;
 const OLD_EXCERPT_LENGTH = 120;
 /** Excerpts of the oldest prompts may take this share of the room. */
 const OLD_EXCERPT_SHARE = 0.2;
@@ -87,7 +89,10 @@ export function copyPrompts(
     );
   });
   const unpinned = copies.slice(Number(hasFirst)).filter(({ isPinned }) => !isPinned);
-  const aged = unpinned.filter(({ turn }) => old.some(({ from, to }) => from <= turn.n && turn.n <= to));
+  const planInForce = plan && turns.at(-1)!.n - plan.n <= PLAN_TURNS ? plan : undefined;
+  const aged = unpinned.filter(
+    ({ turn }) => turn !== planInForce && old.some(({ from, to }) => from <= turn.n && turn.n <= to),
+  );
   for (const [index, part] of thin(aged.map(({ words }) => words)).entries()) {
     const copy = aged[index]!;
     if (part === copy.words) continue;

@@ -8,7 +8,7 @@ import type { Range } from '../../conversation/parts';
 /** Nothing is thinned until the conclusions stand for this many tokens of turns, or take this many themselves. */
 const THINNED_ABOVE = { turnTokens: 250_000, ownTokens: 20_000 };
 /** A conclusion within this many tokens of the range's end is made again from its turns. */
-const RECENT_TOKENS = 80_000;
+export const RECENT_TOKENS = 80_000;
 
 /** In turn order. `tokensOf` gives the size of a range's original turns. */
 export function oldConclusions(conversation: Conversation, range: Range, tokensOf: (range: Range) => number): Squash[] {

@@ -6,6 +6,7 @@ import type { Range } from '../../conversation/parts';
 import { formatRange } from '../../conversation/range';
 import { carriedEntries, isOrphan } from '../inheritance';
 import { isSkillEntry } from '../ledger/agenda';
+import { PLAN_TURNS } from '../ledger/copied-prompts';
 import { merged } from '../ledger/ledger';
 import { opening } from '../text/quoting';
 
@@ -36,8 +37,6 @@ const STAYING: Record<LedgerEntry['kind'], number | 'rebuilt'> = {
 };
 const QUOTED_KINDS = new Set<LedgerEntry['kind']>(['exchange', 'issue']);
 const QUOTE_LENGTH = 400;
-/** After this many more turns, an approved plan is taken to be carried out, and keeps only its opening. */
-const PLAN_TURNS = 1_000;
 
 /** For each conclusion, its entries that stay in a merge that ends with turn `to`. */
 export function oldEntries(conversation: Conversation, old: readonly Squash[], to: number): LedgerEntry[][] {

@@ -1,5 +1,6 @@
 // Which of the user's old prompts stay: the newest, and every sentence that lays down a rule. None is reworded.
 
+import { anyOf } from '../digest/cues';
 import { bothEnds } from '../text/quoting';
 
 /** Characters. Rules that say they last have far more room than any recorded conversation fills. */
@@ -12,15 +13,27 @@ const RULE_WHOLE_LENGTH = 400;
 const SENTENCE_LENGTH = 400;
 /** In a longer prompt only the ends are the user's own, and the middle was pasted. */
 const SEARCHED_LENGTH = 8_000;
+/** A passing instruction is looked for only in a prompt that is likely to have been typed. */
+const TYPED_LENGTH = 1_200;
 
-const PASTED = /```[^]*?```|^\s*>.*/gm;
+/** Fences, quotations, tables and the lines of a log. */
+const PASTED = /```[^]*?```|^[ \t]*[>|].*|^.{0,12}\d\d:\d\d:\d\d.*/gm;
 const SENTENCE = /(?:[^.!?。！？\n]|[.!?](?=\S))+[.!?。！？]?/g;
 /** It says that it holds beyond the task at hand. */
-const LASTING =
-  /(?:^|[,:;*-] ?|\b(?:and|but|please|you|we|should|must|to) )(?:always|never)\b(?! ?(?:mind|\w+ed\b|\w+[^s]s\b))|\b(?:from now on|from here on|going forward|in (?:the )?future|remember|keep in mind|every time you|whenever you|at all times|under no circumstances|off.limits|for the rest of|(?:do not|don['’]?t) ever|rules?:|important:|toujours|jamais|désormais|dorénavant|siempre|nunca|sempre|a partir de a\w+|immer|niemals|ab jetzt|ab sofort)|всегда|никогда|впредь|常に|必ず|絶対|今後|これから|禁止|总是|始终|永远|以后|务必|一律|항상|절대|앞으로/i;
+const LASTING = anyOf(
+  /(?:^|[,:;*-] ?|\b(?:and|but|please|you|we|should|must|to) )(?:always|never)\b(?! ?(?:mind|\w\w+[^e]ed\b|\w+[^s]s\b))/,
+  /^(?:[*-] |(?:and|also|please),? )*(?:do not|don['’]?t)\b(?!.*\b(?:yet|now|worry|know|think)\b)/,
+  /\b(?:from (?:now|here) on|going forward|in (?:the )?future|for the rest of|(?:every time|whenever) you|at all times)\b/,
+  /\b(?:remember|keep in mind|under no circumstances|off.limits|must not|(?:do not|don['’]?t) ever)\b|\b(?:rules?|important):/,
+  /\b(?:toujours|jamais|désormais|dorénavant|siempre|nunca|sempre|a partir de a\w+|immer|niemals|ab (?:jetzt|sofort))\b/,
+  /всегда|никогда|впредь|常に|必ず|絶対|今後|禁止|总是|始终|永远|以后|务必|一律|항상|절대|앞으로/,
+);
 /** It forbids or prefers something, perhaps only for the moment. */
-const RULING =
-  /(?:^|[,:;*-] ?|\b(?:and|but|please|so) )(?:do not|don['’]?t|avoid|only|use|keep|no|stop|stick to|leave|make sure)\b|\b(?:must|should(?: not|n['’]?t)|prefer|not allowed|ne \S+ pas|utilise|évite|no uses|não|nicht|keine?n?)\b|(?:^| )не |нельзя|ないで|しないこと|使って|不要|别|不能|必须|请用|지 ?마|말고/i;
+const RULING = anyOf(
+  /(?:^|[,:;*-] |\b(?:and|but|please|so) )(?:do not|don['’]?t|avoid|only|use|keep|stop|stick to|leave|make sure)\b|^no \w/,
+  /\b(?:must|should(?: not|n['’]?t)|prefer|not allowed|ne \S+ pas|utilise|no uses|não|nicht|keine?n?)\b/,
+  /(?:^| )не |нельзя|ないで|しないこと|使って|不要|不能|必须|请用|지 ?마|말고/,
+);
 
 interface Rule {
   isLasting: boolean;
@@ -65,7 +78,9 @@ function findRule(words: string): Rule | undefined {
     .map((sentence) => sentence.trim())
     .filter((sentence) => sentence.length <= SENTENCE_LENGTH && !/[?？]$/.test(sentence));
   const lasting = sentences.filter((sentence) => LASTING.test(sentence));
-  const found = lasting.length > 0 ? lasting : sentences.filter((sentence) => RULING.test(sentence)).slice(-3);
+  const found = sentences.filter(
+    (each) => lasting.includes(each) || (words.length <= TYPED_LENGTH && RULING.test(each)),
+  );
   if (found.length === 0) return undefined;
   return { isLasting: lasting.length > 0, text: words.length <= RULE_WHOLE_LENGTH ? words : found.join('\n[…]\n') };
 }
