@@ -21,10 +21,11 @@ import { ANALYSED_TOKENS } from './ledger/range-state';
 import { nameEntries, writtenNames } from './ledger/written-names';
 import { whatMattered } from './loss/loss';
 import type { Loss } from './loss/loss-report';
+import { NotableTurns } from './notable-turns';
 import { callsOf, newest, wordsOf } from './text/passages';
 import { TermScanner } from './text/terms';
 import { mergedState } from './thinning/merged-state';
-import { RECENT_TOKENS, stretchesAround } from './thinning/old-conclusions';
+import { recentStart, stretchesAround } from './thinning/old-conclusions';
 import { OldPrompts } from './thinning/old-prompts';
 
 const LEDGER_WINDOW_SHARE = 0.1;
@@ -72,14 +73,15 @@ export function* analyse(
   { window, estimator }: DraftOptions,
 ): Steps<Analysis> {
   const scanner = conversation.reader(TermScanner);
-  const turns = conversation.turnsIn(range);
+  const spoken = conversation.reader(NotableTurns).in('spoken', range);
+  const prompts = spoken.filter(({ kind }) => kind === 'prompt');
   const old = oldIn(conversation, range);
   const read = stretchesAround(range, old).flatMap((stretch) => conversation.turnsIn(stretch));
   const { summaries, orphans, kept } = inheritanceOf(conversation, range, old);
   const state = yield* mergedState(conversation, range, old);
   const { files, checks } = state;
   const ledgerRoom = window * LEDGER_WINDOW_SHARE;
-  const lastPrompt = turns.findLast(({ kind }) => kind === 'prompt')?.n ?? 0;
+  const lastPrompt = prompts.at(-1)?.n ?? 0;
   const unmerged = orphans.filter((orphan) => !old.some((each) => covers(each, orphan)));
   const carried = unmerged.flatMap((each) =>
     carriedEntries(each).map((entry) => (each.to < lastPrompt ? afterPrompt(entry) : entry)),
@@ -94,10 +96,11 @@ export function* analyse(
   // The work that the range ends with may rest on its prompts, whichever conclusion holds them.
   const recentFrom =
     old.length > 0 && !old.some((each) => isOrphan(conversation, each))
-      ? Math.min(newest(turns, RECENT_TOKENS)[0]!.n, lastPrompt)
+      ? Math.min(recentStart(conversation, range), lastPrompt)
       : Infinity;
   const copy = (alsoWhole: readonly Turn[]): CopiedPrompts =>
-    copyPrompts(turns.slice(Number(keeps)), {
+    copyPrompts(spoken.slice(Number(keeps)), {
+      to: range.to,
       pinned: [...pinned, ...alsoWhole.map(wordsOf)],
       hasFirst: !keeps,
       orphans,
@@ -119,7 +122,7 @@ export function* analyse(
   const room = Math.min(roomFor(conversation, range, estimator.text(copiedText), originalTokens, old), ledgerRoom / 2);
   const mostTokens = Math.max(room, Math.min(originalTokens * EXCHANGE_SHARE, ledgerRoom / 2));
   const answerLength = Math.min(
-    isAnswer(turns.at(-1)) ? WHOLE_PROMPT_LENGTH : PASSED_ANSWER_LENGTH,
+    isAnswer(conversation.turn(range.to)) ? WHOLE_PROMPT_LENGTH : PASSED_ANSWER_LENGTH,
     (mostTokens * CHARACTERS_PER_TOKEN) / 2,
   );
   const digest = yield* digestOf(
@@ -139,7 +142,7 @@ export function* analyse(
     headline: digest.headline,
     closingQuestion: digest.closingQuestion,
     scanner,
-    prompts: turns.filter(({ kind }) => kind === 'prompt'),
+    prompts,
     keepsPrompt: keeps,
     copyPrompts: copy,
     copied,

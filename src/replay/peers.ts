@@ -119,11 +119,13 @@ export class Peer implements Player {
   }
 
   private compact(): void {
-    const { keepsFiles, keepsSummaries, condenses } = this.rules;
+    const { keepsFiles, keepsSummaries, condenses, atPromptAboveTokens } = this.rules;
     const kept = this.turns.splice(this.firstKept());
     const taken = this.turns;
     this.turns = kept;
     if (taken.length === 0) return;
+    // Summaries that alone pass the limit would have it compact at every prompt, so it is let off with merging them.
+    if (SYSTEM_TOKENS + this.summaryTokens > (atPromptAboveTokens ?? Infinity)) this.summaryTokens = 0;
     let keptTokens = kept.reduce((sum, { tokens }) => sum + tokens, this.summaryTokens);
     const rangeTokens = this.contextTokens - SYSTEM_TOKENS - keptTokens;
     const summary = condenses ? this.condensed(taken) : modelledSummaryTokens(rangeTokens);

@@ -50,7 +50,6 @@ export const PRODUCT_POLICIES: Record<string, ProductRules> = {
   'squashline-suggest': { atRequests: 'automatic', inPauses: 'suggest', keepWarm: true },
   'squashline-untouched': { atRequests: 'manual', inPauses: 'manual', keepWarm: true },
   'squashline-default': { atRequests: 'automatic', inPauses: 'suggest', keepWarm: false },
-  'squashline-default-untouched': { atRequests: 'manual', inPauses: 'manual', keepWarm: false },
   'squashline-plugin': { atRequests: 'automatic', inPauses: 'manual', keepWarm: false, inClient: true },
 };
 

@@ -147,7 +147,7 @@ describe('a replay', () => {
     const report = await replay([recording(paused(0).scene), recording(task())], { catalog });
     expect(report).toMatchObject({ conversations: 1, requests: 3, outputCost: expect.closeTo(0.006, 6) });
     expect(report.policies['as-recorded']!.contextCost).toBeCloseTo(0.575, 6);
-    expect(Object.keys(report.policies)).toHaveLength(18);
+    expect(Object.keys(report.policies)).toHaveLength(17);
   });
 
   it('bills the requests that a copy or a fork shares with its original once, in either order', async () => {

@@ -10,7 +10,6 @@ const POLICY_NAMES: Record<string, string> = {
   [OWN_SETTINGS]: 'Squashline, your settings',
   'squashline-plugin': 'The plugin in Claude Code',
   squashline: 'Automatic, with cache upkeep',
-  'squashline-default-untouched': 'No suggestion taken, no upkeep',
   'squashline-untouched': 'Cache upkeep alone',
   never: 'Never compacted',
 };

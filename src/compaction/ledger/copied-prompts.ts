@@ -55,6 +55,8 @@ export function keepsPrompt(first: Turn | undefined): boolean {
 export function copyPrompts(
   turns: readonly Turn[],
   options: {
+    /** The range's last turn. */
+    to: number;
     pinned: readonly string[];
     hasFirst: boolean;
     orphans: readonly Squash[];
@@ -65,40 +67,30 @@ export function copyPrompts(
     estimator: Estimator;
   },
 ): CopiedPrompts {
-  const { pinned, hasFirst, orphans, old, thin, room, estimator } = options;
+  const { to, pinned, hasFirst, orphans, old, thin, room, estimator } = options;
   const plan = turns.findLast((turn) => turn.kind === 'prompt' && PLAN_PROMPT.test(turn.event.title));
-  const copies = turns.flatMap((turn) => {
-    const copyOf = (words: string, text: string, isWhole = true): Copy => {
-      return { turn, words, text, isWhole, isPinned: pinned.includes(words), tokens: 0 };
-    };
-    if (turn.kind === 'reply')
-      return repliesIn(turn).flatMap(({ words, label }) =>
-        words ? copyOf(words, `${words}\n[turn ${turn.n}, ${label}]`) : [],
-      );
-    // In a transcript that we wrote, one turn holds all the copies of a conclusion, each already cut and labelled.
-    const earlier = orphans.find(({ to }) => to === turn.n + 1)?.body.prompts;
-    if (earlier?.length)
-      return earlier.map((block) => copyOf(withoutLabel(block), block.text.replace(LABEL, '$1[earlier $2')));
-    const words = wordsOf(turn);
-    if (!words.trim()) return [];
-    const isWhole = words.length <= (turn === plan ? WHOLE_PLAN_LENGTH : WHOLE_PROMPT_LENGTH) || pinned.includes(words);
-    return copyOf(
-      words,
-      isWhole ? `${words}\n[turn ${turn.n}]` : excerpt(turn, words, bothEnds(words, EXCERPT_LENGTH)),
-      isWhole,
-    );
-  });
+  const planInForce = plan && to - plan.n <= PLAN_TURNS ? plan : undefined;
+  const copies: Copy[] = [];
+  for (const turn of turns)
+    for (const { words, label } of sayingsIn(turn, orphans)) {
+      const isPinned = pinned.includes(words);
+      const limit = turn === plan ? WHOLE_PLAN_LENGTH : WHOLE_PROMPT_LENGTH;
+      const isWhole = isPinned || label !== undefined || words.length <= limit;
+      copies.push({ turn, words, text: words + (label ?? `\n[turn ${turn.n}]`), isWhole, isPinned, tokens: 0 });
+    }
   const unpinned = copies.slice(Number(hasFirst)).filter(({ isPinned }) => !isPinned);
-  const planInForce = plan && turns.at(-1)!.n - plan.n <= PLAN_TURNS ? plan : undefined;
   const aged = unpinned.filter(
-    ({ turn }) => turn !== planInForce && old.some(({ from, to }) => from <= turn.n && turn.n <= to),
+    ({ turn }) => turn !== planInForce && old.some((each) => each.from <= turn.n && turn.n <= each.to),
   );
-  for (const [index, part] of thin(aged.map(({ words }) => words)).entries()) {
-    const copy = aged[index]!;
-    if (part === copy.words) continue;
-    Object.assign(copy, { text: part ? excerpt(copy.turn, copy.words, part) : '', isWhole: false });
+  const parts = new Map(thin(aged.map(({ words }) => words)).map((part, index) => [aged[index]!, part ?? '']));
+  for (const copy of copies) {
+    const part = parts.get(copy) ?? (copy.isWhole ? copy.words : bothEnds(copy.words, EXCERPT_LENGTH));
+    if (part !== copy.words) {
+      copy.text = part && excerpt(copy.turn, copy.words, part);
+      copy.isWhole = false;
+    }
+    if (part) copy.tokens = estimator.text(copy.text);
   }
-  for (const copy of copies) if (copy.text) copy.tokens = estimator.text(copy.text);
   let total = copies.reduce((sum, { tokens }) => sum + tokens, 0);
   const shorten = (copy: Copy, part: string): void => {
     const text = excerpt(copy.turn, copy.words, part);
@@ -135,6 +127,23 @@ export function copyPrompts(
     blocks: copies.filter(({ text }) => text).map(({ text }) => textBlock(text)),
     cut: [...new Set(copies.filter(({ isWhole }) => !isWhole).map(({ turn }) => turn))],
   };
+}
+
+/** The user's words in a turn. Those with a label are never cut for their length. */
+function sayingsIn(turn: Turn, orphans: readonly Squash[]): { words: string; label?: string }[] {
+  if (turn.kind === 'reply')
+    return repliesIn(turn).flatMap(({ words, label }) =>
+      words ? { words, label: `\n[turn ${turn.n}, ${label}]` } : [],
+    );
+  // In a transcript that we wrote, one turn holds all the copies of a conclusion, each already cut and labelled.
+  const earlier = orphans.find(({ to }) => to === turn.n + 1)?.body.prompts;
+  if (earlier?.length)
+    return earlier.map((block) => {
+      const words = withoutLabel(block);
+      return { words, label: block.text.slice(words.length).replace(LABEL, '$1[earlier $2') };
+    });
+  const words = wordsOf(turn);
+  return words.trim() ? [{ words }] : [];
 }
 
 function excerpt(turn: Turn, words: string, part: string): string {

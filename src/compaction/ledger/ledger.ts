@@ -6,6 +6,7 @@ import type { NoteEvent } from '../../conversation/events';
 import type { Range } from '../../conversation/parts';
 import { formatRange } from '../../conversation/range';
 import type { Estimator } from '../../models/estimate';
+import { NotableTurns } from '../notable-turns';
 import { fenced, item, opening, section } from '../text/quoting';
 
 const RECALL_HINT = 'The turns are still in the log: recall searches them, or fetches one by its number.';
@@ -47,7 +48,8 @@ export function merged(entries: readonly LedgerEntry[]): LedgerEntry[] {
   const newest = new Map<string, LedgerEntry>();
   for (const entry of entries) {
     const { kind, key, text, quote, turn } = entry;
-    const identity = JSON.stringify([kind, key ?? [text, quote, kind === 'pin' || turn]]);
+    const identity =
+      key === undefined ? `${kind}:${kind === 'pin' || turn}:${text.length}:${text}${quote ?? ''}` : `${kind} ${key}`;
     newest.delete(identity);
     newest.set(identity, entry);
   }
@@ -107,17 +109,17 @@ export function entryText({ kind, text, quote, turn, since, isEarlier }: LedgerE
 }
 
 function sectionsOf(entries: readonly LedgerEntry[]): [LedgerEntry['kind'], LedgerEntry[]][] {
-  return (Object.keys(SECTIONS) as LedgerEntry['kind'][]).map((kind) => [
-    kind,
-    entries.filter((entry) => entry.kind === kind),
-  ]);
+  const sections = new Map((Object.keys(SECTIONS) as LedgerEntry['kind'][]).map((kind) => [kind, [] as LedgerEntry[]]));
+  for (const entry of entries) sections.get(entry.kind)!.push(entry);
+  return [...sections];
 }
 
 /** A revert holds however long ago it was, and a note at the range's end may not have reached the model yet. */
 export function carriedNotes(conversation: Conversation, range: Range): NoteEvent[] {
   // A transcript's notes are its client's, which sends them again where it needs to.
   const isOurs = conversation.start.source !== 'transcript';
-  const noted = conversation.turnsIn(range).filter(({ notes }) => notes.length > 0);
+  const last = conversation.turnsIn({ from: Math.max(range.from, range.to), to: range.to });
+  const noted = [...new Set([...conversation.reader(NotableTurns).in('revert', range), ...last])];
   return noted.flatMap(({ n, kind, notes }) => {
     const isLast = isOurs && n === range.to && kind === 'reply';
     return notes.filter(

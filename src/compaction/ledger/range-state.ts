@@ -7,7 +7,7 @@ import { plural } from '../../conversation/format';
 import type { Steps } from '../../conversation/long-work';
 import type { Range } from '../../conversation/parts';
 import { isAnswer, type Turn } from '../../conversation/turn';
-import { notableTurns } from '../notable-turns';
+import { NotableTurns } from '../notable-turns';
 import { callsOf, newest } from '../text/passages';
 import { issueEntries, isTodoCall, planEntries, rulesEntries, todoEntries } from './agenda';
 import { type Check, checkEntry, checksOf, errorLines } from './check-results';
@@ -65,9 +65,12 @@ export function* stateOf(conversation: Conversation, range: Range): Steps<RangeS
       !last.some(({ call }) => call === run.call),
   );
   const entries: LedgerEntry[] = [
-    ...turns.flatMap((turn) =>
-      repliesIn(turn).map(({ occasion }): LedgerEntry => ({ kind: 'exchange', text: occasion, turn: turn.n })),
-    ),
+    ...conversation
+      .reader(NotableTurns)
+      .in('spoken', range)
+      .flatMap((turn) =>
+        repliesIn(turn).map(({ occasion }): LedgerEntry => ({ kind: 'exchange', text: occasion, turn: turn.n })),
+      ),
     ...standingEntries(conversation, range),
     ...planEntries(steps),
     ...issueEntries(runs),
@@ -95,9 +98,9 @@ export function* stateOf(conversation: Conversation, range: Range): Steps<RangeS
 export function standingEntries(conversation: Conversation, range: Range): LedgerEntry[] {
   const pins = [...conversation.pins.values()].filter(({ turn }) => range.from <= turn && turn <= range.to);
   // A task that the range closes may have been made before it.
-  const planning = notableTurns(conversation).withTodos.filter(
-    ({ n, abandoned }) => !abandoned && conversation.clearedThrough < n && n <= range.to,
-  );
+  const planning = conversation
+    .reader(NotableTurns)
+    .in('todo', { from: conversation.clearedThrough + 1, to: range.to });
   const todos = planning.some(({ n }) => n >= range.from) ? planning.flatMap(callsOf).filter(isTodoCall) : [];
   return [
     ...pinEntries(conversation, pins, true),

@@ -19,11 +19,7 @@ const QUESTION_LENGTH = 400;
 const ANSWER_LENGTH = 80;
 
 export function repliesIn(turn: Turn): Reply[] {
-  const isSpoken =
-    turn.kind === 'reply' &&
-    (turn.results.some(({ outcome, saidBlocks }) => outcome === 'denied' || saidBlocks) ||
-      turn.event.calls.some(({ tool }) => roleOf(tool) === 'question'));
-  return (isSpoken ? callsOf(turn) : []).flatMap((step): Reply[] => {
+  return callsOf(turn).flatMap((step): Reply[] => {
     const role = roleOf(step.call.tool);
     // Our own tools keep the user's words apart. Those of Claude Code have them in their output.
     const said = role && step.result?.saidBlocks ? step.result.body.said : undefined;

@@ -8,7 +8,7 @@ import type { Range } from '../../conversation/parts';
 /** Nothing is thinned until the conclusions stand for this many tokens of turns, or take this many themselves. */
 const THINNED_ABOVE = { turnTokens: 250_000, ownTokens: 20_000 };
 /** A conclusion within this many tokens of the range's end is made again from its turns. */
-export const RECENT_TOKENS = 80_000;
+const RECENT_TOKENS = 80_000;
 
 /** In turn order. `tokensOf` gives the size of a range's original turns. */
 export function oldConclusions(conversation: Conversation, range: Range, tokensOf: (range: Range) => number): Squash[] {
@@ -23,6 +23,13 @@ export function oldConclusions(conversation: Conversation, range: Range, tokensO
   const old = covered.filter(({ from, thinned }) => thinned || tokensOf({ from, to: range.to }) > RECENT_TOKENS);
   // Heavy conclusions of few turns come from a copy that lacks their turns, or are mostly prompts.
   return (old.length === 0 && isHeavy ? covered : old).filter(({ body }) => body.entries);
+}
+
+/** The first of the range's recent turns. */
+export function recentStart(conversation: Conversation, { from, to }: Range): number {
+  let first = to;
+  for (let left = RECENT_TOKENS; first > from && (left -= conversation.turn(first)!.tokens) > 0;) first--;
+  return first;
 }
 
 /** The parts of the range around these conclusions: one before each, and one at the end. Some are empty. */

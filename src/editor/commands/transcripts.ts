@@ -14,7 +14,7 @@ import { writeSquashed } from '../../transcripts/copy/writer';
 import { age, type Choice, type Commands, pick, plain } from './command-context';
 
 type Listed = Awaited<ReturnType<typeof listTranscripts>>;
-const OUR_POLICIES = ['as-recorded', OWN_SETTINGS, 'squashline-default-untouched', 'squashline-plugin', 'squashline'];
+const OUR_POLICIES = ['as-recorded', OWN_SETTINGS, 'squashline-plugin', 'squashline', 'never'];
 const IN_USE_MS = 30 * 60_000;
 const AT_ONCE_MS = 60_000;
 const BROWSE: Choice<string> = { label: '$(folder-opened) Browse…', alwaysShow: true, value: '' };
