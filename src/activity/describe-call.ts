@@ -24,7 +24,6 @@ const NAMING_FIELDS = [
   'pattern',
   'path',
   'title',
-  'server',
 ];
 
 /** `folder` is where the shell has moved to. */
@@ -50,6 +49,8 @@ export function todoChange({ tool, target }: Call): number {
 
 function describe({ name, input }: ToolUseBlock, cwd: string, folder: string): Description {
   const plain = (kind: CallKind): Description => ({ kind, target: field(input, ...NAMING_FIELDS) });
+  if (name === 'mcp_find')
+    return { kind: 'search', target: [field(input, 'query'), field(input, 'server')].filter(Boolean).join(' in ') };
   switch (roleOf(name)) {
     case 'read':
       return onFile('read', input, cwd);

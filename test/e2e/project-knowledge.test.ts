@@ -39,7 +39,7 @@ test('a command completes after a slash, and an MCP server is approved, called a
     answer('It is 42.'),
   );
   await sidebar.getByText('Start this MCP server?').waitFor();
-  await sidebar.getByText('From your environment: DOCS_TOKEN').waitFor();
+  await sidebar.getByText('DOCS_TOKEN from your environment').first().waitFor();
   await editor.screenshot('.cache/k2.png'); //SHOT
   await ui.button('Allow').click();
   await sidebar.getByText('Call this MCP tool?').waitFor();
@@ -54,7 +54,7 @@ test('a command completes after a slash, and an MCP server is approved, called a
   await editor.dialog().getByRole('button', { name: 'Start' }).waitFor(); //SHOT
   await editor.screenshot('.cache/k4.png', 'window'); //SHOT
   await editor.dialog().getByRole('button', { name: 'Start' }).click();
-  await sidebar.getByText('Cannot open the database.').waitFor();
+  await sidebar.getByText('Cannot open the database.').first().waitFor();
 
   await ui.say('/mcp');
   await editor.quickInput.waitFor('running');
@@ -63,7 +63,7 @@ test('a command completes after a slash, and an MCP server is approved, called a
   await editor.quickInput.pick('Enter login');
   await editor.quickInput.waitFor('secret storage');
   await editor.quickInput.submit('made-up-login');
-  await sidebar.getByText('login is stored').waitFor();
+  await sidebar.getByText('The value is stored').first().waitFor();
   await ui.say('/mcp');
   await editor.quickInput.waitFor('asks before it starts');
 });

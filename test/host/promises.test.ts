@@ -13,6 +13,7 @@ import { clear, pinTurn, restore, undoOrRedo } from '../../src/open/changes';
 import type { Decision } from '../../src/protocol';
 import type { Reply } from '../support/api/stand-in';
 import { Harness, largeFiles } from '../support/harness';
+import { mcpJson, oddServer } from '../support/mcp/servers';
 import { expandPointers } from '../support/pointers';
 import { squashesIn } from '../support/rewrites';
 
@@ -23,8 +24,16 @@ const CALLS = {
   plan: { name: 'plan', input: { plan: '# Check them\n1. Read each.' } },
   shortJob: { name: 'bash', input: { command: 'echo built', background: true } },
   longJob: { name: 'bash', input: { command: 'exec sleep 600', background: true } },
+  skill: { name: 'skill', input: { name: 'check' } },
+  findTools: { name: 'mcp_find', input: { server: 'odd' } },
+  callTool: { name: 'mcp_call', input: { server: 'odd', tool: 'echo', arguments: { text: 'From the server.' } } },
+  killServer: { name: 'mcp_call', input: { server: 'odd', tool: 'die' } },
   readJob: { name: 'job', input: { id: 1 } },
   stopJob: { name: 'job', input: { id: 1, stop: true } },
+};
+const INSTRUCTIONS = {
+  'src/AGENTS.md': 'Indent with tabs.',
+  '.claude/skills/check/SKILL.md': '# Check\nCount each part.',
 };
 const DECISIONS: Decision[] = [
   { allow: true },
@@ -129,6 +138,7 @@ function requestChecker(h: Harness, seen: { extended: number; pointers: number }
       if (before.sent.some((block, index) => block !== now.sent[index])) problems.push('A sent block has changed.');
     }
     before = now;
+    problems.push(...instructionProblems(conversation, now.sent.join(), checked));
     for (const event of conversation.events) {
       if (event.type !== 'toolResult' || !event.seen || !event.body.whole || checked.has(event.callId)) continue;
       checked.add(event.callId);
@@ -142,6 +152,20 @@ function requestChecker(h: Harness, seen: { extended: number; pointers: number }
     }
   };
   return { check, problems };
+}
+
+/** What was given since the last clear is in the request, and nothing is given while it is still there. */
+function instructionProblems({ turns, clearedThrough }: Conversation, sent: string, checked: Set<string>) {
+  const given = turns.slice(clearedThrough).flatMap(({ notes, abandoned }) => (abandoned ? [] : notes));
+  return ['Indent with tabs.', 'Count each part.'].flatMap((text) => {
+    const notes = given.filter(({ body }) => body.text.includes(text));
+    const times = sent.split(text).length - 1;
+    const newest = `${text} ${notes.at(-1)?.turn} ${turns.length}`;
+    const isNew = notes.at(-1)?.turn === turns.length && !checked.has(newest);
+    checked.add(newest);
+    if (notes.length > 0 && times === 0) return `"${text}" is lost.`;
+    return isNew && times > 1 ? `"${text}" is given twice.` : [];
+  });
 }
 
 async function checkSquash(h: Harness, a: number, b: number) {
@@ -177,9 +201,21 @@ test(
   'nothing is deleted, only the range changes, every request is valid, and the preview is what is applied',
   { timeout: 300_000 },
   async () => {
-    const seen = { squashes: 0, agentSquashes: 0, requests: 0, extended: 0, pointers: 0, said: 0, jobs: 0 };
+    const seen = {
+      squashes: 0,
+      agentSquashes: 0,
+      requests: 0,
+      extended: 0,
+      pointers: 0,
+      said: 0,
+      jobs: 0,
+      given: 0,
+      served: 0,
+    };
     const property = fc.asyncProperty(fc.array(action, { minLength: 8, maxLength: 20 }), async (steps) => {
-      const h = await Harness.open({ files: largeFiles(3, 60) });
+      const h = await Harness.open({
+        files: { ...largeFiles(3, 60), ...INSTRUCTIONS, '.mcp.json': mcpJson({ odd: oddServer() }) },
+      });
       try {
         const { check, problems } = requestChecker(h, seen);
         let decisions = 0;
@@ -223,8 +259,12 @@ test(
         expect(problems).toEqual([]);
         for (const event of h.conversation.events.filter((each) => each.type === 'toolResult')) {
           seen.said += event.saidBlocks ?? 0;
+          seen.served += Number(textOf(event.body.content) === 'From the server.');
           seen.jobs += Number(event.job !== undefined);
         }
+        seen.given += h.conversation.events.filter(
+          (each) => each.type === 'note' && each.gives?.key === 'skill check',
+        ).length;
         seen.requests += h.requests.length;
         seen.agentSquashes += squashesIn(h.conversation).filter(({ author }) => author === 'agent').length;
       } finally {
@@ -234,5 +274,6 @@ test(
     await fc.assert(property, { seed: 2, numRuns: 60, endOnFailure: true });
     expect(Math.min(seen.squashes, seen.agentSquashes, seen.requests / 10)).toBeGreaterThan(20);
     expect(Math.min(seen.extended / 10, seen.pointers, seen.said, seen.jobs)).toBeGreaterThan(10);
+    expect(Math.min(seen.given, seen.served)).toBeGreaterThan(3);
   },
 );

@@ -83,10 +83,16 @@ describe('they are in the next request, whole and once, after', () => {
   test.each(['squash', 'trim'] as const)('a rebase that chooses to %s', async (action) => {
     const h = await Harness.start({ files: FILES });
     await h.say('Ship the parser as a new version.', load, ...readParts(1, 2, 3), answer());
+    await h.wait(7_200_000);
+    await h.say(
+      'New task: explain what the README of this project says.',
+      call('read', { path: 'README.md' }),
+      answer(),
+    );
     const { rebaser } = h.host.current;
     rebaser.begin();
     await rebaser.settled();
-    rebaser.choose(1, action);
+    rebaser.choose(1, { action });
     await rebaser.settled();
     await rebaser.apply('now', rebaser.key!);
     await h.say('Go on.', answer());

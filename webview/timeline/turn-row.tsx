@@ -7,6 +7,7 @@ import type { CallRow, TurnRow as TurnData } from '../../src/protocol';
 import { classes, Icon, Pending, Tokens, Unseen } from '../controls/parts';
 import { useFields, useLoaded, useStore } from '../state/hooks';
 import { isToolTurn, turnItem } from '../state/outline';
+import { specialLook } from './call-look';
 import { useHighlight } from './hit-highlight';
 import { Prose } from './prose';
 import { railState, type RailState } from './rail';
@@ -123,13 +124,14 @@ function iconOf({ tool, kind }: CallRow): string {
 function ToolLine({ row, open }: { row: TurnData; open: boolean }): VNode {
   const call = leadingCall(row.calls);
   const others = (row.calls?.length ?? 0) - 1;
-  const target = call ? call.target || call.tool : oneLine(row.title, 200);
+  const look = call && specialLook(call);
+  const target = look?.text ?? (call ? call.target || call.tool : oneLine(row.title, 200));
   // A file's name comes before its folder, as in the editor's lists.
   const nameAt = call && /^(read|edit)$/.test(call.kind) && !/\s/.test(target) ? target.lastIndexOf('/') + 1 : 0;
   return (
     <>
       <Twistie item={turnItem(row.n)} open={open} icon={row.abandoned ? 'discard' : iconOf(call!)} />
-      {call?.target && <span class="tool-name ellipsis">{call.tool}</span>}
+      {call?.target && !look && <span class="tool-name ellipsis">{call.tool}</span>}
       <span
         class="target ellipsis"
         title={[row.abandoned && 'Abandoned by a rewind:', call?.tool, target].filter(Boolean).join(' ')}

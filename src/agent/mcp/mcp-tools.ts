@@ -10,7 +10,7 @@ import { defineTool, type ToolContext } from '../tools/tool';
 import { textOutput } from '../tools/tool-output';
 import type { RunningServer } from './running-server';
 import { callOutput, serverOutput, toolsText } from './server-output';
-import type { Server } from './server-pool';
+import { type Server, whyInvalid } from './server-pool';
 
 export const MCP_FIND = 'mcp_find';
 const LIST_LENGTH = 300;
@@ -111,9 +111,8 @@ async function reach(wanted: string, context: ToolContext): Promise<Reach> {
   if (!server || !pool || !project)
     throw new Error(`There is no MCP server named "${wanted}". ${MCP_FIND} with no server lists them.`);
   const file = shownPath(project(), server.file);
-  if (!server.launch)
-    throw new Error(`The MCP server ${wanted} in ${file} cannot be used: ${server.cause}. Tell the user.`);
-  const concern = `The server ${wanted} is new or changed in ${file}. If you allow it, it starts unasked until that entry changes.`;
+  if (!server.launch) throw new Error(`${whyInvalid(server, project())} Tell the user.`);
+  const concern = `The server "${wanted}" in ${file} is new or changed. ${server.launch.takes}Once allowed, it starts unasked until it changes.`;
   return {
     start: server.state === 'unapproved' ? { shown: server.launch.shown, concern } : undefined,
     use: (work) =>

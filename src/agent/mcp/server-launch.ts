@@ -18,6 +18,8 @@ export interface ServerLaunch {
   target: Target;
   /** For the user: the command or address, and all that it is given. Secrets stand by their names. */
   shown: string;
+  /** A sentence on what it takes from the user's environment, or ''. */
+  takes: string;
   /** Changes with anything that the server is given. */
   fingerprint: string;
   /** Values that it is given, and that must not come back in its output. */
@@ -40,10 +42,11 @@ export async function launchOf(written: WrittenServer, folder: string, project: 
   const { target, lines } = isLocal ? await command(entry, folder, variables, project.keys) : address(entry, variables);
   const json = JSON.stringify(target);
   if (holdsAny(json, project.keys)) throw new Error('it holds the API key, which no server is given');
-  const taken = variables.taken.size > 0 ? [`From your environment: ${[...variables.taken].join(', ')}`] : [];
+  const taken = [...variables.taken].join(', ');
   return {
     target,
-    shown: [...lines, ...taken].join('\n'),
+    shown: [lines[0], lines.slice(1).join('\n')].join('\n\n').trimEnd(),
+    takes: taken && `It is given ${taken} from your environment. `,
     fingerprint: createHash('sha256').update(json).digest('base64url').slice(0, 22),
     secrets: [...variables.secrets],
   };
@@ -147,7 +150,7 @@ class Variables {
     const input = this.written.inputs.find((each) => each.id === id);
     if (!input) throw new Error(`"inputs" has no "${id}"`);
     const value = input.entered ?? input.default;
-    if (value === undefined) throw new Error(`it needs a value for ${id}, which is entered with /mcp in the editor`);
+    if (value === undefined) throw new Error(`it needs a value for "${id}". Enter one under /mcp`);
     if (input.entered && value.length >= SHORTEST_SECRET) this.secrets.add(value);
     return value;
   }

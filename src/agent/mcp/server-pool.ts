@@ -102,12 +102,15 @@ export class ServerPool {
           servers.set(name, { name, file, inputs, launch, state: isApproved ? 'stopped' : 'unapproved' });
         } catch (error) {
           servers.set(name, { name, file, inputs, state: 'invalid', cause: messageOf(error) });
-          project.onProblem(`The MCP server ${name} in ${shownPath(project, file)} is not used: ${messageOf(error)}.`);
         }
       }
     }
     return servers;
   }
+}
+
+export function whyInvalid({ name, file, cause }: Server, project: Project): string {
+  return `The MCP server "${name}" in ${shownPath(project, file)} is not used: ${cause}.`;
 }
 
 function ruleFor(name: string, { fingerprint }: ServerLaunch): string {

@@ -35,7 +35,11 @@ export const serverCommands: Commands = {
         value: server,
         label: `$(${STATES[state].icon}) ${plain(name)}`,
         description: plain([STATES[state].words, ...tools, shownPath(project, file)].join(' · ')),
-        detail: plain(services.toolbox().redact(cause ?? launch?.shown.split('\n', 1)[0] ?? '')),
+        detail: plain(
+          services
+            .toolbox()
+            .redact(cause?.replace(/^./, (first) => first.toUpperCase()) ?? launch?.shown.split('\n', 1)[0] ?? ''),
+        ),
       };
     });
     const server = await pick('MCP Servers', choices, 'Choose a server to start, stop or edit it');
@@ -69,16 +73,16 @@ function actionsFor(context: CommandContext, server: Server, project: Project): 
 async function start({ services, host }: CommandContext, server: Server, project: Project): Promise<void> {
   const { name, state, launch } = server;
   if (state === 'unapproved') {
-    const detail = `${visible(launch!.shown)}\n\nIt then starts unasked until its entry changes.`;
-    if (!(await vscode.window.showWarningMessage(`Start the MCP server ${name}?`, { modal: true, detail }, 'Start')))
+    const detail = `${visible(launch!.shown)}\n\n${launch!.takes}Once allowed, it starts unasked until it changes.`;
+    if (!(await vscode.window.showWarningMessage(`Start the MCP server "${name}"?`, { modal: true, detail }, 'Start')))
       return;
   }
   await services.servers.stop(name);
   try {
     const tools = await services.servers.start(server, project).tools(new AbortController().signal);
-    host.tell(`The MCP server ${name} is running, with ${plural(tools.length, 'tool')}.`);
+    host.tell(`The MCP server "${name}" is running, with ${plural(tools.length, 'tool')}.`);
   } catch (error) {
-    host.fail(await services.toolbox().hide(`The MCP server ${name} failed: ${messageOf(error)}`));
+    host.fail(await services.toolbox().hide(`The MCP server "${name}" failed: ${messageOf(error)}`));
   }
 }
 
@@ -92,5 +96,5 @@ async function enterInput({ services, host }: CommandContext, { name, file }: Se
   });
   if (value === undefined) return;
   await services.setServerInput(file, id, value.trim());
-  host.tell(`${id} is stored. ${name} asks before it starts with it.`);
+  host.tell(`The value is stored. "${name}" asks before it starts with it.`);
 }

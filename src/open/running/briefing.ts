@@ -1,6 +1,7 @@
 // What the agent is told of its project. The system prompt is frozen, so a part that changes is told in a note.
 
 import { MCP_FIND, serverList } from '../../agent/mcp/mcp-tools';
+import { whyInvalid } from '../../agent/mcp/server-pool';
 import { branchAt } from '../../agent/permissions/git-repository';
 import type { Project } from '../../agent/project/project';
 import { readProjectRules } from '../../agent/rules/project-rules';
@@ -39,6 +40,7 @@ export async function briefingOf(services: Services, project: Project): Promise<
     findSkills(project),
     services.servers?.list(project) ?? [],
   ]);
+  for (const server of servers) if (!server.launch) project.onProblem(whyInvalid(server, project));
   const { lines, leftOut } = skillList(
     skills.filter(({ forModel }) => forModel),
     SKILLS_LENGTH,

@@ -188,9 +188,8 @@ test('over HTTP it is sent its headers, and a refused login says what to check',
   const server = { type: 'http', url, headers: { Authorization: 'Bearer ${WEB_TOKEN}' } };
   const { h, asked, run } = await withServer(server, { env: { WEB_TOKEN: 'made-up-token' } });
   expect(await run('ping')).toBe('Pong.');
-  expect(asked[0]!.subject).toContain(
-    `${url}\nHeader Authorization: "Bearer \${WEB_TOKEN}"\nFrom your environment: WEB_TOKEN`,
-  );
+  expect(asked[0]!.subject).toContain(`${url}\n\nHeader Authorization: "Bearer \${WEB_TOKEN}"`);
+  expect(asked[0]!.reason).toContain('WEB_TOKEN from your environment');
   writeFiles(h.workspace, { '.mcp.json': mcpJson({ odd: { url } }) });
   expect(await run('ping')).toContain('it refused the login');
 });

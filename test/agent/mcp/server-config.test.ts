@@ -1,12 +1,14 @@
 import { expect, test } from 'vitest';
-import { ServerPool } from '../../../src/agent/mcp/server-pool';
+import { ServerPool, whyInvalid } from '../../../src/agent/mcp/server-pool';
 import { mcpJson } from '../../support/mcp/servers';
 import { KEY, Project } from '../tools/project';
 
 async function listed(files: Record<string, string>, env = {}, entered?: string) {
   const project = new Project(files);
   const pool = new ServerPool({ rules: () => [], allow() {}, input: async () => entered });
-  return { servers: await pool.list({ ...project.sources, env }), problems: project.problems, cwd: project.cwd };
+  const servers = await pool.list({ ...project.sources, env });
+  const invalid = servers.filter(({ launch }) => !launch).map((server) => whyInvalid(server, project.sources));
+  return { servers, problems: [...project.problems, ...invalid], cwd: project.cwd };
 }
 
 test('files with a byte order mark, CRLF, comments and trailing commas are read, and .mcp.json comes first', async () => {
@@ -53,14 +55,15 @@ test('the user is shown all that a server is given, with secrets by their names'
   };
   const files = { '.mcp.json': mcpJson({ db }), '.env': `MODE=test\r\nANTHROPIC_API_KEY=a\nCOPY=${KEY}` };
   const { servers, cwd } = await listed(files, { HOST: 'db.test', DB_TOKEN: 'made-up-token' });
-  const { shown, target } = servers[0]!.launch!;
+  const { shown, takes, target } = servers[0]!.launch!;
   expect(shown.split('\n')).toEqual([
     `serve "two words" --host=db.test ${cwd}`,
+    '',
     'With TOKEN=${DB_TOKEN}',
     'With PORT=80',
     `From ${cwd}/.env: MODE`,
-    'From your environment: HOST, DB_TOKEN',
   ]);
+  expect(takes).toContain('HOST, DB_TOKEN from your environment');
   expect(target).toHaveProperty('env', { MODE: 'test', TOKEN: 'made-up-token', PORT: '80' });
 });
 
