@@ -2,7 +2,6 @@
 
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parse } from 'jsonc-parser';
 
 const PLUGIN_ID = 'squashline@skills-dir';
 
@@ -14,6 +13,8 @@ interface Switches {
 /** What to tell a user who has just installed it. */
 export async function afterInstalling(clientFolder: string): Promise<string> {
   const path = join(clientFolder, 'settings.json');
+  // Not its main file, which cannot be bundled.
+  const { parse } = await import('jsonc-parser/lib/esm/main.js');
   const switches = parse(await readFile(path, 'utf8').catch(() => '')) as Switches | undefined;
   if (switches?.disableAllHooks === true) return `It will not run while "disableAllHooks" is set in ${path}.`;
   if (switches?.enabledPlugins?.[PLUGIN_ID] === false)
