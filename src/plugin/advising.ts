@@ -11,7 +11,7 @@ import type { AdvisorMode } from '../strategy/advice';
 import { DEFAULT_TOOL_CALL_LIMIT } from '../strategy/advisor';
 import { nextStep, type NextStep } from '../strategy/next-step';
 import type { Client } from './client/claude-client';
-import { COPY_ROUTE, type Rewriter } from './rewriting/rewriter';
+import { COPY_ROUTE, type Rewriter, tellOutcome } from './rewriting/rewriter';
 
 export class Advising {
   /** For the model's next request, while the context has only grown. */
@@ -59,22 +59,25 @@ export class Advising {
 
   private async squash(client: Client, engine: Engine, step: NextStep & { action: 'squash' }): Promise<void> {
     const { range, reason, writer } = step;
-    const name = `${engine.log.path} ${formatRange(range)}`;
+    const name = `${engine.log.path} ${engine.conversation.rewrites} ${range.from}`;
     if (this.tried.has(name)) return;
-    this.tried.add(name);
     const byDigest: Wish = { type: 'squash', ...range, reason, author: 'digest' };
     // Checked first, so that nothing is spent on a range that cannot shrink.
     if (!eventOf(engine, byDigest)) return;
+    this.tried.add(name);
+    if (!(await client.hasScreen()) && !(await this.rewriter.worksInMidTurn(client))) return;
     const instruction = summaryInstruction(engine.conversation, range, { action: 'squash' });
     const written = writer === 'summarizer' ? await client.fork(instruction) : undefined;
     const summary = written?.isAnswered ? written.text : undefined;
+    if (this.rewriter.obstacle) return;
     this.rewriter.add({
+      askedBy: 'advisor',
       event(now) {
         const event = eventOf(now, { ...byDigest, summary, author: 'summarizer' }) ?? eventOf(now, byDigest);
         if (!event) throw new Error(`Turns ${formatRange(range)} can no longer be squashed.`);
         return event;
       },
-      settle: (later, outcome) => later.tellUser('report' in outcome ? outcome.report : outcome.problem),
+      settle: tellOutcome,
     });
   }
 }

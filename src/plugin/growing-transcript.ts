@@ -13,7 +13,7 @@ const OVERLAP_BYTES = 96;
 const NEWLINE = 10;
 /** The client writes its lines some time after the event. */
 const POLL_MILLISECONDS = 15;
-const MOST_POLLS = 200;
+const MOST_POLLS = 100;
 /** The line of a label, which is the last before a request. Inside a message, its quotes would be escaped. */
 const LABEL_LINE = '"type":"hook_additional_context"';
 
@@ -29,6 +29,8 @@ export class GrowingTranscript {
   private unfinished: Uint8Array[] = [];
   /** Whole lines that wait for the next label. */
   private held = '';
+  /** Where the file ended when waiting last came to nothing. A client that saves nothing is waited for only once. */
+  private stalledAt: number | undefined;
   private reading: Promise<unknown> = Promise.resolve();
 
   constructor(readonly path: string) {
@@ -68,7 +70,8 @@ export class GrowingTranscript {
     for (let polls = 0; ; polls++) {
       await this.read(client);
       if (isThere(this.log)) return true;
-      if (polls === MOST_POLLS) return false;
+      if (polls === MOST_POLLS) this.stalledAt = this.offset;
+      if (!this.path || this.stalledAt === this.offset) return false;
       await client.sleep(POLL_MILLISECONDS);
     }
   }

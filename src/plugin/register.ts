@@ -6,6 +6,7 @@ import type { ModApi, On } from './client/mod-api';
 import { Session } from './session';
 
 function clientOf($: ModApi): Client {
+  const failed = (error: unknown): void => $.ui.log(String(error), { to: 'debug' });
   return {
     version: async () => (await $.session.version()).version,
     transcriptPath: async () => (await $.session.info()).transcriptPath,
@@ -32,8 +33,8 @@ function clientOf($: ModApi): Client {
     exists: (path) => $.fs.exists(path),
     list: (path) => $.fs.list(path),
     sleep: (milliseconds) => $.clock.sleep(milliseconds),
-    later: (act) => void $.clock.after(0, act),
-    every: (milliseconds, act) => void $.clock.every(milliseconds, act),
+    later: (act) => void $.clock.after(0, () => act().catch(failed)),
+    every: (milliseconds, act) => void $.clock.every(milliseconds, () => act().catch(failed)),
   };
 }
 
@@ -54,10 +55,11 @@ export function register(on: On, options: Record<string, unknown>): void {
     return next(e);
   });
   on('prompt.submit', ($, e, next) => {
-    session.submitting(e.origin.kind, e.turnId !== undefined);
+    session.submitting(e.origin.kind, e.turnId === undefined && e.command === undefined);
     return next(e);
   });
   on('classic.UserPromptSubmit', async ($, e, next) => {
+    session.rewriter.isHeard = true;
     const result = await next(e);
     const notes = await session.afterPrompt(clientOf($));
     return { ...result, additionalContext: [...(result.additionalContext ?? []), ...notes] };
@@ -106,6 +108,6 @@ export function register(on: On, options: Record<string, unknown>): void {
 
   // Where this gives no answer, the client summarizes the whole conversation.
   on('session.compact', ($, e, next) => session.compact(clientOf($), e, () => next(e))).catch(($, e, next) =>
-    session.rewriter.asked(e) ? session.rewriter.failed(clientOf($), next.error.message) : next(e),
+    session.rewriter.asked(e) ? session.rewriter.failed(clientOf($), e, next.error.message) : next(e),
   );
 }

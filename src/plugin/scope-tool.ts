@@ -1,11 +1,14 @@
 // The model's compact_scope call, judged as our own agent's is.
 
 import { heldProblem, judgeScope, scopeAcceptance, scopeRefusal } from '../agent/compact-scope';
+import type { Squash } from '../conversation/cuts';
 import type { RewriteEvent } from '../conversation/events';
+import { overlaps, squashesOf } from '../conversation/history';
 import type { Engine } from '../engine';
+import type { Refusal } from '../rewrite/prepare';
 import type { Client } from './client/claude-client';
 import type { ToolAnswer } from './client/mod-api';
-import { COPY_ROUTE, type Rewriter } from './rewriting/rewriter';
+import { type Change, COPY_ROUTE, type Outcome, type Rewriter } from './rewriting/rewriter';
 
 const STOP_CALLING = 'Carry on, and do not call compact_scope again in this conversation.';
 
@@ -13,51 +16,69 @@ export function scopeUnavailable(why: string): ToolAnswer {
   return { deny: `Nothing was squashed. ${why} ${STOP_CALLING} For the user: ${COPY_ROUTE}` };
 }
 
-export async function takeScopeCall(
-  client: Client,
-  rewriter: Rewriter,
-  engine: Engine,
-  call: { id: string; turn: number },
-): Promise<ToolAnswer> {
-  // Nothing would start a headless run again, so its turn is never ended.
-  const endsTurn = await client.hasScreen();
-  if (!endsTurn && !(await rewriter.worksInMidTurn(client)))
-    return scopeUnavailable(
-      'A headless run can squash only where Claude Code compacts by itself, and here it does not.',
-    );
-  if (rewriter.obstacle) return { deny: `Nothing was squashed. ${rewriter.obstacle}` };
-  const judged = await judge(engine, call);
-  if ('deny' in judged) return judged;
+interface ScopeCall {
+  id: string;
+  turn: number;
+}
 
-  rewriter.add({
-    isByModel: true,
-    endsTurn,
-    // More calls may have followed it in the reply, and that decides whether its turn joins the range.
-    async event(now) {
-      const again = await judge(now, call);
-      if ('deny' in again) throw new Error(again.deny.replace(/^Nothing was squashed\. /, ''));
-      return again.event;
-    },
-    async settle(later, outcome) {
-      if ('report' in outcome) return later.tellUser(outcome.report);
-      await later.tellModel(`Your compact_scope call squashed nothing after all. ${outcome.problem} Carry on.`);
-    },
-  });
-  return { result: judged.acceptance, isEnd: endsTurn };
+export class ScopeTool {
+  /** A headless client cannot compact at every step, so calls can gather. They are applied together. */
+  private gathered: { change: Change; calls: ScopeCall[] } | undefined;
+
+  constructor(private readonly rewriter: Rewriter) {}
+
+  async take(client: Client, engine: Engine, call: ScopeCall): Promise<ToolAnswer> {
+    const { rewriter } = this;
+    // Nothing would start a headless run again, so its turn is never ended.
+    const endsTurn = await client.hasScreen();
+    if (!endsTurn && !(await rewriter.worksInMidTurn(client)))
+      return scopeUnavailable(
+        'A headless run can squash only where Claude Code compacts by itself, and here it does not.',
+      );
+    const judged = await judge(engine, call);
+    if ('problem' in judged) return { deny: judged.problem };
+
+    if (!rewriter.isWaiting(this.gathered?.change)) {
+      if (rewriter.obstacle) return { deny: `Nothing was squashed. ${rewriter.obstacle}` };
+      const calls: ScopeCall[] = [];
+      this.gathered = { calls, change: { askedBy: 'model', event: (now) => eventOf(now, calls), settle } };
+      rewriter.add(this.gathered.change);
+    }
+    this.gathered!.calls.push(call);
+    this.gathered!.change.endsTurn = endsTurn;
+    return { result: judged.acceptance, isEnd: endsTurn };
+  }
+}
+
+/** Each is judged again: more calls may have followed in its reply, which decides whether its turn joins the range. */
+async function eventOf(engine: Engine, calls: readonly ScopeCall[]): Promise<RewriteEvent> {
+  let cuts: Squash[] = [];
+  for (const call of calls) {
+    const judged = await judge(engine, call);
+    if ('problem' in judged) throw new Error(judged.problem);
+    cuts = [...cuts.filter((earlier) => !overlaps(earlier, judged.squash)), judged.squash];
+  }
+  const { nextId } = engine.conversation;
+  return { type: 'rewrite', at: engine.now(), cuts: cuts.map((cut, index) => ({ ...cut, id: nextId + index })) };
+}
+
+async function settle(client: Client, outcome: Outcome): Promise<void> {
+  if ('report' in outcome) client.tellUser(outcome.report);
+  else await client.tellModel(`Your compact_scope call squashed nothing after all. ${outcome.problem} Carry on.`);
 }
 
 async function judge(
   engine: Engine,
-  { id, turn: n }: { id: string; turn: number },
-): Promise<{ event: RewriteEvent; acceptance: string } | { deny: string }> {
+  { id, turn: n }: ScopeCall,
+): Promise<{ squash: Squash; acceptance: string } | Refusal> {
   const { conversation } = engine;
   const turn = conversation.turn(n);
   const call = turn?.event.body.content.find((block) => block.type === 'tool_use' && block.id === id);
   if (turn?.kind !== 'reply' || turn.abandoned || call?.type !== 'tool_use')
-    return { deny: 'Nothing was squashed. The call is no longer in the conversation.' };
+    return { problem: 'Nothing was squashed. The call is no longer in the conversation.' };
   const judged = await judgeScope(engine, turn, call);
-  if ('problem' in judged) return { deny: scopeRefusal(conversation, turn, judged.problem) };
+  if ('problem' in judged) return { problem: scopeRefusal(conversation, turn, judged.problem) };
   const held = heldProblem(conversation, judged.asked);
-  if (held) return { deny: scopeRefusal(conversation, turn, held) };
-  return { event: judged.prepared.event, acceptance: scopeAcceptance(judged.asked) };
+  if (held) return { problem: scopeRefusal(conversation, turn, held) };
+  return { squash: squashesOf(judged.prepared.event)[0]!, acceptance: scopeAcceptance(judged.asked) };
 }

@@ -19,8 +19,7 @@ export class TurnLabels {
   /** The reply may not be in the file yet. If nothing else has happened since the last, there is no need to wait for it. */
   async numberOf(client: Client, transcript: GrowingTranscript, callId: string): Promise<number | undefined> {
     const follows = this.requests === 1 && this.last !== undefined;
-    if (!follows && transcript.exists)
-      await transcript.readUntil(client, (log) => log.turnOfCall(callId) !== undefined);
+    if (!follows) await transcript.readUntil(client, (log) => log.turnOfCall(callId) !== undefined);
     this.last = transcript.log.turnOfCall(callId) ?? (follows ? this.last! + 1 : undefined);
     this.requests = 0;
     return this.last;

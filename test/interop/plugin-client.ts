@@ -97,7 +97,10 @@ export class Hosted {
   readonly events: Record<string, any>[] = [];
   private readonly child;
 
-  constructor(client: ClaudeCode, ...args: string[]) {
+  constructor(
+    private readonly client: ClaudeCode,
+    ...args: string[]
+  ) {
     const streams = ['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
     client.requests = [];
     this.child = spawn(program, [...streams, ...args], { cwd: client.project, env: client.environment });
@@ -105,13 +108,20 @@ export class Hosted {
     this.child.stderr.resume();
   }
 
-  /** Resolves to the turn's result. */
-  async send(content: string): Promise<string> {
+  /** Resolves once a turn has ended with this result. */
+  async send(content: string, expected: RegExp) {
     const from = this.events.length;
-    const result = () => this.events.slice(from).find(({ type }) => type === 'result');
+    const results = () => this.events.slice(from).flatMap(({ type, result }) => (type === 'result' ? result : []));
     this.child.stdin.write(`${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`);
-    await until(result, () => JSON.stringify(this.events.slice(from)));
-    return result()!.result;
+    await until(
+      () => results().some((result) => expected.test(result)),
+      () => results().join('\n'),
+    );
+  }
+
+  ask(prompt: string) {
+    this.client.script.push([{ type: 'text', text: 'The answer.' }]);
+    return this.send(prompt, /The answer/);
   }
 
   /** The lines that plugins showed to the user. */

@@ -3,11 +3,9 @@
 import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
-import { Transcript } from '../../src/transcripts/transcript';
 import type { ClaudeCode, WireBlock, WireRequest } from './claude-code';
 
-export const SCOPE = 'mcp__squashline__compact_scope';
+const SCOPE = 'mcp__squashline__compact_scope';
 
 export const say = (text: string): WireBlock => ({ type: 'text', text });
 export const thought = (): WireBlock => ({ type: 'thinking', thinking: '', signature: `signed-${randomUUID()}` });
@@ -47,30 +45,6 @@ export const resultOf = (request: WireRequest, { id }: WireBlock) =>
 /** The client's own instruction for a summary of the whole conversation. */
 export const asksForSummary = (request: WireRequest) =>
   /create a detailed summary/i.test(JSON.stringify(request.messages.slice(-2)));
-
-/** The timeline of the transcript lists the calls of this request, and each label in it names its own turn. */
-export async function expectTimeline(path: string, request: WireRequest) {
-  const { conversation, skipped } = await Transcript.open(path);
-  expect(skipped).toEqual([]);
-  const listed = conversation.context.flatMap((segment) => {
-    if (segment.kind === 'conclusion')
-      return segment.conclusion.squash.author === 'client' ? [] : segment.conclusion.squash.body.callId;
-    const { turn, absorbed } = segment;
-    return turn.kind === 'reply' ? turn.event.calls.flatMap(({ id }) => (id === absorbed ? [] : id)) : [];
-  });
-  expect(listed).toEqual(callIds(request));
-
-  let last: unknown;
-  for (const { type, id, text } of blocks(request)) {
-    if (type === 'tool_use') last = id;
-    const label = /PostToolBatch[^[]*\[end of turn (\d+)\]/.exec(String(text))?.[1];
-    if (label)
-      expect(conversation.turn(Number(label))!.event).toMatchObject({
-        calls: expect.arrayContaining([expect.objectContaining({ id: last })]),
-      });
-  }
-  return conversation;
-}
 
 export const FIRST_TASK = 'Write the parser for the filler format.';
 export const NEXT_TASK = 'Next, a separate matter: document deployment to staging servers.';

@@ -62,7 +62,7 @@ interface Appended {
 
 /** What a hook is handed as `$`. */
 export interface ModApi {
-  ui: { log(text: string): void };
+  ui: { log(text: string, options?: { to: 'debug' }): void };
   model: { fork(request: { prompt: string }): Promise<Forked> };
   prompt: { submit(prompt: { text: string }): Promise<unknown> };
   tool: { register(tool: ToolSpec): Promise<unknown> };
@@ -110,7 +110,7 @@ interface Events {
   'session.compact': [CompactEvent, Compacted];
   'turn.start': [{ agentId?: string }, Passed];
   'turn.complete': [{ agentId?: string; reason: string }, Passed];
-  'prompt.submit': [Origin & { turnId?: string }, Passed];
+  'prompt.submit': [Origin & { turnId?: string; command?: unknown }, Passed];
   'tool.check': [Passed, { decision: 'allow' | 'ask' | 'deny'; reason?: string; rule?: string; hook?: string }];
   'tool.call': [ToolEvent, ToolAnswer];
   'tool.run': [ToolEvent, ToolAnswer];

@@ -34,7 +34,10 @@ export class Mailbox {
   }
 
   async close(client: Client): Promise<void> {
-    if (this.lastBeat.at > 0) await client.remove(this.files.heartbeat);
+    const { at } = this.lastBeat;
+    // The same conversation can be opened again, but a client that is ending must not be heard from.
+    this.lastBeat.at = Date.now();
+    if (at > 0) await client.remove(this.files.heartbeat).catch(() => {});
   }
 
   async readWishes(client: Client): Promise<void> {

@@ -15,6 +15,7 @@ import type { Applied } from './apply-event';
 const TAG = 'squashline:apply';
 /** The client ends a turn with an error when it keeps compacting within this many requests. */
 const THRASHING_REQUESTS = 3;
+const LOWEST_PERCENT = '0.001';
 const CARRY_ON = 'Carry on with the task from where you called compact_scope.';
 export const COPY_ROUTE =
   'To squash a copy instead, run "squashline rebase" here, or open this conversation in Squashline in VS Code.';
@@ -26,10 +27,18 @@ export interface Change {
   event(engine: Engine): Promise<HistoryEvent> | HistoryEvent;
   settle(client: Client, outcome: Outcome): Promise<unknown> | void;
   isWithdrawn?(client: Client): Promise<boolean>;
-  /** The model asked for it, and is told if it fails. */
-  isByModel?: boolean;
+  askedBy: 'user' | 'model' | 'advisor';
   /** The turn was ended for it, so the task has to be taken up again. */
   endsTurn?: boolean;
+}
+
+/** It changes the main conversation: it is no subagent's, and no summary that is only made ready. */
+export function isMain({ trigger, agentId }: CompactEvent): boolean {
+  return !agentId && trigger !== 'precompute';
+}
+
+export function tellOutcome(client: Client, outcome: Outcome): void {
+  client.tellUser('report' in outcome ? outcome.report : `Nothing was changed. ${outcome.problem}`);
 }
 
 export class Rewriter {
@@ -75,6 +84,14 @@ export class Rewriter {
     this.waiting = change;
   }
 
+  get isDue(): boolean {
+    return this.waiting !== undefined && !this.isRunning;
+  }
+
+  isWaiting(change: Change | undefined): boolean {
+    return change !== undefined && change === this.waiting;
+  }
+
   turnStarted(): void {
     this.isRunning = true;
     // A prompt that was waiting has taken the task up again.
@@ -88,7 +105,7 @@ export class Rewriter {
     if (!waiting || waiting.endsTurn || this.refusal || this.requestsSinceCompaction <= THRASHING_REQUESTS) return;
     if (this.lowered || !(await this.worksInMidTurn(client))) return;
     this.lowered = { threshold: await client.threshold() };
-    await client.setThreshold('0.001');
+    await client.setThreshold(LOWEST_PERCENT);
   }
 
   async requesting(client: Client): Promise<void> {
@@ -96,27 +113,30 @@ export class Rewriter {
     if (this.lowered) {
       await this.restoreThreshold(client);
       this.ignoresThreshold = true;
-      if (this.waiting?.isByModel) await this.drop(client, 'Claude Code cannot squash in mid-turn with this model.');
+      if (this.waiting?.askedBy === 'model')
+        await this.drop(client, 'Claude Code cannot squash in mid-turn with this model.');
     }
     await this.report(client);
   }
 
   async turnEnded(client: Client, wasAnswered: boolean): Promise<void> {
-    this.isRunning = false;
     await this.restoreThreshold(client);
     await this.report(client);
     if (this.waiting && !wasAnswered) this.waiting.endsTurn = false;
-    // A headless run may be over, and must end with its own answer. If it is not, the next poll finds it idle.
-    if (this.waiting && (await client.hasScreen())) client.later(() => this.whenIdle(client));
+    const hasScreen = await client.hasScreen();
+    // A headless run must end with its own answer, and not with the output of a command that nobody typed.
+    if (!hasScreen && this.waiting?.askedBy !== 'user') await this.drop(client, 'The turn ended first.');
+    this.isRunning = false;
+    if (hasScreen && this.waiting) client.later(() => this.whenIdle(client));
   }
 
   async whenIdle(client: Client): Promise<void> {
     await this.forgetWithdrawn(client);
     const change = this.waiting;
     if (!change || this.isRunning || this.isCommandRunning) return;
-    if (this.refusal) return this.drop(client, this.refusal);
     this.isCommandRunning = true;
     try {
+      if (this.refusal) throw new Error(this.refusal);
       await client.runCompact(TAG);
       this.wasUnheard = this.waiting === change;
       if (this.wasUnheard) await this.drop(client, 'Claude Code did not pass the compaction to the plugin.');
@@ -136,34 +156,35 @@ export class Rewriter {
   }
 
   /** Call it first for each compaction. */
-  compacting({ trigger, agentId }: CompactEvent): void {
-    if (agentId || trigger === 'precompute') return;
-    this.causedAuto = trigger === 'auto' && this.lowered !== undefined;
+  compacting(event: CompactEvent): void {
+    if (!isMain(event)) return;
+    this.causedAuto = event.trigger === 'auto' && this.lowered !== undefined;
     this.requestsSinceCompaction = 0;
   }
 
   /** Answers a compaction that we asked for. */
-  async answer(
-    client: Client,
-    { trigger, agentId }: CompactEvent,
-    apply: (change: Change) => Promise<Applied>,
-  ): Promise<Compacted> {
+  async answer(client: Client, event: CompactEvent, apply: (change: Change) => Promise<Applied>): Promise<Compacted> {
     // The threshold is the whole process's, so others see it too.
-    if (agentId || trigger === 'precompute') return { skip: 'Squashline is squashing the main conversation.' };
+    if (!isMain(event)) return { skip: 'Squashline is squashing the main conversation.' };
     await this.forgetWithdrawn(client);
     const change = (this.applying = this.waiting);
     this.waiting = undefined;
     await this.restoreThreshold(client);
     if (!change) return { skip: 'No squash is waiting.' };
-    const applied = await apply(change);
-    if (this.applying === change) this.conclude(applied);
-    return { messages: applied.rows };
+    const outcome = await apply(change).catch((error: unknown) => ({ problem: messageOf(error) }));
+    if (this.applying === change) this.conclude(outcome);
+    return 'rows' in outcome ? { messages: outcome.rows } : { skip: `Nothing was squashed. ${outcome.problem}` };
   }
 
   /** The answer threw, or ran out of time. */
-  async failed(client: Client, problem: string): Promise<Compacted> {
-    this.conclude({ problem });
-    await this.restoreThreshold(client).catch(() => {});
+  async failed(client: Client, event: CompactEvent, problem: string): Promise<Compacted> {
+    if (isMain(event)) {
+      // It may not have got as far as taking the change, which must not be asked for again.
+      this.applying ??= this.waiting;
+      if (this.waiting === this.applying) this.waiting = undefined;
+      this.conclude({ problem });
+      await this.restoreThreshold(client).catch(() => {});
+    }
     return { skip: `Nothing was squashed. ${problem}` };
   }
 

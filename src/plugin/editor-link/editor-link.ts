@@ -1,0 +1,80 @@
+// Tells the editor how the client is doing, and takes its requests.
+
+import { version } from '../../../package.json';
+import { messageOf } from '../../conversation/format';
+import { type PluginAnswer, type PluginRequest, PROTOCOL_VERSION } from '../../plugin-protocol';
+import type { Client } from '../client/claude-client';
+import type { CurrentConversation } from '../current-conversation';
+import { type Rewriter, tellOutcome } from '../rewriting/rewriter';
+import { requestedEvent, requestedSummary } from './editor-requests';
+
+export class EditorLink {
+  private isPolling = false;
+
+  constructor(
+    private readonly current: CurrentConversation,
+    private readonly rewriter: Rewriter,
+  ) {}
+
+  /** A fault here ends only this poll. What takes long is left to a timer, so that the heartbeat goes on. */
+  async poll(client: Client): Promise<void> {
+    if (this.isPolling) return;
+    this.isPolling = true;
+    try {
+      const { path } = await this.current.follow(client);
+      if (!path || !(await client.exists(path))) return;
+      const { mailbox } = this.current;
+      await mailbox.readWishes(client);
+      await this.beat(client);
+      for await (const request of mailbox.requests(client))
+        client.later(() =>
+          this.take(client, request).catch((error: unknown) => mailbox.answer(client, request.id, refused(error))),
+        );
+      if (this.rewriter.isDue) client.later(() => this.rewriter.whenIdle(client));
+    } finally {
+      this.isPolling = false;
+    }
+  }
+
+  private async beat(client: Client): Promise<void> {
+    const { context, promptCache } = await client.usage();
+    const { clientVersion, refusal, isRunning } = this.rewriter;
+    this.current.window = context.window;
+    await this.current.mailbox.beat(client, {
+      protocol: PROTOCOL_VERSION,
+      pluginVersion: version,
+      clientVersion,
+      refusal,
+      isRunning,
+      advisorMode: this.current.mode,
+      window: context.window,
+      cache: promptCache?.expiresAt ? { expiresAt: promptCache.expiresAt, lifetime: promptCache.ttl } : undefined,
+    });
+  }
+
+  private async take(client: Client, request: PluginRequest): Promise<void> {
+    const { current, rewriter } = this;
+    const { mailbox } = current;
+    if (request.type === 'summary')
+      return mailbox.answer(client, request.id, await requestedSummary(client, request.instruction));
+    // Tried at once, so that the client is asked for nothing that would only be refused.
+    requestedEvent((await current.read(client)).conversation, request, Date.now());
+    if (rewriter.obstacle) throw new Error(rewriter.obstacle);
+    await mailbox.answer(client, request.id, { state: 'waiting' });
+    rewriter.add({
+      askedBy: 'user',
+      isWithdrawn: (later) => mailbox.isWithdrawn(later, request.id),
+      event: ({ conversation }) => requestedEvent(conversation, request, Date.now()),
+      settle(later, outcome) {
+        if ('problem' in outcome) return mailbox.answer(later, request.id, refused(outcome.problem));
+        tellOutcome(later, outcome);
+        return mailbox.answer(later, request.id, { state: 'applied' });
+      },
+    });
+    await rewriter.whenIdle(client);
+  }
+}
+
+function refused(error: unknown): PluginAnswer {
+  return { state: 'refused', problem: messageOf(error) };
+}

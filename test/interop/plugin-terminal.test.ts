@@ -1,0 +1,191 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
+import { engineOf } from '../../src/cli/opening';
+import { inOneGo } from '../../src/conversation/long-work';
+import { basisOfRequest, Heartbeat, PluginAnswer, pluginFiles } from '../../src/plugin-protocol';
+import { prepare, unlessRefused } from '../../src/rewrite/prepare';
+import { Transcript } from '../../src/transcripts/transcript';
+import { ClaudeCode, type WireBlock, type WireRequest } from './claude-code';
+import { buildPlugin, Terminal, until } from './plugin-client';
+import { expectTimeline } from './plugin-timeline';
+import {
+  asksForSummary,
+  blocks,
+  callIds,
+  committedWork,
+  FIRST_TASK,
+  MAY_WORK,
+  NEXT_TASK,
+  plain,
+  read,
+  say,
+  scope,
+  textOf,
+  thought,
+} from './plugin-wire';
+
+const ASIDE = 'And never touch the vendor folder.';
+
+let plugin: string;
+let client: ClaudeCode;
+let terminal: Terminal | undefined;
+let id: string;
+let path: string;
+
+beforeAll(async () => void (plugin = await buildPlugin()));
+beforeEach(async () => {
+  client = await ClaudeCode.start();
+  client.variables.DISABLE_AUTO_COMPACT = undefined;
+  path = client.transcriptPath((id = randomUUID()));
+});
+afterEach(async () => {
+  await close();
+  client.stop();
+});
+
+const open = async (...flags: string[]) =>
+  (terminal = await Terminal.open(client, '--plugin-dir', plugin, '--session-id', id, ...flags));
+const reads = (...names: string[]) => names.map((name) => [thought(), read(client, name)]);
+const last = () => client.requests.at(-1)!;
+const times = (request: WireRequest, text: string) => textOf(request).split(text).length - 1;
+const prompts = async () =>
+  (await Transcript.open(path)).conversation.turns.flatMap(({ kind, event }) => (kind === 'prompt' ? event.title : []));
+
+async function close() {
+  await terminal?.close();
+  terminal = undefined;
+}
+
+/** A reply that comes only once the user has typed something. */
+const afterTyping = (text: string, reply: WireBlock[]) => async () => {
+  await terminal!.enter(text);
+  await terminal!.shows(/queued/i);
+  return reply;
+};
+
+async function ask(prompt: string) {
+  const answer = `Answer ${randomUUID()}`;
+  client.script.push([say(answer)]);
+  await terminal!.enter(prompt);
+  await terminal!.shows(new RegExp(answer));
+}
+
+it('the model squashes, and carries on with nobody typing; a prompt from mid-turn survives', async () => {
+  const squash = scope(3);
+  await open();
+  client.script.push(
+    ...reads('a'),
+    afterTyping(ASIDE, reads('b')[0]!),
+    ...reads('c'),
+    [thought(), squash],
+    ...reads('d'),
+  );
+  await ask('Look around.');
+  await terminal!.shows(/Applied the squash of turns 3–6.*\/squash undo/);
+  await close();
+
+  const { requests } = client;
+  expect(requests).toHaveLength(6);
+  const [before, after, final] = requests.slice(3) as [WireRequest, WireRequest, WireRequest];
+  expect(after.system).toEqual(before.system);
+  expect(after.tools).toEqual(before.tools);
+  const cut = requests[1]!.messages.length;
+  expect(plain(after).slice(0, cut)).toEqual(plain(before).slice(0, cut));
+  expect(callIds(after)).toEqual(['toolu_a', squash.id]);
+  expect(times(after, ASIDE)).toBe(1);
+  expect(blocks(after).find(({ text }) => /Carry on with the task/.test(String(text)))!.text).toMatch(
+    /squashline plugin/,
+  );
+  expect(await prompts()).toEqual(['Look around.', ASIDE]);
+  await expectTimeline(path, final);
+
+  for (const flags of [[], ['--plugin-dir', plugin]]) {
+    const [resumed] = await client.run(...flags, '--resume', id, '--no-session-persistence', '-p', 'Go on.');
+    expect(plain(resumed!).slice(0, final.messages.length)).toEqual(plain(final));
+  }
+});
+
+it('a mid-turn prompt just after the range stays, and so does one typed during the call', async () => {
+  await open();
+  client.script.push(...reads('a'), afterTyping(ASIDE, reads('b')[0]!), ...reads('c'));
+  client.script.push(afterTyping('Be brief.', [scope(2, 3)]), [say('Briefly done.')]);
+  await terminal!.enter('Look around.');
+  await terminal!.shows(/Applied the squash of turns 2–3/);
+  await terminal!.shows(/Briefly done/);
+  await ask('Go on.');
+  expect(textOf(last())).not.toContain('The content of b');
+  expect([times(last(), ASIDE), times(last(), 'Be brief.')]).toEqual([1, 1]);
+  await close();
+  expect(await prompts()).toEqual(['Look around.', ASIDE, 'Be brief.', 'Go on.']);
+  await expectTimeline(path, last());
+});
+
+it('/squash says what it did, and /squash undo takes it back', async () => {
+  await open(...MAY_WORK, '--permission-mode', 'acceptEdits');
+  client.script.push(...committedWork(client));
+  await terminal!.enter(FIRST_TASK);
+  await terminal!.shows(/written and committed/);
+  await ask(NEXT_TASK);
+  const sent = client.requests.length;
+  await terminal!.enter('/squash');
+  await terminal!.shows(/Applied the squash.*\/squash undo/);
+  await ask('Go on.');
+  expect(textOf(last())).not.toContain('The content of a');
+  await terminal!.enter('/squash undo');
+  await terminal!.shows(/Took back the squash/);
+  await ask('And on.');
+  await close();
+  expect(client.requests).toHaveLength(sent + 2);
+  expect(textOf(last())).toContain('The content of a');
+  await expectTimeline(path, last());
+});
+
+it('under managed settings, /squash gives the reason and offers the copy', async () => {
+  await open('--managed-settings', '{"permissions":{"deny":["WebFetch"]}}');
+  client.script.push(...reads('a', 'b'), [scope(2)]);
+  await ask('Look around.');
+  await terminal!.enter('/squash 1k');
+  await terminal!.shows(/Nothing was squashed.*managed settings[^]*squashline rebase/);
+  expect(client.requests.map(asksForSummary)).toEqual([false, false, false, false]);
+});
+
+it("the editor's requests are carried out as previewed, and stale ones never", async () => {
+  const files = pluginFiles(path);
+  await open();
+  client.script.push(...reads('a', 'b', 'c'));
+  await ask('Look around.');
+  const heartbeat = () => Heartbeat.parse(JSON.parse(readFileSync(files.heartbeat, 'utf8')));
+  await until(() => existsSync(files.heartbeat) && !heartbeat().isRunning);
+  expect(heartbeat()).toMatchObject({ window: 1_000_000, advisorMode: 'suggest' });
+  expect(statSync(files.heartbeat).mode & 0o077).toBe(0);
+  mkdirSync(files.inbox, { mode: 0o700 });
+
+  async function request(fields: object) {
+    const id = randomUUID();
+    const body = { id, instance: heartbeat().instance, expiresAt: Date.now() + 60_000, ...fields };
+    writeFileSync(`${files.inbox}/.draft`, JSON.stringify(body));
+    renameSync(`${files.inbox}/.draft`, `${files.inbox}/${id}.json`);
+    const answer = () => PluginAnswer.parse(JSON.parse(readFileSync(`${files.answers}/${id}.json`, 'utf8')));
+    await until(() => existsSync(`${files.answers}/${id}.json`) && answer().state !== 'waiting');
+    return answer();
+  }
+  const transcript = await Transcript.open(path);
+  const wish = { type: 'squash', from: 2, to: 3, author: 'user', summary: 'Typed in the editor.' } as const;
+  const { cuts } = unlessRefused(inOneGo(prepare(engineOf(transcript), [wish]))).event;
+  const rewrite = { type: 'rewrite', cuts, basis: basisOfRequest(transcript.conversation) };
+  for (const stale of [{ instance: 'earlier' }, { expiresAt: Date.now() - 1 }, { cuts: [] }])
+    expect(await request({ ...rewrite, ...stale })).toMatchObject({ state: 'refused' });
+
+  client.script.push([say('Written on a click.')]);
+  expect(await request({ type: 'summary', instruction: 'Sum up.' })).toMatchObject({ summary: 'Written on a click.' });
+  expect(await request(rewrite)).toEqual({ state: 'applied' });
+  expect(await request(rewrite)).toMatchObject({ state: 'refused', problem: expect.stringContaining('changed first') });
+  await ask('Go on.');
+  await close();
+  expect(client.requests).toHaveLength(6);
+  const { conclusions } = await expectTimeline(path, last());
+  expect(conclusions.map(({ squash }) => squash.body)).toEqual(cuts.map((cut) => cut.type === 'squash' && cut.body));
+  expect(textOf(last())).toContain('Typed in the editor.');
+  expect(existsSync(files.heartbeat)).toBe(false);
+});
