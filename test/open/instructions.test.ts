@@ -54,6 +54,9 @@ describe('they are in the next request, whole and once, after', () => {
       await h.say(`Round ${round}.`, call('read', { path: 'big.txt' }), answer());
       expect(given(h)).toEqual([1, 1]);
     }
+    expect(h.conversation.conclusions[0]!.squash.body.ledger).toMatch(
+      /loaded:\n- skill ship\n- rules src\/AGENTS.md\n/,
+    );
     expect(h.api.rejected).toEqual([]);
   }, 120_000);
 

@@ -130,7 +130,7 @@ function ToolLine({ row, open }: { row: TurnData; open: boolean }): VNode {
   const nameAt = call && /^(read|edit)$/.test(call.kind) && !/\s/.test(target) ? target.lastIndexOf('/') + 1 : 0;
   return (
     <>
-      <Twistie item={turnItem(row.n)} open={open} icon={row.abandoned ? 'discard' : iconOf(call!)} />
+      <Twistie item={turnItem(row.n)} open={open} icon={row.abandoned ? 'discard' : (look?.icon ?? iconOf(call!))} />
       {call?.target && !look && <span class="tool-name ellipsis">{call.tool}</span>}
       <span
         class="target ellipsis"
