@@ -45,7 +45,7 @@ export class Engine {
     this.fileReader = fileReader;
     this.recorder = new Recorder(this.conversation, estimator && (() => estimator));
     this.cache = new CacheModel(this.conversation, catalog);
-    this.advisor = new Advisor(this.conversation, this.cache);
+    this.advisor = new Advisor(this.conversation, this.cache, fileReader !== undefined);
     this.drafts = new Drafts(this.conversation, () => ({ window: this.window, estimator: this.recorder.estimator }));
   }
 

@@ -1,4 +1,4 @@
-// When to squash, and which turns. It judges from the past alone, and from heads alone.
+// When to squash, and which turns. It judges from the past alone.
 
 import type { CacheModel } from '../cache/cache-model';
 import { forecastSquash } from '../cache/forecast';
@@ -11,27 +11,27 @@ import type { Range } from '../conversation/parts';
 import { rangeTokens, snapRange } from '../conversation/range';
 import { unansweredCalls } from '../conversation/turn';
 import { summarizerDollars } from '../rewrite/summary-cost';
-import { lastHeldTurn } from './held';
-import { spareFiles } from './sparing';
+import { concludedEnding, type Ending, endingBefore, likelyEnding } from './endings';
+import { Episodes } from './episodes/episodes';
+import { lastChosenTurn, lastHeldTurn } from './held';
 import type { Blocker, Phase, PhaseGroup, Suggestion } from './advice';
-import { type Boundary, Work } from './work/work';
+import { blockerOf } from './work/progress';
+import { Work } from './work/work';
 
 export const DEFAULT_TOOL_CALL_LIMIT = 50;
-const PAYBACK_REQUESTS = 20;
+const PAYBACK_REQUESTS = 40;
 /** Conclusions are read for the rest of the conversation, so merging them is weighed over a longer stretch. */
 const MERGE_REQUESTS = 100;
-/** Below this worth, in tokens, a squash is not worth an interruption even if it pays. */
-const LEAST_WORTH = 5_000;
+/** A squash that frees less is not worth an interruption, even if it pays. */
+const LEAST_FREED_TOKENS = 5_000;
 const LEAST_MARKED_TOKENS = 2_000;
 const MOST_MARKS = 12;
-/** A range that ends within this many turns of its boundary is named for it without more words. */
-const SPARED_UNSAID = 4;
 
 export type PricedSuggestion = Suggestion & { forecast: Forecast };
 
 interface Verdict {
   suggestion?: PricedSuggestion;
-  /** Why nothing is suggested, in a sentence. */
+  /** In a sentence, why nothing is suggested, or why the newest turns are not. */
   holding?: string;
   blocker?: Blocker;
 }
@@ -41,7 +41,7 @@ interface AdviceOptions {
 }
 
 const HOLDING: Record<Blocker, string> = {
-  implementing: 'Mid-implementation: the latest edits have not been fully checked, committed or delivered.',
+  implementing: 'Mid-implementation: the latest edits have not been committed or handed over.',
   debugging: 'Debugging: a check has failed or a fault was reported, and it is still open.',
   incomplete: 'The task is incomplete: a run, to-do items or background work are still open.',
   reviewing: 'A code review is in progress.',
@@ -49,12 +49,15 @@ const HOLDING: Record<Blocker, string> = {
 
 export class Advisor {
   readonly work: Work;
+  private readonly episodes: Episodes;
 
   constructor(
     readonly conversation: Conversation,
     readonly cache: CacheModel,
+    private readonly carriesFiles = false,
   ) {
-    this.work = new Work(conversation);
+    this.work = conversation.reader(Work);
+    this.episodes = conversation.reader(Episodes);
   }
 
   get groups(): readonly PhaseGroup[] {
@@ -70,116 +73,117 @@ export class Advisor {
     return this.work.phaseOf(turn);
   }
 
-  /** The verdict, and a mark for each of the latest other boundaries. */
+  /** The verdict, and a mark for each of the latest concluded episodes that it leaves out. */
   advise(now: number, options: AdviceOptions): Verdict & { marks: Suggestion[] } {
     const verdict = this.suggest(now, options);
-    const marks: Suggestion[] = [];
-    for (const boundary of this.work.boundaries.slice(-MOST_MARKS)) {
-      const range = this.between(marks.at(-1)?.to ?? 0, boundary);
-      if (range && rangeTokens(this.conversation, range) >= LEAST_MARKED_TOKENS)
-        marks.push(suggestionFor(range, boundary));
-    }
-    const { suggestion } = verdict;
-    return { ...verdict, marks: suggestion ? marks.filter((mark) => !overlaps(mark, suggestion)) : marks };
+    const { conversation, likelyCut } = this;
+    const starts = [likelyCut, ...this.episodes.startsAfter(likelyCut, MOST_MARKS + 1)].slice(-MOST_MARKS - 1);
+    const marks = starts.slice(1).flatMap((start, index) => {
+      const ending = endingBefore(conversation, start);
+      const range = this.rangeTo(ending, starts[index]);
+      const isMarked = range && rangeTokens(conversation, range) >= LEAST_MARKED_TOKENS;
+      return isMarked && !(verdict.suggestion && overlaps(range, verdict.suggestion))
+        ? suggestionFor(range, ending)
+        : [];
+    });
+    return { ...verdict, marks };
   }
 
-  suggest(now: number, { toolCallLimit }: AdviceOptions): Verdict {
-    const { conversation, work } = this;
-    const { blocker } = this;
-    if (blocker) return { blocker, holding: HOLDING[blocker] };
-
-    const boundaries = work.openBoundaries;
-    const from = this.likelyCut;
-    const to = conversation.turns.length;
-    const lastBoundary = work.boundaries.at(-1)?.turn ?? 0;
-    // Where work has been ending now and then, the limit waits for its next end.
-    const counted = work.progressAt(to).ending ? from : Math.max(from, lastBoundary + 1);
-    if (work.callsIn({ from: counted, to }) >= toolCallLimit) {
-      const reason = `${plural(work.callsIn({ from, to }), 'tool call')} since the last squash`;
-      boundaries.push({ trigger: 'manyCalls', reason, turn: to });
+  /** For someone who can judge it, so it may take in work that only seems to be over. A blocker protects that work alone. */
+  suggest(now: number, options: AdviceOptions): Verdict {
+    const { conversation, blocker } = this;
+    const concluded = concludedEnding(conversation);
+    const guesses = blocker ? [] : [likelyEnding(conversation), this.overdue(conversation.turns.length, options)];
+    // A new task is worth saying even when its first piece is over too.
+    const endings = concluded?.trigger === 'switched' ? [concluded, ...guesses] : [guesses[0], concluded, guesses[1]];
+    const holding = blocker && HOLDING[blocker];
+    for (const ending of endings) {
+      const suggestion = ending && this.worthwhile(ending, now);
+      if (suggestion) return { suggestion, blocker, holding };
     }
-    let holding =
-      boundaries.length === 0 && lastBoundary > from
-        ? 'New work has begun, so the next suggestion waits for its end.'
-        : 'No work has been concluded that could be squashed.';
-    for (const boundary of boundaries) {
-      const suggestion = this.best(boundary, now, work.callsIn({ from, to: boundary.turn }) >= toolCallLimit);
-      if (suggestion && paysBack(suggestion.forecast)) return { suggestion };
-      if (suggestion) holding = `A squash would not pay back within ${PAYBACK_REQUESTS} requests.`;
-      else if (this.between(0, boundary))
-        holding = 'The concluded work is small, or holds files that may be edited next.';
-    }
-    return { holding };
+    const isWaiting = endings.some((ending) => ending && this.rangeTo(ending));
+    const why = isWaiting
+      ? `The finished work is small, or its squash would not pay back within ${PAYBACK_REQUESTS} requests.`
+      : 'No finished work is waiting. The latest work stays until it is clearly over.';
+    return { blocker, holding: holding ?? why };
   }
 
-  /** What automatic mode squashes in a pause. */
-  concludedWork(): (Range & { reason: string }) | undefined {
-    const boundary = this.work.boundaries.at(-1);
-    if (!boundary || this.blocker) return undefined;
-    const range = this.cutAt(boundary);
-    return range && { ...range, reason: boundary.reason };
+  /** What automatic mode squashes before a request. It does not disturb a repair, unless the cache is cold anyway. */
+  due(now: number): PricedSuggestion | undefined {
+    const ending = concludedEnding(this.conversation);
+    const suggestion = ending && this.worthwhile(ending, now);
+    return this.episodes.latest.isBroken && !suggestion?.forecast.cold ? undefined : suggestion;
+  }
+
+  /** What automatic mode squashes just before the cache would die. */
+  dueInPause(now: number): PricedSuggestion | undefined {
+    const ending = concludedEnding(this.conversation);
+    if (!ending || this.episodes.latest.isBroken) return undefined;
+    // All that stays will be written again, so the most that can go is the best.
+    const widest = this.rangesTo(ending).at(-1);
+    const suggestion = widest && this.price(widest, ending, now);
+    return suggestion && freesEnough(suggestion.forecast) ? suggestion : undefined;
   }
 
   private get blocker(): Blocker | undefined {
-    const { turns } = this.conversation;
-    return this.work.blockerAt(turns.length) ?? (unansweredCalls(turns.at(-1)).length > 0 ? 'incomplete' : undefined);
+    const isRunning = unansweredCalls(this.conversation.turns.at(-1)).length > 0;
+    return blockerOf(this.episodes.latest.progress) ?? (isRunning ? 'incomplete' : undefined);
   }
 
-  /** The turn that shows a boundary stays: it is the answer, the passing test or the first edit. */
-  private between(after: number, { turn }: Boundary): Range | undefined {
-    const from = Math.max(after + 1, this.likelyCut);
-    return from < turn ? snapRange(this.conversation, { from, to: turn - 1 }) : undefined;
+  /** The model has not seen the last turn's results yet, so that turn stays. */
+  private overdue(last: number, { toolCallLimit }: AdviceOptions): Ending | undefined {
+    const calls = this.work.callsIn({ from: this.likelyCut, to: last });
+    const reason = `${plural(calls, 'tool call')} since the last squash`;
+    return calls >= toolCallLimit ? { trigger: 'manyCalls', reason, to: last - 1 } : undefined;
   }
 
-  private cutAt(boundary: Boundary, isOverdue = false): Range | undefined {
-    const whole = this.between(0, boundary);
-    if (!whole) return undefined;
-    const { from, to, worth } =
-      boundary.trigger === 'switched'
-        ? { ...whole, worth: rangeTokens(this.conversation, whole) }
-        : spareFiles(this.conversation, whole, boundary.trigger);
-    return isOverdue || worth >= LEAST_WORTH ? { from, to } : undefined;
+  private rangeTo({ to }: Ending, from = this.likelyCut): Range | undefined {
+    return from <= to ? snapRange(this.conversation, { from, to }) : undefined;
   }
 
-  /** Takes in the earlier conclusions too, where that saves more. One that the user wrote or rebased is left as it is. */
-  private best(boundary: Boundary, now: number, isOverdue: boolean): PricedSuggestion | undefined {
-    const range = this.cutAt(boundary, isOverdue);
-    if (!range) return undefined;
-    const own = lastChosen(this.conversation);
-    const from = Math.max(lastHeldTurn(this.conversation), own?.to ?? 0) + 1;
-    const tail = this.price(range, boundary, now);
-    const wide = from < range.from && snapRange(this.conversation, { from, to: range.to });
-    const merged = wide && this.price(wide, boundary, now);
-    return merged && paysBack(merged.forecast) && gain(merged.forecast) > gain(tail.forecast) ? merged : tail;
+  /** The new turns alone, with the newest conclusion, whose files have served, and with all but those that the user chose. */
+  private rangesTo(ending: Ending): Range[] {
+    const { conversation, likelyCut } = this;
+    if (ending.to < likelyCut) return [];
+    const first = Math.max(lastHeldTurn(conversation), lastChosenTurn(conversation)) + 1;
+    const starts = new Set([likelyCut, Math.max(first, conversation.conclusions.at(-1)?.from ?? 0), first]);
+    return [...starts].flatMap((from) => this.rangeTo(ending, from) ?? []);
+  }
+
+  private worthwhile(ending: Ending, now: number): PricedSuggestion | undefined {
+    return this.rangesTo(ending)
+      .map((range) => this.price(range, ending, now))
+      .filter(({ forecast }) => freesEnough(forecast) && paysBack(forecast))
+      .toSorted((a, b) => gain(b.forecast) - gain(a.forecast))[0];
   }
 
   /** With a summary by Claude, which is what the agent or automatic mode would pay for. */
-  private price(range: Range, boundary: Boundary, now: number): PricedSuggestion {
+  private price(range: Range, ending: Ending, now: number): PricedSuggestion {
     const { cache, conversation } = this;
     const summary = summarizerDollars(cache, { ...range, action: 'squash' }, now);
-    const forecast = forecastSquash(cache, range, expectConclusion(conversation, range), now, summary);
-    return { ...suggestionFor(range, boundary), forecast };
+    const forecast = forecastSquash(
+      cache,
+      range,
+      expectConclusion(conversation, range, this.carriesFiles),
+      now,
+      summary,
+    );
+    return { ...suggestionFor(range, ending), forecast };
   }
 }
 
-function lastChosen({ conclusions, layouts }: Conversation): Range | undefined {
-  const rebased = new Set(
-    [...layouts.keys()].flatMap((event) => (event.type === 'rewrite' && event.cuts.length > 1 ? event.cuts : [])),
-  );
-  return conclusions.findLast(({ squash }) => squash.author === 'user' || squash.trim === true || rebased.has(squash));
-}
-
-function suggestionFor({ from, to }: Range, { trigger, reason: what, turn }: Boundary): Suggestion {
-  // A range that spares files ends well before what it is named for.
-  const reason = to < turn - SPARED_UNSAID && trigger !== 'manyCalls' ? `${what} by turn ${turn}` : what;
+function suggestionFor({ from, to }: Range, { trigger, reason }: Ending): Suggestion {
   const action = trigger === 'switched' ? 'clear' : trigger === 'planned' ? 'handoff' : 'squash';
   return { from, to, trigger, reason, action };
 }
 
+function freesEnough({ tokensBefore, tokensAfter }: Forecast): boolean {
+  return tokensBefore - tokensAfter >= LEAST_FREED_TOKENS;
+}
+
 /** Under the dearer renewal. With no price to go by, a smaller context is reason enough. */
-function paysBack({ renewals, savingDollars, tokensBefore, tokensAfter }: Forecast): boolean {
-  if (savingDollars === undefined) return tokensAfter < tokensBefore;
-  return (renewals.at(-1)?.paybackRequests ?? Infinity) <= PAYBACK_REQUESTS;
+function paysBack({ renewals, savingDollars }: Forecast): boolean {
+  return savingDollars === undefined || (renewals.at(-1)?.paybackRequests ?? Infinity) <= PAYBACK_REQUESTS;
 }
 
 function gain({ renewals, savingDollars = 0, summaryDollars = 0 }: Forecast): number {

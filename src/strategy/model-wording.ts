@@ -3,8 +3,11 @@
 import { COMPACT_SCOPE, type ToolDefinition } from '../conversation/blocks';
 import type { Conversation } from '../conversation/conversation';
 import { formatTokens } from '../conversation/format';
-import { formatRange } from '../conversation/range';
+import { overlaps } from '../conversation/history';
+import type { Range } from '../conversation/parts';
+import { formatRange, rangeTokens } from '../conversation/range';
 import type { PricedSuggestion } from './advisor';
+import { Episodes } from './episodes/episodes';
 
 /** A paragraph for the system prompt. */
 export const CONTEXT_GUIDANCE = `Everything in the context is sent again with every request. ${COMPACT_SCOPE} replaces finished work with your conclusion of it, and recall brings any squashed turn back. When finished work has grown large, a note gives you its turns and sizes.`;
@@ -45,13 +48,35 @@ The summary is all that you will have of those turns. Give exact names, paths an
   },
 ];
 
-/** The note that invites a squash. */
+const MOST_LISTED = 6;
+
+/** The note that invites a squash. Labels give no sizes, since those change and a label may not. */
 export function hintFor(conversation: Conversation, suggestion: PricedSuggestion): string {
-  const { from, to, reason, forecast } = suggestion;
+  const { from, to, trigger, reason, forecast } = suggestion;
+  const size = `The context holds ${formatTokens(conversation.contextTokens)} tokens.`;
+  if (trigger === 'manyCalls') {
+    const turns = `Turns ${formatRange(suggestion)} hold ${formatTokens(rangeTokens(conversation, suggestion))}`;
+    return `${size} ${turns}, after ${reason}. If some of that work is over, call ${COMPACT_SCOPE} on those turns. If you still need all of it, carry on.`;
+  }
   const frees = formatTokens(forecast.tokensBefore - forecast.tokensAfter);
-  return (
-    `Turns ${formatRange(suggestion)}: ${reason}. Squashing them frees about ${frees} of the context's ` +
-    `${formatTokens(conversation.contextTokens)} tokens. If you no longer need their details, call ${COMPACT_SCOPE} with ` +
-    `discard_from ${from} and discard_to ${to}. Otherwise carry on.`
-  );
+  return [
+    `${size} Turns ${formatRange(suggestion)} are finished work (${reason}), and squashing them frees about ${frees}.`,
+    ...episodeLines(conversation, suggestion),
+    `Unless the work in hand still needs their details, call ${COMPACT_SCOPE} now with discard_from ${from} and discard_to ${to}. The turns after ${to} stay as they are, so carry on with that work either way.`,
+  ].join('\n');
+}
+
+/** The latest, where the range has several. */
+function episodeLines(conversation: Conversation, range: Range): string[] {
+  const episodes = conversation.reader(Episodes).all.slice(-MOST_LISTED - 1);
+  const lines = episodes
+    .filter((episode) => overlaps(episode, range))
+    .map(({ from, to, title }) => {
+      const part = { from: Math.max(from, range.from), to: Math.min(to, range.to) };
+      const size = conversation.conclusionAt(part.to)
+        ? 'squashed before'
+        : formatTokens(rangeTokens(conversation, part));
+      return `- Turns ${formatRange(part)}, ${size}: ${JSON.stringify(title)}`;
+    });
+  return lines.length > 1 ? lines : [];
 }

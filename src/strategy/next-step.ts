@@ -1,7 +1,6 @@
 // What to do to the context next, unasked. The host and the replay both carry this out, and ask again after each step.
 
 import type { Context } from '../conversation/context';
-import type { Conversation } from '../conversation/conversation';
 import type { ProposalEvent } from '../conversation/events';
 import type { Marker, Range } from '../conversation/parts';
 import type { Advisor } from './advisor';
@@ -62,9 +61,12 @@ function* beforeRequest(advisor: Advisor, { moment, now: at, policy }: Situation
 
   const canSummarize = moment === 'request' && conversation.contextTokens + SUMMARIZER_ROOM < window;
   const writer = canSummarize ? 'summarizer' : 'digest';
-  const { suggestion } = moment === 'request' && policy.advisorMode !== 'manual' ? advisor.suggest(at, policy) : {};
-  if (suggestion && policy.advisorMode === 'automatic') yield squashStep(suggestion, at, writer);
-  else if (suggestion && deservesHint(conversation, suggestion))
+  const due = moment === 'request' && policy.advisorMode === 'automatic' && advisor.due(at);
+  if (due) yield squashStep(due, at, writer);
+  // A note on a turn that was already sent would change its bytes.
+  const canHint = moment === 'request' && policy.advisorMode !== 'manual' && !conversation.isMeasured;
+  const { suggestion } = canHint ? advisor.suggest(at, policy) : {};
+  if (suggestion && deservesHint(advisor, suggestion, policy))
     yield { action: 'hint', at, suggestion, text: hintFor(conversation, suggestion) };
   if (overflow) yield squashStep(overflow, at, writer);
 }
@@ -80,7 +82,7 @@ function* inPause(advisor: Advisor, { moment, now, policy }: Situation): Generat
   const upkeep = policy.keepWarm && conversation.context.length > 0 && planUpkeep(cache, now, advisor.likelyCut);
   if (!upkeep) return;
   // Concluded work is squashed the first time that the cache would die: keeping it warm first would only add to the bill.
-  const concluded = moment === 'pause' && policy.advisorMode === 'automatic' && advisor.concludedWork();
+  const concluded = moment === 'pause' && policy.advisorMode === 'automatic' && advisor.dueInPause(now);
   if (concluded) yield squashStep(concluded, upkeep.at, 'summarizer');
   if (upkeep.action === 'warm') yield upkeep;
 }
@@ -93,10 +95,12 @@ function squashStep(
   return { action: 'squash', at, range: { from, to }, reason, writer };
 }
 
-/** One boundary gets one hint, and never on a turn that was already sent, whose bytes it would change. */
-function deservesHint(conversation: Conversation, { action, trigger, from }: Suggestion): boolean {
+/** One ending gets one hint. In automatic mode, the model is asked only where code cannot tell what is over. */
+function deservesHint({ conversation, work }: Advisor, { trigger, to }: Suggestion, policy: Policy): boolean {
   const { lastHint } = conversation;
-  return action === 'squash' && !conversation.isMeasured && !(lastHint?.trigger === trigger && lastHint.from === from);
+  if (trigger === 'manyCalls')
+    return work.callsIn({ from: (lastHint?.to ?? 0) + 1, to: to + 1 }) >= policy.toolCallLimit;
+  return policy.advisorMode === 'suggest' && (!lastHint || lastHint.to < to || lastHint.trigger === 'manyCalls');
 }
 
 function isSame(a: NextStep, b: NextStep): boolean {

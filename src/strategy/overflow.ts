@@ -5,6 +5,7 @@ import type { Conversation } from '../conversation/conversation';
 import type { Range } from '../conversation/parts';
 import { rangeProblem, rangeTokens, snapRange, squashableRange } from '../conversation/range';
 import type { Advisor } from './advisor';
+import { concludedEnding } from './endings';
 
 /** The rest of the window is left for the next reply and its results. */
 export const FULL_SHARE = 0.85;
@@ -24,10 +25,11 @@ export function nextOverflowSquash(
   const whole = squashableRange(conversation);
   if (!whole || (!refused && conversation.contextTokens <= window * FULL_SHARE)) return undefined;
   const cause = refused ? 'the prompt was too long' : 'the context was nearly full';
-  const boundary = advisor.work.boundaries.at(-1);
-  const concluded = boundary ? [advisor.likelyCut, whole.from] : [];
+  const ending = concludedEnding(conversation);
   const steps = [
-    ...concluded.map((from) => ({ from, to: boundary!.turn - 1, reason: `${cause}; ${boundary!.reason}` })),
+    ...(ending
+      ? [advisor.likelyCut, whole.from].map((from) => ({ from, to: ending.to, reason: `${cause}; ${ending.reason}` }))
+      : []),
     // The model has not seen the last turn's results yet, so that turn goes last.
     { from: whole.from, to: whole.to - 1, reason: cause },
     { ...whole, reason: cause },

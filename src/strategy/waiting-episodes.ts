@@ -17,23 +17,45 @@ export interface WaitingEpisodes extends Range {
 
 /** `suggested` is the range that would otherwise be offered as one squash. */
 export function waitingEpisodes(conversation: Conversation, suggested: Range | undefined): WaitingEpisodes | undefined {
-  const held = lastHeldTurn(conversation);
-  const standing = conversation
-    .reader(Episodes)
-    .all.filter((each) => each.concluded && !isDealtWith(conversation, each));
-  const tokensOf = (ranges: Range[]): number =>
-    ranges.reduce((sum, range) => sum + rangeTokens(conversation, range), 0);
-  // What the user has turned down is no reason to ask again, but the rebase would list it, so it is counted.
-  const waiting = standing.filter(({ to }) => to - 1 > held);
+  const { count, tokens, waiting, waitingTokens } = conversation.reader(Backlog).now();
   if (waiting.length < 2) return undefined;
-  const spansSeveral = suggested && waiting.filter((episode) => overlaps(episode, suggested)).length > 1;
-  if (!spansSeveral && tokensOf(waiting) < LEAST_TOKENS) return undefined;
-  return {
-    from: waiting[0]!.from,
-    to: Math.max(waiting.at(-1)!.to, suggested?.to ?? 0),
-    count: standing.length,
-    tokens: tokensOf(standing),
-  };
+  const last = suggested ? waiting.findLastIndex(({ from }) => from <= suggested.to) : -1;
+  const spansSeveral = last > 0 && overlaps(waiting[last - 1]!, suggested!);
+  if (!spansSeveral && waitingTokens < LEAST_TOKENS) return undefined;
+  return { from: waiting[0]!.from, to: Math.max(waiting.at(-1)!.to, suggested?.to ?? 0), count, tokens };
+}
+
+interface Tally {
+  /** What the user has turned down is no reason to ask again, but the rebase would list it, so it is counted here. */
+  count: number;
+  tokens: number;
+  waiting: Range[];
+  waitingTokens: number;
+}
+
+/** Counts again only when an episode is concluded or the context is rewritten, and not after every turn. */
+class Backlog {
+  private known: { basis: unknown[]; tally: Tally } | undefined;
+
+  constructor(private readonly conversation: Conversation) {}
+
+  now(): Tally {
+    const { conversation } = this;
+    const { all } = conversation.reader(Episodes);
+    const held = lastHeldTurn(conversation);
+    const newest = all.findLast(({ concluded }) => concluded);
+    const through = rangeTokens(conversation, { from: 1, to: newest?.to ?? 0 });
+    const basis = [newest, all.length, held, conversation.rewrites, through];
+    if (this.known?.basis.every((each, index) => each === basis[index])) return this.known.tally;
+
+    const standing = all.filter((each) => each.concluded && !isDealtWith(conversation, each));
+    const waiting = standing.filter(({ to }) => to - 1 > held);
+    const tokensOf = (ranges: Range[]): number =>
+      ranges.reduce((sum, range) => sum + rangeTokens(conversation, range), 0);
+    const tally = { count: standing.length, tokens: tokensOf(standing), waiting, waitingTokens: tokensOf(waiting) };
+    this.known = { basis, tally };
+    return tally;
+  }
 }
 
 /** Conclusions stand for all but its last turn, since a squash often spares the answer. */

@@ -5,26 +5,31 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } f
 import { join, resolve } from 'node:path';
 
 const root = resolve(import.meta.dirname, '../..');
-const archive = join(root, '../shared/corpus/transcripts.tar.xz');
-const folder = join(root, '.cache/corpus');
 
-export function corpusFolder(): string | undefined {
+/** `name` is its folder in .cache. */
+function unpacked(archiveName: string, name: string): string | undefined {
+  const [archive, folder] = [join(root, '../shared/corpus', archiveName), join(root, '.cache', name)];
   if (!existsSync(folder) && existsSync(archive)) {
     mkdirSync(join(root, '.cache'), { recursive: true });
     // Test files run side by side, so the folder must appear whole.
-    const unpacked = mkdtempSync(`${folder}-`);
-    execFileSync('tar', ['-xJf', archive, '-C', unpacked]);
+    const partial = mkdtempSync(`${folder}-`);
+    execFileSync('tar', ['-xJf', archive, '-C', partial]);
     try {
-      renameSync(unpacked, folder);
+      renameSync(partial, folder);
     } catch {
-      rmSync(unpacked, { recursive: true });
+      rmSync(partial, { recursive: true });
     }
   }
   return existsSync(folder) ? folder : undefined;
 }
 
-export function corpusFiles(kind: 'claude-code' | 'claude-code-edge' = 'claude-code'): string[] {
-  if (!corpusFolder()) return [];
+export function corpusFolder(): string | undefined {
+  return unpacked('transcripts.tar.xz', 'corpus');
+}
+
+export function corpusFiles(kind: 'claude-code' | 'claude-code-edge' | 'claude-code-more' = 'claude-code'): string[] {
+  const folder = kind === 'claude-code-more' ? unpacked('more.tar.xz', 'corpus-more') : corpusFolder();
+  if (!folder) return [];
   return readdirSync(join(folder, kind))
     .toSorted()
     .map((name) => join(folder, kind, name));

@@ -5,7 +5,7 @@ import { type Cursor, ignoring } from '../../conversation/cursor';
 import type { HistoryEvent } from '../../conversation/events';
 import type { Range } from '../../conversation/parts';
 import { unansweredCalls } from '../../conversation/turn';
-import { OpenEpisode } from './open-episode';
+import { OpenEpisode, type Start } from './open-episode';
 import { Titles } from './titles';
 
 export interface Episode extends Range {
@@ -14,10 +14,18 @@ export interface Episode extends Range {
   concluded: boolean;
 }
 
+interface Latest extends Partial<Pick<OpenEpisode, 'explored'>>, Pick<OpenEpisode, 'progress' | 'isBroken'> {
+  /** The open episode's first turn. */
+  from: number;
+  /** The same, or that of the episode before while the open one may yet prove to be a follow-up that needs it. */
+  sureFrom: number;
+}
+
 export class Episodes {
   private episodes: readonly Episode[] = [];
   /** The first turns that were found. New turns only add to them. */
   private found = [1];
+  private readonly starts = new Map<number, Start>();
   /** The first turn after each clear that is in force. */
   private afterClears: number[] = [];
   private open = new OpenEpisode();
@@ -51,8 +59,42 @@ export class Episodes {
     return this.episodes;
   }
 
+  /** Where the newest work stands. Unlike `all`, this and `startsAfter` make no title. */
+  get latest(): Latest {
+    const [from = 1, before = 1] = this.startsAfter(0, 2).toReversed();
+    const { progress, explored, isBroken, isEstablished } = this.open;
+    // After a split or a join, the user's word stands in place of what was found.
+    if (from !== this.found.at(-1)) return { from, sureFrom: from, progress, isBroken };
+    const isSure =
+      isEstablished || this.starts.get(from)?.isSure !== false || this.conversation.episodeStarts.has(from);
+    return { from, sureFrom: isSure ? from : before, progress, isBroken, explored };
+  }
+
+  /** The first turns of the latest episodes. The user's word is laid over what was found, so that a split or a join moves no other. */
+  startsAfter(turn: number, most = Infinity): number[] {
+    this.follow();
+    const { episodeStarts, turns } = this.conversation;
+    const latest = this.found.slice(-most - episodeStarts.size);
+    const found = latest.slice(latest.findLastIndex((n) => n <= turn) + 1);
+    const chosen = [...found, ...episodeStarts.keys()].filter((n) => episodeStarts.get(n) !== false);
+    const starts = new Set([1, ...chosen, ...this.afterClears]);
+    return [...starts]
+      .filter((n) => turn < n && n <= turns.length)
+      .toSorted((a, b) => a - b)
+      .slice(-most);
+  }
+
+  /** How the episode that starts here was found. Undefined if the user began it. */
+  startAt(turn: number): Start | undefined {
+    return this.starts.get(turn);
+  }
+
   /** True once it has followed every turn. */
   catchUp(shouldPause?: () => boolean): boolean {
+    return this.follow(shouldPause) && (this.staleFrom === Infinity || this.remake(shouldPause));
+  }
+
+  private follow(shouldPause?: () => boolean): boolean {
     if (!this.cursor.catchUp(shouldPause)) return false;
     const { turns } = this.conversation;
     const complete = turns.length - Number(unansweredCalls(turns.at(-1)).length > 0);
@@ -60,18 +102,19 @@ export class Episodes {
       this.followNext();
       if (shouldPause?.()) return false;
     }
-    return this.staleFrom === Infinity || this.remake(shouldPause);
+    return true;
   }
 
   private followNext(): void {
     const turn = this.conversation.turns[this.followed++]!;
     const isAfterClear = turn.n !== this.found.at(-1) && this.afterClears.includes(turn.n);
-    const start = isAfterClear ? turn.n : this.open.follow(turn);
-    if (start === undefined) return;
-    this.found.push(start);
+    const start = isAfterClear ? { turn: turn.n } : this.open.follow(turn);
+    if (!start) return;
+    this.found.push(start.turn);
+    this.starts.set(start.turn, start);
     this.open = new OpenEpisode();
-    this.followed = start - 1;
-    this.outdate(start - 1);
+    this.followed = start.turn - 1;
+    this.outdate(start.turn - 1);
   }
 
   private remake(shouldPause?: () => boolean): boolean {
@@ -96,14 +139,6 @@ export class Episodes {
     return true;
   }
 
-  /** The user's word is laid over what was found, so that a split or a join moves no other boundary. */
-  private startsAfter(turn: number): number[] {
-    const { episodeStarts, turns } = this.conversation;
-    const chosen = [...this.found, ...episodeStarts.keys()].filter((n) => n > turn && episodeStarts.get(n) !== false);
-    const starts = new Set([1, ...chosen, ...this.afterClears]);
-    return [...starts].filter((n) => turn < n && n <= turns.length).toSorted((a, b) => a - b);
-  }
-
   private noteClear(through: number): void {
     const before = this.afterClears.at(-1) ?? 1;
     if (before === through + 1) return;
@@ -118,6 +153,7 @@ export class Episodes {
     this.outdate(turn);
     if (turn > this.followed && this.found.at(-1)! <= turn) return;
     this.found = [1];
+    this.starts.clear();
     this.open = new OpenEpisode();
     this.followed = 0;
     this.outdate(0);

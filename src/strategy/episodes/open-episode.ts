@@ -2,10 +2,11 @@
 
 import { wordsOf } from '../../compaction/text/passages';
 import { isAnswer, type PromptTurn, type ReplyTurn, type Turn } from '../../conversation/turn';
-import { type Failure, failuresAfter } from '../work/checks';
+import { isBroken } from '../work/checks';
 import { type Effects, effectsOf } from '../work/effects';
-import { reportsFault } from '../work/prompt-cues';
-import { isBare, isCommand, isPasted, stemsOf } from './requests';
+import { advance, hasLooseEnds, isWaiting, type Progress, type Result, START } from '../work/progress';
+import { announcesTask, promptText, reportsFault } from '../work/prompt-cues';
+import { asks, isBare, isCommand, isPasted, stemsOf } from './requests';
 import { RunSteps } from './run-steps';
 import { likeliest, type Seam, sizeOf, type WorkState } from './seams';
 
@@ -13,13 +14,35 @@ import { likeliest, type Seam, sizeOf, type WorkState } from './seams';
 const UNSEEN_WORK_TOKENS = 8_000;
 /** An investigation of this size is a piece of work apart from the change that it leads to. */
 const INVESTIGATION_TOKENS = 50_000;
-/** A failing check that is not run again for this many requests has been set aside. */
-const FAILURE_LIFE = 3;
+/** Fewer long words say too little to call a task unrelated. */
+const LEAST_UNRELATED_WORDS = 4;
+/** Less reading is a look at the place to edit, and belongs to the change. */
+const GLANCE_TOKENS = 8_000;
+const ESTABLISHED_TOKENS = 20_000;
 /** These two bound the work on each turn. */
 const MOST_SEAMS = 6;
 const ANSWER_LENGTH = 6_000;
 
+/** The first turn of an episode. */
+export interface Start {
+  turn: number;
+  /** Nothing of the work before it bears on it. */
+  isUnrelated?: boolean;
+  /** The signs leave no room for its being a follow-up. */
+  isSure?: boolean;
+  /** What that work had to show. */
+  after?: Result;
+}
+
 export class OpenEpisode {
+  /** Of this episode alone: what an earlier one left open does not count. */
+  progress: Progress = START;
+  /** The last turn of what led to the first edit, unless that was a review or a hunt for a fault. */
+  explored: number | undefined;
+  /** It has come far enough to stand without the episode before it, even if it is a follow-up after all. */
+  isEstablished = false;
+  private lastPrompt = 0;
+  private isReview = false;
   private tokens = 0;
   private state: WorkState = 'discussed';
   private lastReply: ReplyTurn | undefined;
@@ -29,8 +52,9 @@ export class OpenEpisode {
   private seams: Seam[] = [];
   /** The latest prompt, if it follows such an investigation. */
   private goAhead: number | undefined;
-  private failures: readonly Failure[] = [];
-  private requestsSinceFailure = 0;
+  /** Each turn at which what the work has to show changed. */
+  private readonly results: [turn: number, result: Result | undefined][] = [];
+  private hadLooseEnds = false;
   private isBugHunt = false;
   private readonly steps = new RunSteps();
   private readonly stems = new Set<string>();
@@ -39,44 +63,62 @@ export class OpenEpisode {
   private readonly touched = new Map<string, number>();
   private touchedForRequest: string[] = [];
 
-  /** The first turn of the next episode, once that is known. It is this turn or an earlier one. */
-  follow(turn: Turn): number | undefined {
+  /** The start of the next episode, once that is known. It is this turn or an earlier one. */
+  follow(turn: Turn): Start | undefined {
     if (turn.abandoned) return undefined;
-    if (turn.kind === 'prompt') return void this.waiting.push(turn);
+    if (turn.kind === 'prompt') {
+      if (this.waiting.length === 0) this.hadLooseEnds = hasLooseEnds(this.progress);
+      this.progress = advance(this.progress, turn);
+      return void this.waiting.push(turn);
+    }
     if (this.waiting.length > 0) this.takePrompt();
     const effects = effectsOf(turn);
     const seam = this.judge(turn, effects);
     this.record(turn, effects);
+    if (seam) return { ...this.startAt(seam.turn), isUnrelated: seam.isUnrelated, isSure: seam.isSure };
     const goAhead = effects.edits ? this.goAhead : undefined;
-    return seam?.turn ?? goAhead ?? this.steps.follow(turn, effects, this.isBroken);
+    const next = goAhead ?? this.steps.follow(turn, effects, this.isBroken || isWaiting(this.progress));
+    return next === undefined ? undefined : this.startAt(next);
   }
 
-  /** Agents go on to the next step past what a linter says. */
-  private get isBroken(): boolean {
-    return this.failures.some(({ kind }) => kind !== 'lint');
+  private startAt(turn: number): Start {
+    return { turn, isSure: !this.isBugHunt && !this.isReview, after: this.results.findLast(([at]) => at < turn)?.[1] };
+  }
+
+  /** A check that the work broke still fails. */
+  get isBroken(): boolean {
+    return this.progress.failures.some(isBroken);
   }
 
   /** A command that the client dealt with, such as `/login`, stays with the work before it. */
   private takePrompt(): void {
     const { waiting, lastReply, state, tokens } = this;
-    const { n, event } = waiting.find((prompt) => !isCommand(prompt.event.title)) ?? waiting.at(-1)!;
+    const prompt = waiting.find(({ event }) => !isCommand(event.title)) ?? waiting.at(-1)!;
+    const { n, event } = prompt;
+    const text = promptText(prompt);
     this.waiting = [];
+    this.lastPrompt = n;
     const isInvestigated = state === 'discussed' && tokens >= INVESTIGATION_TOKENS && !this.isBugHunt;
     this.goAhead = isInvestigated && isAnswer(lastReply) ? n : undefined;
-    if (isBare(event.title)) return this.steps.nod(n, isAnswer(lastReply) && !this.isBroken);
+    if (isBare(text)) return this.steps.nod(n, isAnswer(lastReply) && !this.isBroken);
 
     this.steps.request();
-    if (++this.requestsSinceFailure > FAILURE_LIFE) this.failures = [];
-    const stems = stemsOf(event.title);
-    const complains = reportsFault(event.title) || isPasted(event.title);
-    if (lastReply && this.failures.length === 0) {
+    const stems = stemsOf(text);
+    const complains = reportsFault(text) || isPasted(text);
+    const isAnnounced = announcesTask(text);
+    if (lastReply && (isAnnounced || !this.hadLooseEnds)) {
+      const shared = this.sharedPart(stems, lastReply);
       const seam: Seam = {
         turn: n,
         tokens,
         // Once the talk has gone on from a change, it is the talk that would be cut.
         state: state === 'edited' && this.seams.length > 0 ? 'discussed' : state,
         pauseMs: event.at - lastReply.event.at,
-        newWords: this.areNew(stems, lastReply),
+        wasAsked: isAnswer(lastReply) && asks(wordsOf(lastReply)),
+        isBugHunt: this.isBugHunt,
+        newWords: shared <= 1 / 3,
+        isAnnounced,
+        isUnrelated: isAnnounced || (shared === 0 && stems.length >= LEAST_UNRELATED_WORDS),
         objects: !isAnswer(lastReply) || (complains && (state !== 'discussed' || this.isBugHunt)),
       };
       this.seams = [...this.seams, seam].slice(-MOST_SEAMS);
@@ -86,33 +128,46 @@ export class OpenEpisode {
     this.learn(stems);
   }
 
-  /** A follow-up takes its words from the answer, so that body is read if the heads do not have them. */
-  private areNew(stems: string[], reply: ReplyTurn): boolean {
-    const areUnknown = (): boolean => stems.filter((stem) => this.stems.has(stem)).length <= stems.length / 3;
-    if (stems.length < 3 || !areUnknown()) return false;
+  /** How many of a prompt's words the episode has used. A follow-up takes its words from the answer, so that is read too. */
+  private sharedPart(stems: string[], reply: ReplyTurn): number {
+    if (stems.length < 3) return 1;
     this.learn(stemsOf(wordsOf(reply).slice(0, ANSWER_LENGTH)));
-    return areUnknown();
+    return stems.filter((stem) => this.stems.has(stem)).length / stems.length;
   }
 
-  private judge(turn: ReplyTurn, { edits, commits }: Effects): Seam | undefined {
+  private judge(turn: ReplyTurn, { edits, commits }: Effects): ReturnType<typeof likeliest> {
     const { seams, tokens, edited, touchedForRequest: files } = this;
     if (edits) {
       const written = turn.event.calls.flatMap(({ writes = [] }) => writes);
       const isElsewhere = edited.size > 0 && written.length > 0 && !written.some((path) => edited.has(path));
-      return likeliest(seams, () => isElsewhere);
+      return likeliest(seams, tokens, () => isElsewhere);
     }
     // Committing, or opening a pull request, wraps up the work before it.
     if (commits) {
       const worked = seams.filter((seam) => seam.state === 'committed' && tokens - seam.tokens >= UNSEEN_WORK_TOKENS);
-      return likeliest(worked, () => false);
+      return likeliest(worked, tokens, () => false);
     }
     if (!isAnswer(turn)) return undefined;
-    return likeliest(seams, (seam) => files.length > 0 && files.every((path) => this.touched.get(path)! >= seam.turn));
+    return likeliest(
+      seams,
+      tokens,
+      (seam) => files.length > 0 && files.every((path) => this.touched.get(path)! >= seam.turn),
+    );
   }
 
-  private record(turn: ReplyTurn, { edits, commits, checks }: Effects): void {
+  private record(turn: ReplyTurn, effects: Effects): void {
+    const { edits, commits } = effects;
+    const { failures, reviewing, run } = this.progress;
+    this.isReview ||= reviewing;
+    if (edits && this.state === 'discussed' && !this.isBugHunt && !this.isReview && failures.length === 0)
+      this.explored = ((run.readTokens ?? 0) >= GLANCE_TOKENS ? turn.n : this.lastPrompt) - 1;
+    this.progress = advance(this.progress, turn, effects);
+    if (this.progress.result !== this.results.at(-1)?.[1]) this.results.push([turn.n, this.progress.result]);
     this.lastReply = turn;
     this.tokens += sizeOf(turn);
+    this.isEstablished ||=
+      (isAnswer(turn) && !hasLooseEnds(this.progress) && this.state === 'committed') ||
+      this.tokens >= ESTABLISHED_TOKENS;
     this.learn(stemsOf(turn.event.title));
     for (const { reads = [], writes = [] } of turn.event.calls) {
       for (const path of writes) this.edited.add(path);
@@ -122,9 +177,6 @@ export class OpenEpisode {
       this.state = commits ? 'committed' : 'edited';
       this.seams = [];
     }
-    // A check that fails before any edit was not broken by this work.
-    this.failures = this.state === 'edited' ? failuresAfter(this.failures, edits, checks) : [];
-    if (checks.some(({ passed }) => !passed)) this.requestsSinceFailure = 0;
   }
 
   private touch(path: string, turn: number): void {

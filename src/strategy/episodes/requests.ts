@@ -8,6 +8,7 @@ const STEM = /[\p{sc=Han}\p{sc=Katakana}\p{sc=Hangul}]{2}|\p{L}\p{Ll}{4,}/gu;
 const PASTED = /^[❯$>{[✓✗]|^(?:---|===) \w|\w=[\w"]|\d:\d\d:\d\d|\.\w+:\d+:|[;{}]$|[│┃]| \| /mu;
 const LEAST_WORDS = 5;
 const STEM_LENGTH = 5;
+const ENDING_LENGTH = 300;
 
 export function wordCount(text: string): number {
   return text.match(WORD)?.length ?? 0;
@@ -31,4 +32,9 @@ export function stemsOf(text: string): string[] {
 /** It holds something that a program printed. */
 export function isPasted(text: string): boolean {
   return PASTED.test(text);
+}
+
+/** It ends on a question, or on one and a few words more. */
+export function asks(text: string): boolean {
+  return /[?？؟](?:\W|$)/.test(text.slice(-ENDING_LENGTH));
 }

@@ -45,7 +45,7 @@ export class RunSteps {
   }
 
   /** The first turn of the next step, once that is known. */
-  follow(turn: ReplyTurn, { edits, commits }: Effects, isFailing: boolean): number | undefined {
+  follow(turn: ReplyTurn, { edits, commits }: Effects, isUnsettled: boolean): number | undefined {
     const { calls } = turn.event;
     if (edits) this.noteEdit(turn);
     this.tokens += sizeOf(turn);
@@ -53,7 +53,7 @@ export class RunSteps {
     const openTodos = calls.findLast((call) => call.openTodos !== undefined)?.openTodos ?? this.openTodos;
     const ticksOff = openTodos < this.openTodos || calls.some((call) => todoChange(call) < 0);
     this.openTodos = openTodos;
-    if (commits || ((ticksOff || isAnswer(turn)) && !isFailing)) this.endStep(turn.n + 1, commits);
+    if ((commits || ticksOff || isAnswer(turn)) && !isUnsettled) this.endStep(turn.n + 1, commits);
     return next;
   }
 

@@ -11,13 +11,24 @@ export interface Seam {
   tokens: number;
   state: WorkState;
   pauseMs: number;
+  /** The answer before it ended on a question, which it most likely answers. */
+  wasAsked: boolean;
+  /** The work before it began with a fault, where a new line of search is no new subject. */
+  isBugHunt: boolean;
   /** It shares few words with the work before. */
   newWords: boolean;
+  /** It says that it is a new task. */
+  isAnnounced: boolean;
+  /** It says so, or shares no word at all. */
+  isUnrelated: boolean;
   /** The user broke into the run, or says that it does not work. */
   objects: boolean;
 }
 
 const ENOUGH_SIGNS = 2;
+const SURE_SIGNS = 2;
+/** A follow-up works from what is in the context, and other work has to look around first. */
+const FRESH_LOOK_TOKENS = 5_000;
 const STATE_SIGNS = { discussed: -1, edited: 0, committed: 2 };
 const OBJECTION = -2;
 /** Each size that the work has reached is a sign: the longer it is, the less it takes to end it. */
@@ -27,17 +38,32 @@ const PAUSES_MS = [30 * 60_000, 120 * 60_000];
 const LEAST_TALK_TOKENS = 2_000;
 
 /** The first seam with the most signs, if it has enough. `isElsewhere` says whether other files are in use after it. */
-export function likeliest(seams: readonly Seam[], isElsewhere: (seam: Seam) => boolean): Seam | undefined {
-  const signs = seams.map((seam) => signsOf(seam, isElsewhere(seam)));
-  return seams[signs.indexOf(Math.max(ENOUGH_SIGNS, ...signs))];
+export function likeliest(
+  seams: readonly Seam[],
+  tokens: number,
+  isElsewhere: (seam: Seam) => boolean,
+): (Seam & { isSure: boolean }) | undefined {
+  const signs = seams.map((seam, index) =>
+    signsOf(seam, isElsewhere(seam), (seams[index + 1]?.tokens ?? tokens) - seam.tokens),
+  );
+  const totals = seams.map((seam, index) => signs[index]! + SIZES.filter((least) => seam.tokens >= least).length);
+  const index = totals.indexOf(Math.max(ENOUGH_SIGNS, ...totals));
+  // Size makes a boundary welcome, and no likelier.
+  return seams[index] && { ...seams[index], isSure: signs[index]! >= SURE_SIGNS };
 }
 
-function signsOf({ tokens, state, pauseMs, newWords, objects }: Seam, isElsewhere: boolean): number {
-  const shown = PAUSES_MS.filter((pause) => pauseMs >= pause).length + Number(newWords) + Number(isElsewhere);
-  const size = SIZES.filter((least) => tokens >= least).length;
+function signsOf(seam: Seam, isElsewhere: boolean, readTokens: number): number {
+  const { tokens, state, pauseMs, newWords, wasAsked, isAnnounced, objects } = seam;
+  if (isAnnounced && tokens >= LEAST_TALK_TOKENS) return Infinity;
+  const pauses = PAUSES_MS.filter((pause) => pauseMs >= pause).length;
+  const shown =
+    pauses +
+    Number(newWords) +
+    Number(isElsewhere) +
+    Number(readTokens >= FRESH_LOOK_TOKENS && !(seam.isBugHunt && state === 'discussed'));
   // A discussion leaves nothing to show that it is over, so one sign does not end it, however long it is.
-  if (state === 'discussed' && (shown < ENOUGH_SIGNS || tokens < LEAST_TALK_TOKENS)) return 0;
-  return STATE_SIGNS[state] + size + shown + (objects ? OBJECTION : 0);
+  if (state === 'discussed' && (shown < ENOUGH_SIGNS || tokens < LEAST_TALK_TOKENS)) return -Infinity;
+  return STATE_SIGNS[state] + shown - Number(wasAsked) + (objects ? OBJECTION : 0);
 }
 
 /** A reply's size as first estimated. Later bills correct a turn's own size, and must not move a boundary. */

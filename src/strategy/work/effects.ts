@@ -57,7 +57,7 @@ export function effectsOf(turn: ReplyTurn): Effects {
     effects.approvesPlan ||= roleOf(call.tool) === 'proposePlan' && outcome === 'ok';
     effects.commits ||= call.kind === 'commit' && outcome === 'ok';
     if (LOOKING.has(call.kind)) effects.readTokens += result?.tokens ?? 0;
-    if (result?.detail === IN_BACKGROUND) effects.launches++;
+    if (result?.detail === IN_BACKGROUND && !result.job) effects.launches++;
     if (call.check && outcome !== 'unknown')
       effects.checks.push({ key: call.check, kind: isCheck(call.kind) ? call.kind : 'lint', passed: outcome === 'ok' });
   }
