@@ -126,9 +126,9 @@ export interface AdviceView {
   suggestion?: Suggestion;
   /** Set when the suggestion spans several concluded episodes, so that it is offered as a rebase. */
   episodes?: { count: number; tokens: number };
-  /** Why nothing is suggested, in a sentence. */
+  /** In a sentence, why nothing is suggested, or why the newest turns are not. */
   holding?: string;
-  /** Boundaries that would not pay back soon enough. */
+  /** Concluded episodes that are not suggested. */
   marks: Suggestion[];
 }
 

@@ -47,7 +47,7 @@ export async function play(
   let lastTurn = 0;
   const countSquash = (range?: Range): void =>
     bill.countSquash(
-      script.work.blockerAt(lastTurn) !== undefined,
+      script.work.blockerAt(range?.to ?? lastTurn) !== undefined,
       range && { file: script.file, at: lastTurn, from: range.from, to: range.to },
     );
   const player = makePlayer({ script, bill, files, countSquash });

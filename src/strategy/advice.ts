@@ -16,5 +16,7 @@ export interface Suggestion extends Range {
   trigger: Trigger;
   /** Such as "bug resolved, tests pass". */
   reason: string;
+  /** The work only seems to be over, so automatic mode leaves it. */
+  isGuess?: boolean;
   action: 'squash' | 'clear' | 'handoff';
 }

@@ -134,7 +134,7 @@ export class Advisor {
   private overdue(last: number, { toolCallLimit }: AdviceOptions): Ending | undefined {
     const calls = this.work.callsIn({ from: this.likelyCut, to: last });
     const reason = `${plural(calls, 'tool call')} since the last squash`;
-    return calls >= toolCallLimit ? { trigger: 'manyCalls', reason, to: last - 1 } : undefined;
+    return calls >= toolCallLimit ? { trigger: 'manyCalls', reason, to: last - 1, isGuess: true } : undefined;
   }
 
   private rangeTo({ to }: Ending, from = this.likelyCut): Range | undefined {
@@ -172,9 +172,9 @@ export class Advisor {
   }
 }
 
-function suggestionFor({ from, to }: Range, { trigger, reason }: Ending): Suggestion {
+function suggestionFor({ from, to }: Range, { trigger, reason, isGuess }: Ending): Suggestion {
   const action = trigger === 'switched' ? 'clear' : trigger === 'planned' ? 'handoff' : 'squash';
-  return { from, to, trigger, reason, action };
+  return { from, to, trigger, reason, action, isGuess };
 }
 
 function freesEnough({ tokensBefore, tokensAfter }: Forecast): boolean {

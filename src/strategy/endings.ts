@@ -20,6 +20,8 @@ interface Name {
 export interface Ending extends Name {
   /** The last turn of the work. */
   to: number;
+  /** Nothing that has happened since confirms it. */
+  isGuess?: boolean;
 }
 
 const ANSWERED: Name = { trigger: 'explored', reason: 'exploration complete, question answered' };
@@ -50,15 +52,17 @@ export function endingBefore(conversation: Conversation, start: number): Ending 
   return { ...name, to: start - 1 };
 }
 
-/** The agent has answered, and has something to show. The next prompt may still go on with it, so only the user can tell. */
+/** The agent has answered, and has something to show. Whether the next prompt goes on with it, only its reader can tell. */
 export function likelyEnding(conversation: Conversation): Ending | undefined {
-  const { progress } = conversation.reader(Episodes).latest;
-  const { last, result, run } = progress;
-  const answer = conversation.turns.at(-1);
-  if (last !== 'answer' || !answer || answer.abandoned || blockerOf(progress)) return undefined;
-  // The answer stays, since the user is about to reply to it.
-  const to = answer.n - 1;
-  if (result && run.hasResult) return result === 'edited' ? undefined : { ...NAMES[result], to };
-  const isExplored = (run.readTokens ?? 0) >= LEAST_EXPLORED_TOKENS && !asks(wordsOf(answer));
-  return isExplored ? { ...ANSWERED, to } : undefined;
+  const { progress, answered } = conversation.reader(Episodes).latest;
+  if (!answered?.turn) return undefined;
+  // A prompt that accepts a fix is a result too.
+  const shown = progress.run.hasResult ? progress : answered;
+  if (blockerOf(shown)) return undefined;
+  const { result, run } = shown;
+  // The answer stays, since it is what the user replies to.
+  const guess = { to: answered.turn.n - 1, isGuess: true };
+  if (result && run.hasResult) return result === 'edited' ? undefined : { ...NAMES[result], ...guess };
+  const isExplored = (run.readTokens ?? 0) >= LEAST_EXPLORED_TOKENS && !asks(wordsOf(answered.turn));
+  return isExplored ? { ...ANSWERED, ...guess } : undefined;
 }

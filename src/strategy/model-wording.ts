@@ -52,17 +52,20 @@ const MOST_LISTED = 6;
 
 /** The note that invites a squash. Labels give no sizes, since those change and a label may not. */
 export function hintFor(conversation: Conversation, suggestion: PricedSuggestion): string {
-  const { from, to, trigger, reason, forecast } = suggestion;
+  const { from, to, trigger, reason, forecast, isGuess } = suggestion;
   const size = `The context holds ${formatTokens(conversation.contextTokens)} tokens.`;
   if (trigger === 'manyCalls') {
     const turns = `Turns ${formatRange(suggestion)} hold ${formatTokens(rangeTokens(conversation, suggestion))}`;
     return `${size} ${turns}, after ${reason}. If some of that work is over, call ${COMPACT_SCOPE} on those turns. If you still need all of it, carry on.`;
   }
   const frees = formatTokens(forecast.tokensBefore - forecast.tokensAfter);
+  const call = `call ${COMPACT_SCOPE} with discard_from ${from} and discard_to ${to}`;
   return [
-    `${size} Turns ${formatRange(suggestion)} are finished work (${reason}), and squashing them frees about ${frees}.`,
+    `${size} Turns ${formatRange(suggestion)} ${isGuess ? 'may be' : 'are'} finished work (${reason}), and squashing them frees about ${frees}.`,
     ...episodeLines(conversation, suggestion),
-    `Unless the work in hand still needs their details, call ${COMPACT_SCOPE} now with discard_from ${from} and discard_to ${to}. The turns after ${to} stay as they are, so carry on with that work either way.`,
+    isGuess
+      ? `If the user's latest prompt moves on from that work, ${call} as you begin. If it follows up on that work, leave the turns and carry on.`
+      : `Unless the work in hand still needs their details, ${call} now. Later turns stay as they are, so carry on with that work either way.`,
   ].join('\n');
 }
 

@@ -100,7 +100,7 @@ function deservesHint({ conversation, work }: Advisor, { trigger, to }: Suggesti
   const { lastHint } = conversation;
   if (trigger === 'manyCalls')
     return work.callsIn({ from: (lastHint?.to ?? 0) + 1, to: to + 1 }) >= policy.toolCallLimit;
-  return policy.advisorMode === 'suggest' && (!lastHint || lastHint.to < to || lastHint.trigger === 'manyCalls');
+  return policy.advisorMode === 'suggest' && (!lastHint || lastHint.to + 1 < to || lastHint.trigger === 'manyCalls');
 }
 
 function isSame(a: NextStep, b: NextStep): boolean {

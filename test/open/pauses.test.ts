@@ -11,6 +11,13 @@ async function paused(settings: Partial<Settings>) {
   return h;
 }
 
+/** The first question is concluded by the answer to the second, so it is squashed at the next chance. */
+async function movedOn(settings: Partial<Settings>) {
+  const h = await paused(settings);
+  await h.say('New topic: what does the last part export?', answer('Constants.'));
+  return h;
+}
+
 const warmings = (h: Harness) => h.api.requests.filter(({ kind }) => kind === 'prewarm');
 const written = (h: Harness) => h.requests.at(-1)!.usage!.cache_creation_input_tokens;
 
@@ -90,7 +97,7 @@ test('queued squashes wait for a cold cache, then land together', async () => {
 });
 
 test('in automatic mode, concluded work is squashed while the cache is still warm', async () => {
-  const h = await paused({ keepWarm: true, advisorMode: 'automatic' });
+  const h = await movedOn({ keepWarm: true, advisorMode: 'automatic' });
   h.api.respond(() => ({ text: 'The parts compute values.' }));
   await h.wait(120 * MINUTE);
   expect(h.state.conclusions).toMatchObject([{ author: 'summarizer' }]);
@@ -124,7 +131,7 @@ test('queued squashes land as one step, which one undo takes back', async () => 
 });
 
 test("automatic mode pays for no summary of queued turns, and the user's own lands", async () => {
-  const h = await paused({ advisorMode: 'automatic' });
+  const h = await movedOn({ advisorMode: 'automatic' });
   await queue(h, { from: 1, to: 9 });
   await h.say('Thanks.');
   await h.wait(6 * MINUTE);
@@ -148,13 +155,13 @@ test.each([
 });
 
 test('an overloaded summarizer is tried again', async () => {
-  const h = await paused({ advisorMode: 'automatic' });
+  const h = await movedOn({ advisorMode: 'automatic' });
   await h.say('Thanks.', { fault: 'overloaded' }, { text: 'The parts compute values.' }, answer());
   expect(h.state).toMatchObject({ conclusions: [{ author: 'summarizer' }], notice: null });
 });
 
 test('when the summarizer stays overloaded, the digest is used and the user is told', async () => {
-  const h = await paused({ advisorMode: 'automatic' });
+  const h = await movedOn({ advisorMode: 'automatic' });
   await h.say('Thanks.', ...Array.from({ length: 8 }, () => ({ fault: 'overloaded' }) as const), answer());
   expect(h.state.conclusions).toMatchObject([{ author: 'digest' }]);
   expect(h.state.notice!.text).toMatch(/squashed with the digest\. The API is overloaded\./);
@@ -178,7 +185,7 @@ test('a queued summary outlives a wider squash that is undone', async () => {
 });
 
 test('what the user queues while an automatic summary is being written wins', async () => {
-  const h = await paused({ keepWarm: true, advisorMode: 'automatic' });
+  const h = await movedOn({ keepWarm: true, advisorMode: 'automatic' });
   h.api.script(async () => (await queue(h, { from: 1, to: 9 }), { text: 'Theirs.' }));
   await h.wait(120 * MINUTE);
   await expect.poll(() => h.wait(MINUTE).then(() => h.state.conclusions)).toMatchObject([{ author: 'user' }]);

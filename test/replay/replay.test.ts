@@ -52,7 +52,7 @@ describe('the product', () => {
   function tasks(count) {
     const scene = new Scene();
     for (let index = 0; index < count; index++) {
-      scene.prompt('Do the next one');
+      scene.prompt('Now do the next one');
       for (let step = 0; step < 6; step++) scene.send().explore(1);
       scene.send().answer('Done.');
     }
@@ -79,7 +79,7 @@ describe('the product', () => {
 
   it('squashes in a pause only in automatic mode, and cannot see how long the pause will be', async () => {
     const away = (minutes) => {
-      const scene = tasks(1);
+      const scene = tasks(1).prompt('New topic: who owns the billing code?').send().answer('Nobody.');
       scene.now += minutes * MINUTE;
       return run(scene.prompt('Next'), 'squashline', 'squashline-suggest');
     };

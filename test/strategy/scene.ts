@@ -6,6 +6,7 @@ import { inOneGo } from '../../src/conversation/long-work';
 import { Engine } from '../../src/engine';
 import { commit, commitStep } from '../../src/rewrite/commit';
 import { prepare } from '../../src/rewrite/prepare';
+import { nextStep } from '../../src/strategy/next-step';
 import { Builder } from '../support/builder';
 import { draftOfRange } from '../support/rewrites';
 
@@ -22,8 +23,13 @@ export class Scene extends Builder {
     return this.advisor.advise(this.now, { toolCallLimit });
   }
 
-  get ending() {
-    return this.advisor.work.progressAt(this.conversation.turns.length).ending;
+  get due() {
+    return this.advisor.due(this.now);
+  }
+
+  step(advisorMode, toolCallLimit = 50) {
+    const policy = { advisorMode, toolCallLimit, keepWarm: false };
+    return nextStep(this.advisor, { moment: 'request', now: this.now, policy, failed: [] });
   }
 
   call(name, input, output?, isError = false) {

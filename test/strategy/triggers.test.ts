@@ -1,83 +1,104 @@
 import { describe, expect, it } from 'vitest';
-import { task } from './scene';
+import { LONG, task } from './scene';
 
+const OTHER = 'Print invoices with the currency symbol, as the session does';
 const triggerOf = (scene, limit?) => scene.advise(limit).suggestion?.trigger;
 
 describe('exploration complete', () => {
-  it('fires at the first edit, and keeps that edit', () => {
-    expect(task().explore().edit('a.ts').advise().suggestion).toMatchObject({ trigger: 'explored', from: 1, to: 5 });
+  it('is certain at the first edit, and keeps that edit', () => {
+    expect(task().explore().edit('a.ts').due).toMatchObject({ trigger: 'explored', from: 1, to: 5 });
   });
 
-  it('does not fire at an attempt to fix a fault, whether the user or the agent found it', () => {
-    expect(task('Login fails after an hour').explore().edit('a.ts').ending).toBeUndefined();
-    const scene = task().explore().read('ci.log');
-    scene.conversation.turns.at(-1)!.event.title = 'The lint job failed, so I will look at its log.';
-    expect(scene.edit('a.ts').ending).toBeUndefined();
+  it('ends at the prompt, where the change began with only a look at the place', () => {
+    expect(task().explore(3).answer('There.').prompt('Do it').read('a.ts').edit('a.ts').due?.to).toBe(5);
   });
 
-  it('does not fire after a glance at the file to edit', () => {
-    expect(task().call('read', { path: 'a.ts' }, 'export {};').edit('a.ts').ending).toBeUndefined();
+  it.each([
+    ['a reported fault', () => task('Login fails after an hour')],
+    ['a fault that is reported late in the prompt', () => task(`${'We have many users. '.repeat(20)}Login crashes.`)],
+    ['a pasted log, in any language', () => task('これを見て下さい\n12:01:07 level=error code=7')],
+    ['a failing test', () => task().fail()],
+    ['a review', () => task('Review this branch').read('a.ts').answer('Two findings.').prompt('Yes')],
+  ])('is not the way to the first fix of %s', (_, begin) => {
+    expect(begin().explore(3).edit('a.ts').due).toBeUndefined();
   });
 
-  it('fires at the answer to a question, and still stands at the next prompt', () => {
+  it('is not held back by a plan that speaks of failures', () => {
+    const plan = `Implement this plan.\n\n# Renewal\n${'A step. '.repeat(30)}Retry when the call fails.`;
+    expect(triggerOf(task(plan).explore().edit('a.ts'))).toBe('explored');
+  });
+
+  it('does not fire while reading, at a scratch file, or after a glance', () => {
+    for (const scene of [task().explore(), task().explore().edit('/tmp/probe.js'), task().read('a.ts').edit('a.ts')])
+      expect(triggerOf(scene)).toBeUndefined();
+  });
+
+  it('is only a guess at an answer, and none if the answer asks something', () => {
     const scene = task().explore().answer('In refresh.ts.');
-    expect(triggerOf(scene)).toBe('explored');
-    expect(scene.prompt('Then change it').advise().suggestion).toMatchObject({ trigger: 'explored', to: 5 });
+    expect(scene.advise().suggestion).toMatchObject({ trigger: 'explored', to: 5, isGuess: true });
+    expect(scene.prompt('Why there?').advise().suggestion).toMatchObject({ to: 5, isGuess: true });
+    expect(scene.due).toBeUndefined();
+    expect(triggerOf(task().explore().answer('タイマーにしますか？'))).toBeUndefined();
   });
 
-  it('does not fire while reading, at a scratch file, or at a later edit', () => {
-    expect(task().explore().ending).toBeUndefined();
-    expect(task().explore().edit('/tmp/probe.js').ending).toBeUndefined();
-    expect(task().explore().edit('a.ts').explore().edit('b.ts').ending).toBeUndefined();
+  it('is certain once another question has been looked into', () => {
+    const scene = task().explore().answer('In refresh.ts.').prompt('And who calls it from outside?').explore(2);
+    expect(scene.due).toBeUndefined();
+    expect(scene.answer('Nobody.').due).toMatchObject({ from: 1, to: 6 });
   });
 });
 
 describe('a milestone', () => {
-  const edited = () => task().explore().edit('a.ts');
+  const edited = () => task().edit('a.ts').explore();
 
-  it('is a passing test after edits, a commit, or changes handed over', () => {
-    expect(edited().pass().advise().suggestion).toMatchObject({ trigger: 'milestone', reason: 'tests pass' });
-    expect(edited().commit().advise().suggestion?.reason).toBe('work committed');
-    expect(edited().answer('Done.').advise().suggestion?.reason).toBe('changes delivered');
+  it('is a guess when tested or committed work is handed over', () => {
+    expect(edited().pass().answer('Done.').advise().suggestion).toMatchObject({ reason: 'tests pass', isGuess: true });
+    expect(edited().commit().answer('Done.').advise().suggestion?.reason).toBe('work committed');
+    expect(edited().commit().answer('Done.').due).toBeUndefined();
   });
 
-  const longChange = () => edited().edit('b.ts').edit('c.ts').pass();
-
-  it('is the passing tests of a long change once the agent wraps it up', () => {
-    const listed = task().todos('pending').explore().edit('a.ts').edit('b.ts').edit('c.ts').pass();
-    for (const scene of [longChange().pass('npm run lint'), longChange().answer('Done.'), listed.todos('completed')])
-      expect(scene.advise().suggestion?.reason).toMatch(/^tests pass/);
+  it('is certain once other work has begun', () => {
+    const scene = edited().commit().answer('Done.').prompt(OTHER);
+    expect(scene.due).toBeUndefined();
+    expect(scene.edit('b.ts').due).toMatchObject({ trigger: 'milestone', from: 1, to: 8 });
   });
 
-  it('is not a test that passes half way through a long change', () => {
-    expect(longChange().advise().blocker).toBe('implementing');
-    expect(longChange().pass().read('d.ts').advise().blocker).toBe('implementing');
-    expect(longChange().edit('d.ts').pass('npm run lint').advise().blocker).toBe('implementing');
+  it('waits for what may be a follow-up to be committed', () => {
+    const scene = edited().answer('Done.').prompt('Make the renewal work in the other file').edit('b.ts');
+    expect(scene.due).toBeUndefined();
+    expect(scene.advise().marks).toMatchObject([{ from: 1, to: 7 }]);
+    expect(scene.commit().answer('Done.').due).toMatchObject({ to: 7 });
   });
 
-  it('is not a baseline test run, a build, a failed commit or a test in the background', () => {
-    expect(task().explore().pass().ending).toBeUndefined();
-    expect(edited().pass('npm run build').ending).toBeUndefined();
-    expect(edited().bash('git commit -m x', 'hook refused', true).ending).toBeUndefined();
-    expect(edited().bash('npm test', 'Command running in background with ID: 1').ending).toBeUndefined();
+  it('is not a test that passes half way, or an answer with nothing to show', () => {
+    expect(edited().pass().advise()).toMatchObject({ blocker: 'implementing' });
+    for (const scene of [
+      edited(),
+      edited().pass('npm run lint'),
+      edited().pass().edit('b.ts'),
+      edited().bash('git commit -m x', 'hook refused', true),
+      edited().bash('npm test', 'Command running in background with ID: 1'),
+    ])
+      expect(triggerOf(scene.answer('Done.'))).toBeUndefined();
   });
 });
 
 describe('a plan', () => {
-  it('offers a handoff once it is written down or approved', () => {
+  it('offers a handoff once it is written down, or approved and begun', () => {
     const written = task().explore().edit('docs/PLAN.md').answer('The plan is written.');
-    const approved = task().explore().call('ExitPlanMode', { plan: 'Renew early.' });
+    const approved = task().explore().call('ExitPlanMode', { plan: 'Renew early.' }).edit('a.ts');
     for (const scene of [written, approved])
       expect(scene.advise().suggestion).toMatchObject({ trigger: 'planned', action: 'handoff' });
   });
 
   it('is not final while it is being written, or when the user turns it down', () => {
-    expect(task().explore().edit('docs/PLAN.md').ending).toBeUndefined();
-    expect(task().explore().call('ExitPlanMode', {}, "The user doesn't want to proceed", true).ending).toBeUndefined();
+    expect(triggerOf(task().explore().edit('docs/PLAN.md'))).toBeUndefined();
+    const refused = task().explore().call('ExitPlanMode', {}, "The user doesn't want to proceed", true);
+    expect(triggerOf(refused.answer('All right.'))).toBeUndefined();
   });
 
   it('is not any file with such a word in its name', () => {
-    expect(task().explore().edit('src/plan.ts').answer('Done.').ending?.trigger).toBe('milestone');
+    expect(triggerOf(task().explore().edit('src/plan.ts').answer('Done.'))).toBe('explored');
   });
 });
 
@@ -85,79 +106,55 @@ describe('a resolved bug', () => {
   const attempted = () => task().explore().fail('pytest tests/test_auth.py | tail').edit('auth.py');
 
   it.each(['pytest -v tests/test_auth.py', 'pytest', 'make test'])('is shown by %s passing', (command) => {
-    expect(attempted().pass(command).advise().suggestion).toMatchObject({ reason: 'bug resolved, tests pass' });
+    expect(attempted().pass(command).answer('Fixed.').advise().suggestion?.reason).toBe('bug resolved, tests pass');
   });
 
   it.each(['pytest tests/test_cart.py', 'ruff check .'])('is not shown by %s passing', (command) => {
-    expect(attempted().pass(command).advise()).toMatchObject({ blocker: 'debugging' });
+    expect(attempted().pass(command).answer('Fixed.').advise()).toMatchObject({ blocker: 'debugging' });
   });
 
-  it('keeps its reason through a wider test run and the answer', () => {
-    expect(triggerOf(attempted().pass('pytest').edit('notes.py').pass('pytest').answer('Fixed.'))).toBe('resolved');
+  it('keeps its name through the commit, and once other work has begun', () => {
+    const scene = attempted().pass('pytest').commit().answer('Fixed.').prompt(OTHER).edit('b.ts');
+    expect(scene.due?.trigger).toBe('resolved');
   });
 
-  it('is also a reported fault whose fix the user accepts', () => {
-    const scene = task('The token renewal is broken').explore().edit('a.ts').answer('Try now.');
-    expect(triggerOf(scene.prompt('It still fails').edit('a.ts').answer('And now?'))).toBeUndefined();
-    expect(scene.prompt('What else could it be?').answer('The clock.').advise().blocker).toBe('debugging');
-    expect(triggerOf(scene.prompt('Good, commit it'))).toBe('resolved');
-  });
-
-  const tried = () => task('The token renewal is broken').explore().edit('a.ts');
+  const tried = () => task('The token renewal is broken').explore().edit('a.ts').answer('Try now.');
 
   it.each(['That works', 'Thanks!', 'ok, great', 'Please commit', 'That fixed the issue'])(
     'is accepted by %j',
-    (prompt) => expect(tried().answer('Try now.').prompt(prompt).ending?.reason).toBe('bug resolved, fix accepted'),
+    (prompt) => expect(tried().prompt(prompt).advise().suggestion?.reason).toBe('bug resolved, fix accepted'),
   );
 
   it.each(['The hook runs on the last commit', 'It worked before', 'Good idea, but I get a blank page'])(
     'is not accepted by %j',
-    (prompt) => expect(tried().answer('Try now.').prompt(prompt).advise().blocker).toBe('debugging'),
+    (prompt) => expect(tried().prompt(prompt).advise().blocker).toBe('debugging'),
   );
-
-  it('is an untested commit only once the user moves on', () => {
-    const committed = () => tried().commit().answer('Deployed.');
-    expect(committed().advise().blocker).toBe('debugging');
-    expect(committed().prompt('Same problem here').advise().blocker).toBe('debugging');
-    expect(committed().prompt('Now update the guide').ending?.reason).toBe('bug resolved, fix committed');
-    const again = committed().prompt('It still fails').edit('a.ts').commit().answer('Deployed.');
-    expect(again.prompt('Here is the log').advise().blocker).toBe('debugging');
-  });
 });
 
 describe('a switch of task', () => {
-  const finished = () => task().explore().edit('src/session.ts').pass().answer('The token is renewed early.');
+  const finished = () => task().edit('src/session.ts').explore().pass().answer('The token is renewed early.');
 
   it.each(['Draw a chart of monthly invoices for the dashboard', 'New task: tidy the session code'])(
-    'offers to clear at %j, through its first answer',
+    'offers to clear once work on %j has begun',
     (prompt) => {
-      const scene = finished().prompt(prompt);
       const expected = { trigger: 'switched', action: 'clear', from: 1, to: 8 };
-      expect(scene.advise().suggestion).toMatchObject(expected);
-      expect(scene.answer('Here is how.').advise().suggestion).toMatchObject(expected);
+      expect(finished().prompt(prompt).edit('chart.ts').advise().suggestion).toMatchObject(expected);
+      expect(finished().prompt(prompt).answer('Here is how.').advise().suggestion).toMatchObject(expected);
     },
   );
 
-  it.each([
-    'Go ahead',
-    'Make that work behind corporate proxies too',
-    'Document token renewal for operators',
-    '続けてください',
-  ])('does not fire at %j', (prompt) => expect(triggerOf(finished().prompt(prompt))).toBe('milestone'));
+  it.each(['Go ahead', 'Document token renewal for operators', '続けてください'])('does not fire at %j', (prompt) =>
+    expect(triggerOf(finished().prompt(prompt).edit('b.ts'))).not.toBe('switched'),
+  );
 
   it('takes new words after a mere answer for a follow-up', () => {
-    expect(triggerOf(task().explore().answer('There.').prompt('Would corporate proxies slow requests down?'))).toBe(
-      'explored',
-    );
-  });
-
-  it('does not fire at a prompt that breaks into a run', () => {
-    expect(task().explore().prompt('Draw a chart of monthly invoices for the dashboard').ending).toBeUndefined();
+    const scene = task().explore().answer('There.').prompt('Would corporate proxies slow requests down?');
+    expect(triggerOf(scene.answer('No.'))).toBeUndefined();
   });
 });
 
 describe('many tool calls', () => {
-  it('fire at the limit and not before', () => {
+  it('fire at the limit and not before, and leave the turn that the model has not seen', () => {
     expect(triggerOf(task().explore(5), 6)).toBeUndefined();
     expect(task().explore(6).advise(6).suggestion).toMatchObject({
       reason: '6 tool calls since the last squash',
@@ -169,10 +166,11 @@ describe('many tool calls', () => {
     expect(triggerOf(task().explore(6).squash({ from: 1, to: 6 }).explore(3), 6)).toBeUndefined();
   });
 
-  it('wait for the next boundary where work has ended since the last squash', () => {
-    const scene = task().explore(4).answer('There.').prompt('And the rest?').explore(3);
-    expect(triggerOf(scene, 6)).toBeUndefined();
-    expect(triggerOf(scene.explore(3), 6)).toBe('manyCalls');
+  it('are put to the model in automatic mode, and never cut blindly', () => {
+    expect(task().explore(6).step('automatic', 6)).toMatchObject({
+      action: 'hint',
+      text: expect.stringContaining('If some of that work'),
+    });
   });
 
   it('do not outweigh a blocker', () => {
@@ -180,40 +178,107 @@ describe('many tool calls', () => {
   });
 });
 
-describe('a blocker', () => {
-  const concluded = () => task().explore().answer('In refresh.ts.');
-  const launched = 'Async agent launched successfully.';
+describe('a check that the work broke', () => {
+  const broken = (command = 'npm test') => task().edit('a.ts').explore().fail(command);
+  const goesOn = (scene) => scene.prompt(OTHER).explore(2).edit('b.ts');
 
-  it.each([
-    ['implementing', (scene) => scene.prompt('Change it').edit('a.ts').read('b.ts'), (scene) => scene.pass()],
-    ['debugging', (scene) => scene.prompt('Check it').fail().answer('Two fail.'), (scene) => scene.edit('a.ts').pass()],
+  it.each<[string, (scene) => unknown]>([
+    ['another runner passes', (scene) => scene.edit('a.ts').pass('node --test smoke').answer('Done.')],
+    ['another runner passes all that it has', (scene) => scene.edit('a.ts').pass('pytest').answer('Done.')],
+    ['a part of it passes', (scene) => scene.pass('npm test -- smoke').answer('Done.')],
+    ['another script passes', (scene) => scene.pass('npm run test:unit').answer('Done.')],
+    ['it passes in another folder', (scene) => scene.pass('cd web && npm test').answer('Done.')],
+    ['lint passes', (scene) => scene.pass('npm run lint').answer('Lint is clean, but add still fails. Shall I go on?')],
+    ['the build passes', (scene) => scene.pass('npm run build').answer('It builds.')],
+    ['it is committed as it is', (scene) => scene.commit().answer('Saved.')],
+    ['the user asks for advice', (scene) => scene.answer('It fails.').prompt('What do you suggest?').answer('A mock.')],
+    [
+      'the talk goes on for hours',
+      (scene) => {
+        for (let round = 0; round < 6; round++) {
+          scene.answer('Perhaps.').now += 3 * 3_600_000;
+          scene.prompt('Which databases could replace the current storage?');
+        }
+        scene.answer('Any.');
+      },
+    ],
+  ])('keeps its evidence when %s', (_, then) => {
+    const scene = broken();
+    then(scene);
+    for (const each of [() => scene, () => goesOn(scene)]) {
+      expect(each().advise()).toEqual({ blocker: 'debugging', holding: expect.any(String), marks: [] });
+      expect([scene.due, scene.advisor.dueInPause(scene.now)]).toEqual([undefined, undefined]);
+    }
+  });
+
+  it('is not mended by tests that do not need the build', () => {
+    const scene = task().edit('a.ts').bash('npm run build', 'error TS2322: no', true);
+    expect(scene.pass().answer('Done.').advise().blocker).toBe('debugging');
+    expect(task().edit('a.go').bash('go build ./...', 'no', true).pass('go test ./...').advise().blocker).toBe(
+      'implementing',
+    );
+  });
+
+  it('keeps the exploration before it too', () => {
+    expect(triggerOf(task().explore().edit('a.ts').fail())).toBeUndefined();
+  });
+
+  it('is set aside when work is handed over past it again and again, or the user names a new task', () => {
+    const scene = broken().answer('It fails.').prompt('Go on').edit('b.ts').answer('Done.');
+    expect(scene.advise().blocker).toBe('debugging');
+    expect(scene.prompt('Go on').edit('c.ts').answer('Done.').advise().blocker).toBeUndefined();
+    expect(broken().answer('It fails.').prompt('New task: tidy the manual').edit('b.md').due?.to).toBe(8);
+  });
+});
+
+describe('a blocker', () => {
+  const launched = 'Async agent launched successfully.';
+  const blocks: [string, (scene) => any, (scene) => any][] = [
+    ['implementing', (scene) => scene.edit('a.ts').read('b.ts'), (scene) => scene.pass()],
+    ['debugging', (scene) => scene.fail().answer('Two fail.').prompt('Go on'), (scene) => scene.edit('a.ts').pass()],
     [
       'incomplete',
-      (scene) => scene.prompt('Change it').todos('pending').edit('a.ts').pass(),
+      (scene) => scene.todos('pending').edit('a.ts').pass().answer('One to go.').prompt('Why?').answer('So.'),
       (scene) => scene.todos('completed'),
     ],
-    ['incomplete', (scene) => scene.prompt('Look').read('a.ts').prompt('Wait'), (scene) => scene.answer('Yes?')],
+    ['incomplete', (scene) => scene.read('a.ts').prompt('Wait'), (scene) => scene],
+    ['incomplete', (scene) => scene.call('Agent', {}, launched).answer('Waiting.'), (scene) => scene],
     [
       'incomplete',
-      (scene) => scene.prompt('Look').call('Agent', {}, launched).answer('Waiting.'),
-      (scene) => scene.answer('It found two callers.'),
-    ],
-    [
-      'incomplete',
-      (scene) => scene.prompt('Rebase it').bash('git rebase main', 'CONFLICT (content): a.ts', true),
+      (scene) => scene.bash('git rebase main', 'CONFLICT (content): a.ts', true),
       (scene) => scene.edit('a.ts').commit(),
     ],
-    ['reviewing', (scene) => scene.prompt('Review this branch').read('a.ts'), (scene) => scene.answer('Two findings.')],
-    ['reviewing', (scene) => scene.prompt('Look').bash('gh pr diff 3'), (scene) => scene.answer('No findings.')],
-  ])('of %s holds a suggestion back until it ends (%#)', (blocker, block, end) => {
-    const scene = block(concluded());
-    expect(scene.advise()).toEqual({ blocker, holding: expect.any(String), marks: expect.any(Array) });
-    expect(scene.advisor.concludedWork()).toBeUndefined();
-    expect(end(scene).advise().suggestion).toMatchObject({ from: 1 });
+    ['reviewing', (scene) => scene.prompt('Review this branch').read('a.ts'), (scene) => scene],
+    ['reviewing', (scene) => scene.bash('gh pr diff 3'), (scene) => scene],
+  ];
+
+  it.each(blocks)('of %s protects the open episode until it ends, and no other (%#)', (blocker, block, end) => {
+    const scene = block(
+      task().explore().answer('There.').prompt('New task: tidy the manual').answer('How?').prompt('So'),
+    );
+    expect(scene.advise()).toMatchObject({ blocker, holding: expect.any(String), suggestion: { from: 1, to: 6 } });
+    expect(end(scene).answer('Done.').advise().blocker).toBeUndefined();
+  });
+
+  it('lets automatic mode take concluded work beside a broken check only when the cache is cold', () => {
+    const scene = task().edit('a.ts').explore().commit().answer('Done.').prompt(OTHER).edit('b.ts').fail().send();
+    expect(scene.advise().suggestion?.to).toBe(8);
+    expect(scene.due).toBeUndefined();
+    scene.now += 3_600_000;
+    expect(scene.due?.to).toBe(8);
   });
 
   it('holds while a call has no result', () => {
-    expect(concluded().prompt('Look').call('read', { path: 'a.ts' }, null).advise().blocker).toBe('incomplete');
+    expect(task().call('read', { path: 'a.ts' }, null).advise().blocker).toBe('incomplete');
+  });
+
+  it("holds while one of our agent's jobs runs", () => {
+    const scene = task().edit('a.ts').call('bash', { command: 'make data', background: true }, LONG);
+    (scene.conversation.turns.at(-1) as any).results[0].job = { id: 1 };
+    scene.explore().commit().answer('It runs.').prompt(OTHER).edit('b.ts').commit().answer('Done.');
+    expect(scene.advise()).toEqual({ blocker: 'incomplete', holding: expect.any(String), marks: [] });
+    scene.prompt('And now?').apply({ ...scene.engine.note('Job 1 ended.'), job: { id: 1, ending: 'exit 0' } });
+    expect(scene.answer('It has ended.').advise().blocker).toBeUndefined();
   });
 
   it('is not a failed search, or a prompt that only mentions a review', () => {
@@ -224,25 +289,18 @@ describe('a blocker', () => {
   it('lapses when a reported fault is not mentioned for three prompts', () => {
     const scene = task('It crashes').answer('Hm.').prompt('Why?').answer('A race.').prompt('Where?').answer('Here.');
     expect(scene.advise().blocker).toBe('debugging');
-    expect(scene.prompt('I see').ending?.reason).toBe('exploration complete, fault set aside');
-  });
-
-  it('does not lapse while the user speaks of the fault, or breaks into the search for it', () => {
-    const hunt = () => task('It crashes').answer('Hm.').prompt('Why?').answer('A race.').prompt('Where?');
-    expect(hunt().answer('Here.').prompt('Is that the cause?').answer('Yes.').advise().blocker).toBe('debugging');
-    expect(hunt().read('a.ts').prompt('Try b.ts').answer('Here.').advise().blocker).toBe('debugging');
+    expect(scene.prompt('I see').advise().blocker).toBeUndefined();
   });
 
   it('holds through the steps that follow background work, until the last answer', () => {
-    const scene = concluded().prompt('Change it').call('Agent', {}, launched).call('Agent', {}, launched);
-    expect(scene.answer('Waiting.').edit('a.ts').pass().advise().blocker).toBe('incomplete');
-    expect(scene.answer('One more to go.').advise().blocker).toBe('incomplete');
+    const scene = task().edit('a.ts').explore().call('Agent', {}, launched).call('Agent', {}, launched);
+    expect(scene.answer('Waiting.').pass().answer('One more to go.').advise().blocker).toBe('incomplete');
     expect(scene.edit('b.ts').commit().advise().blocker).toBe('incomplete');
     expect(triggerOf(scene.answer('Done.'))).toBe('milestone');
   });
 
-  it('lapses once a whole exchange has left it alone', () => {
-    const scene = task().todos('pending').fail().answer('That failure is older than my change.');
+  it('lapses for a failure that is older than the work, once an exchange has left it alone', () => {
+    const scene = task().fail().answer('That failure is older than my change.');
     expect(scene.advise().blocker).toBe('debugging');
     expect(scene.prompt('Leave it').answer('All right.').advise().blocker).toBeUndefined();
   });

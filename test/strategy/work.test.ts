@@ -45,9 +45,9 @@ describe('phases', () => {
     expect([1, 9, 13].map((turn) => scene.advisor.phaseOf(turn))).toEqual([undefined, 'debugging', undefined]);
   });
 
-  it('and advice read no body', () => {
+  it('and advice read no tool output', () => {
     const { conversation, now } = task().explore().edit('a.ts').pass().answer('Done.');
-    for (const event of conversation.events)
+    for (const event of conversation.events.filter(({ type }) => type === 'toolResult'))
       Object.defineProperty(event, 'body', { get: () => expect.unreachable(`read a ${event.type}`) });
     expect(advisorOf(conversation).advise(now, { toolCallLimit: 50 }).suggestion).toBeDefined();
   });
@@ -63,8 +63,8 @@ describe('phases', () => {
       for (const event of events.slice(1)) {
         growing.apply(event);
         const { suggestion, blocker, marks } = following.advise(scene.now, options);
-        expect(suggestion && blocker).toBeUndefined();
-        for (const range of [suggestion ?? [], following.concludedWork() ?? [], marks].flat())
+        expect(suggestion?.isGuess && blocker).toBeUndefined();
+        for (const range of [suggestion ?? [], following.dueInPause(scene.now) ?? [], marks].flat())
           expect(rangeProblem(growing, range)).toBeUndefined();
       }
       const atOnce = advisorOf(Conversation.from(events));

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Range } from '../../src/conversation/parts';
+import type { AdviceView } from '../../src/protocol';
 import type { AdvisorMode, Suggestion } from '../../src/strategy/advice';
 import { Action, classes, Icon, Picker } from '../controls/parts';
 import { Button } from '../controls/toolkit';
@@ -22,7 +23,7 @@ export function Advice(): VNode | null {
   if (!advice) return null;
   const { mode, suggestion, holding = MODES[mode] } = advice;
   if (suggestion && advice.episodes) return <RebaseCard suggestion={suggestion} />;
-  if (suggestion) return <SuggestionCard suggestion={suggestion} mode={mode} />;
+  if (suggestion) return <SuggestionCard suggestion={suggestion} advice={advice} />;
   return (
     <div class="strip advice">
       <button
@@ -64,9 +65,11 @@ function Dismiss({ range }: { range: Range }): VNode {
   );
 }
 
-function SuggestionCard({ suggestion, mode }: { suggestion: Suggestion; mode: AdvisorMode }): VNode {
+function SuggestionCard({ suggestion, advice }: { suggestion: Suggestion; advice: AdviceView }): VNode {
   const store = useStore();
-  const { reason } = suggestion;
+  const { mode, holding } = advice;
+  const { reason, isGuess } = suggestion;
+  const caveat = holding ? `Later turns stay. ${holding}` : isGuess && 'Wait if you mean to go on with this work.';
   const action = suggestion.action === 'clear' && store.isTranscript.value ? 'squash' : suggestion.action;
   const range = rangeOf(suggestion);
   const forecast = useQuote(range);
@@ -85,6 +88,7 @@ function SuggestionCard({ suggestion, mode }: { suggestion: Suggestion; mode: Ad
           <div class="muted price">
             {forecast ? `${action === 'squash' ? '' : 'As a squash: '}${frees(forecast)}` : '\u00a0'}
           </div>
+          {caveat && <div class="muted small">{caveat}</div>}
         </div>
         <Dismiss range={range} />
       </div>
@@ -97,7 +101,7 @@ function SuggestionCard({ suggestion, mode }: { suggestion: Suggestion; mode: Ad
         )}
         {mode === 'suggest' && !store.isTranscript.value && (
           <Action
-            title="Apply suggestions from now on without asking. Each can be undone."
+            title="From now on, squash work once the next piece has begun. Each can be undone."
             onClick={() => store.post({ type: 'setAdvisorMode', mode: 'automatic' })}
           >
             Make Automatic

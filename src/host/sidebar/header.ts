@@ -37,5 +37,5 @@ export function adviceOf(open: OpenConversation): AdviceView {
   if (!suggestion) return { mode, holding, marks };
   // The sidebar asks for a range's figures, so that they are those of its preview.
   const { forecast: _estimate, ...unpriced } = suggestion;
-  return { mode, suggestion: unpriced, marks };
+  return { mode, suggestion: unpriced, holding, marks };
 }

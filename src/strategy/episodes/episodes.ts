@@ -14,7 +14,8 @@ export interface Episode extends Range {
   concluded: boolean;
 }
 
-interface Latest extends Partial<Pick<OpenEpisode, 'explored'>>, Pick<OpenEpisode, 'progress' | 'isBroken'> {
+interface Latest
+  extends Partial<Pick<OpenEpisode, 'explored'>>, Pick<OpenEpisode, 'progress' | 'answered' | 'isBroken'> {
   /** The open episode's first turn. */
   from: number;
   /** The same, or that of the episode before while the open one may yet prove to be a follow-up that needs it. */
@@ -62,12 +63,12 @@ export class Episodes {
   /** Where the newest work stands. Unlike `all`, this and `startsAfter` make no title. */
   get latest(): Latest {
     const [from = 1, before = 1] = this.startsAfter(0, 2).toReversed();
-    const { progress, explored, isBroken, isEstablished } = this.open;
+    const { progress, answered, explored, isBroken, isEstablished } = this.open;
     // After a split or a join, the user's word stands in place of what was found.
-    if (from !== this.found.at(-1)) return { from, sureFrom: from, progress, isBroken };
+    if (from !== this.found.at(-1)) return { from, sureFrom: from, progress, answered, isBroken };
     const isSure =
       isEstablished || this.starts.get(from)?.isSure !== false || this.conversation.episodeStarts.has(from);
-    return { from, sureFrom: isSure ? from : before, progress, isBroken, explored };
+    return { from, sureFrom: isSure ? from : before, progress, answered, isBroken, explored };
   }
 
   /** The first turns of the latest episodes. The user's word is laid over what was found, so that a split or a join moves no other. */

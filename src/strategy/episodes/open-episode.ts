@@ -8,7 +8,7 @@ import { advance, hasLooseEnds, isWaiting, type Progress, type Result, START } f
 import { announcesTask, promptText, reportsFault } from '../work/prompt-cues';
 import { asks, isBare, isCommand, isPasted, stemsOf } from './requests';
 import { RunSteps } from './run-steps';
-import { likeliest, type Seam, sizeOf, type WorkState } from './seams';
+import { likeliest, LONG_LOOK_TOKENS, type Seam, sizeOf, type WorkState } from './seams';
 
 /** A commit with no edit in sight stands for work of its own, such as a subagent's, only after this much. */
 const UNSEEN_WORK_TOKENS = 8_000;
@@ -37,6 +37,8 @@ export interface Start {
 export class OpenEpisode {
   /** Of this episode alone: what an earlier one left open does not count. */
   progress: Progress = START;
+  /** As it stood at the last reply, if that was an answer. */
+  answered: Progress | undefined;
   /** The last turn of what led to the first edit, unless that was a review or a hunt for a fault. */
   explored: number | undefined;
   /** It has come far enough to stand without the episode before it, even if it is a follow-up after all. */
@@ -147,7 +149,8 @@ export class OpenEpisode {
       const worked = seams.filter((seam) => seam.state === 'committed' && tokens - seam.tokens >= UNSEEN_WORK_TOKENS);
       return likeliest(worked, tokens, () => false);
     }
-    if (!isAnswer(turn)) return undefined;
+    const hasLookedLong = tokens - (seams.at(-1)?.tokens ?? tokens) >= LONG_LOOK_TOKENS;
+    if (!isAnswer(turn) && !hasLookedLong) return undefined;
     return likeliest(
       seams,
       tokens,
@@ -162,6 +165,7 @@ export class OpenEpisode {
     if (edits && this.state === 'discussed' && !this.isBugHunt && !this.isReview && failures.length === 0)
       this.explored = ((run.readTokens ?? 0) >= GLANCE_TOKENS ? turn.n : this.lastPrompt) - 1;
     this.progress = advance(this.progress, turn, effects);
+    this.answered = isAnswer(turn) ? this.progress : undefined;
     if (this.progress.result !== this.results.at(-1)?.[1]) this.results.push([turn.n, this.progress.result]);
     this.lastReply = turn;
     this.tokens += sizeOf(turn);

@@ -28,7 +28,8 @@ export interface Seam {
 const ENOUGH_SIGNS = 2;
 const SURE_SIGNS = 2;
 /** A follow-up works from what is in the context, and other work has to look around first. */
-const FRESH_LOOK_TOKENS = 5_000;
+export const LONG_LOOK_TOKENS = 20_000;
+const LOOKS = [5_000, LONG_LOOK_TOKENS];
 const STATE_SIGNS = { discussed: -1, edited: 0, committed: 2 };
 const OBJECTION = -2;
 /** Each size that the work has reached is a sign: the longer it is, the less it takes to end it. */
@@ -56,11 +57,9 @@ function signsOf(seam: Seam, isElsewhere: boolean, readTokens: number): number {
   const { tokens, state, pauseMs, newWords, wasAsked, isAnnounced, objects } = seam;
   if (isAnnounced && tokens >= LEAST_TALK_TOKENS) return Infinity;
   const pauses = PAUSES_MS.filter((pause) => pauseMs >= pause).length;
-  const shown =
-    pauses +
-    Number(newWords) +
-    Number(isElsewhere) +
-    Number(readTokens >= FRESH_LOOK_TOKENS && !(seam.isBugHunt && state === 'discussed'));
+  const looks = seam.isBugHunt && state === 'discussed' ? 0 : LOOKS.filter((least) => readTokens >= least).length;
+  const words = Number(newWords) + Number(seam.isUnrelated && state !== 'discussed');
+  const shown = pauses + words + Number(isElsewhere) + looks;
   // A discussion leaves nothing to show that it is over, so one sign does not end it, however long it is.
   if (state === 'discussed' && (shown < ENOUGH_SIGNS || tokens < LEAST_TALK_TOKENS)) return -Infinity;
   return STATE_SIGNS[state] + shown - Number(wasAsked) + (objects ? OBJECTION : 0);

@@ -10,7 +10,7 @@ export interface CheckRun {
 }
 
 export interface Failure extends CheckRun {
-  /** Files were edited before it failed, so the work may be what broke it. */
+  /** Files have been edited, so the work either broke it or is trying to mend it. */
   followsEdit: boolean;
   /** How often work has been handed over since, without running it again. */
   passedOver: number;
@@ -22,12 +22,15 @@ const MOST_PASSED_OVER = 2;
 /** Operands that say what to do, and not which part to do it on. */
 const VERBS = /^(?:run|tests?|check|lint|build|vet|all|ci)$/;
 
+/** Their tests cannot run unless the build works. */
+const COMPILERS = /^(?:go|cargo|dotnet|swift|zig|mvnw?|gradlew?|sbt|mix|stack|cabal|dune|bazel)$/;
+
 export function failuresAfter(
   before: readonly Failure[],
   runs: readonly CheckRun[],
-  followsEdit: boolean,
+  { edits, followsEdit }: { edits: boolean; followsEdit: boolean },
 ): readonly Failure[] {
-  let open = before;
+  let open = edits ? before.map((failure) => ({ ...failure, followsEdit: true })) : before;
   for (const run of runs) {
     if (run.passed) open = open.filter((failure) => !settles(run, failure));
     else {
@@ -55,7 +58,8 @@ function settles(pass: CheckRun, failure: Failure): boolean {
   const [passed, failed] = [scopeOf(pass), scopeOf(failure)];
   if (passed.folder !== failed.folder && passed.folder !== undefined) return false;
   const isWider = passed.parts.every((part) => failed.parts.includes(part));
-  if (pass.kind !== failure.kind) return pass.kind === 'test' && failure.kind === 'build' && isWider;
+  if (pass.kind !== failure.kind)
+    return pass.kind === 'test' && failure.kind === 'build' && isWider && COMPILERS.test(passed.program ?? '');
   // Another program may run other tests, unless it runs them all and the failure was of a few.
   return passed.program === failed.program ? isWider : passed.parts.length === 0 && failed.parts.length > 0;
 }

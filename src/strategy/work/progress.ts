@@ -141,8 +141,11 @@ function afterTools(before: Progress, turn: ReplyTurn, effects: Effects): Progre
   const { run } = before;
   const isEdited =
     edits || (before.result !== undefined && before.result !== 'planned' && before.result !== 'reviewed');
-  const failures = failuresAfter(commits ? passedOver(before.failures, true) : before.failures, checks, isEdited);
-  const openTodos = openTodosAfter(turn.event.calls, before.openTodos);
+  const failures = failuresAfter(commits ? passedOver(before.failures, true) : before.failures, checks, {
+    edits,
+    followsEdit: isEdited,
+  });
+  const openTodos = openTodosAfter(turn, before.openTodos);
   const result = resultOf(before, effects, failures);
   // An agent that goes on to edit or test is not waiting, unless it has stopped to wait before.
   const movesOn = (edits || commits || checks.length > 0) && !run.resumed;
