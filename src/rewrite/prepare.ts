@@ -1,5 +1,6 @@
 // The one way from a wish to change the context to the event that does it. Nothing here changes anything.
 
+import { isOrphan } from '../compaction/inheritance';
 import type { CacheModel } from '../cache/cache-model';
 import { forecastRewrite } from '../cache/forecast';
 import type { Forecast } from '../cache/cache-figures';
@@ -155,10 +156,13 @@ function problemOf(conversation: Conversation, wish: Wish, all: readonly Wish[])
         return `Turns ${formatRange(wish)} are squashed already, so there is no output to trim. Restore them first.`;
       return rangeProblem(conversation, wish);
     }
-    case 'restore':
-      return conversation.conclusions.some(({ id }) => id === wish.conclusion)
-        ? undefined
-        : 'That conclusion is no longer in the context.';
+    case 'restore': {
+      const conclusion = conversation.conclusions.find(({ id }) => id === wish.conclusion);
+      if (!conclusion) return 'That conclusion is no longer in the context.';
+      return isOrphan(conversation, conclusion.squash)
+        ? 'Its turns are in the conversation that this one was copied from, so they cannot be restored here.'
+        : undefined;
+    }
     case 'clear':
       return clearProblem(conversation, wish.through);
   }

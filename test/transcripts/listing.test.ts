@@ -1,7 +1,7 @@
 import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { claudeFolder, listTranscripts } from '../../src/transcripts/finding/transcript-listing';
+import { claudeFolder, listTranscripts, withLatestTitles } from '../../src/transcripts/finding/transcript-listing';
 import { scratchFolder, TranscriptBuilder } from '../support/transcript-builder';
 
 function record(folder: string, cwd: string, name: string, build = (builder: TranscriptBuilder) => builder.user(name)) {
@@ -65,4 +65,17 @@ describe('listing transcripts', () => {
     writeFileSync(join(folder, 'projects', '.DS_Store'), '');
     expect(await listTranscripts(folder, undefined, 'others')).toEqual([]);
   });
+});
+
+it('finds a name that was given in the middle of a long file', async () => {
+  const config = scratchFolder();
+  const builder = new TranscriptBuilder().user('First words').read('a.ts', 'text '.repeat(20_000));
+  builder.unlinked({ type: 'custom-title', customTitle: 'My name' }).read('b.ts', 'text '.repeat(20_000));
+  builder
+    .unlinked({ type: 'ai-title', aiTitle: 'Its name' })
+    .answer('Done.')
+    .write(join(config, 'projects/-project/a.jsonl'));
+  const listed = await listTranscripts(config, '/project', 'workspace');
+  expect(await withLatestTitles(listed, new AbortController().signal)).toMatchObject([{ title: 'My name' }]);
+  expect(await withLatestTitles(listed, AbortSignal.abort())).toEqual(listed);
 });

@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import { isOrphan } from '../../compaction/inheritance';
+import type { Conclusion } from '../../conversation/history';
 import type { Forecast } from '../../cache/cache-figures';
 import { forecastRewrite } from '../../cache/forecast';
 import { pastePrompt } from '../../compaction/instructions';
@@ -51,7 +53,8 @@ export const squashCommands: Commands = {
 
   async restoreConclusion({ host }, argument) {
     const open = host.current;
-    const price = ({ id }: { id: number }): string => priceOf(restoreForecast(open, id));
+    const price = ({ id, squash }: Conclusion): string =>
+      isOrphan(open.conversation, squash) ? 'Its turns are not in this copy' : priceOf(restoreForecast(open, id));
     const conclusion = await pickConclusion(host, argument, 'Restore Conclusion to Its Turns', price);
     if (conclusion) restore(open, conclusion.id);
   },

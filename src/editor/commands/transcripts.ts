@@ -1,16 +1,16 @@
-import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { formatTokens, plural } from '../../conversation/format';
-import { continueHere, currentTranscript } from '../../host/actions';
+import { continueHere } from '../../host/actions';
+import { resume } from '../../host/resume';
 import type { Services } from '../../open/services';
 import { type Recording, replay } from '../../replay/replay';
 import { OWN_SETTINGS } from '../../replay/report';
 import { Pace } from '../../storage/pace';
-import { claudeFolder, listTranscripts } from '../../transcripts/finding/transcript-listing';
+import { claudeFolder, listTranscripts, withLatestTitles } from '../../transcripts/finding/transcript-listing';
 import { Transcript } from '../../transcripts/transcript';
-import { writeSquashed } from '../../transcripts/copy/writer';
+import { startClaudeCode } from '../claude-code-start';
 import { age, type Choice, type Commands, pick, plain } from './command-context';
 
 type Listed = Awaited<ReturnType<typeof listTranscripts>>;
@@ -37,20 +37,11 @@ export const transcriptCommands: Commands = {
     if (path) await Promise.all([host.openFile(path), view.reveal()]);
   },
 
-  async resumeInClaudeCode({ host, services, tab }) {
-    const transcript = currentTranscript(host);
-    if (!services.settings().trusted)
-      throw new Error('This starts Claude Code in a terminal. Trust the workspace first.');
-    const { path, sessionId, cwd } = await writeSquashed(transcript);
-    const terminal = vscode.window.createTerminal({ name: 'Claude Code', cwd: existsSync(cwd) ? cwd : undefined });
-    terminal.sendText(`claude --resume ${sessionId}`);
-    terminal.show();
-    tab.dispose();
-    await host.openFile(path);
-    host.tell(
-      'Following the squashed copy. Leave the original in Claude Code: what you type there does not reach this one.',
-    );
-  },
+  resumeInClaudeCode: ({ host, tab }) =>
+    resume(host, claudeFolder(process.env, homedir()), (copy) => {
+      tab.dispose();
+      return startClaudeCode(copy);
+    }),
 
   continueHere: ({ host }) => continueHere(host),
 
@@ -106,13 +97,13 @@ export const transcriptCommands: Commands = {
   },
 };
 
-/** This workspace's are shown at once; the others join when they have been read. */
+/** This workspace's are shown at once; the others, and names that were given in mid-file, when they have been read. */
 export async function pickTranscript(services: Services): Promise<string | undefined> {
   const picker = vscode.window.createQuickPick<Choice<string>>();
   Object.assign(picker, {
     title: 'Open Transcript',
     placeholder: 'Search Claude Code conversations',
-    matchOnDescription: true,
+    matchOnDetail: true,
     keepScrollPosition: true,
     busy: true,
   });
@@ -120,15 +111,31 @@ export async function pickTranscript(services: Services): Promise<string | undef
     picker.onDidAccept(() => resolve(picker.selectedItems[0]?.value));
     picker.onDidHide(() => resolve(undefined));
   });
+  const reading = new AbortController();
+  const list = (here: Listed, others: Listed): void => {
+    const items = [...group('This workspace', here), ...group('Other projects', others), BROWSE];
+    const labels = (choices: readonly Choice<string>[]): string => choices.map(({ label }) => label).join('\n');
+    if (reading.signal.aborted || labels(items) === labels(picker.items)) return;
+    const active = picker.activeItems[0]?.value;
+    picker.items = items;
+    if (active) picker.activeItems = items.filter(({ value }) => value === active);
+  };
   picker.show();
   try {
-    const here = group('This workspace', await workspaceTranscripts(services));
-    picker.items = [...here, BROWSE];
-    picker.items = [...here, ...group('Other projects', await workspaceTranscripts(services, 'others')), BROWSE];
+    const here = await workspaceTranscripts(services);
+    list(here, []);
+    const others = await workspaceTranscripts(services, 'others');
+    list(here, others);
     picker.busy = false;
+    const { signal } = reading;
+    void withLatestTitles(here, signal).then(async (renamed) => {
+      list(renamed, others);
+      list(renamed, await withLatestTitles(others, signal));
+    });
     const path = await picked;
     if (path !== BROWSE.value) return path;
   } finally {
+    reading.abort();
     picker.dispose();
   }
   const uris = await vscode.window.showOpenDialog({
@@ -141,7 +148,8 @@ export async function pickTranscript(services: Services): Promise<string | undef
 function group(label: string, transcripts: Listed): Choice<string>[] {
   const choices = transcripts.map(({ path, title, updatedAt, contextTokens, cwd }) => ({
     label: plain(title),
-    description: plain(
+    // On a line of its own, where no title can push it out of sight.
+    detail: plain(
       [age(updatedAt), contextTokens && formatTokens(contextTokens), cwd && basename(cwd)].filter(Boolean).join(' · '),
     ),
     value: path,

@@ -25,14 +25,20 @@ interface Written {
   sessionId: string;
   /** Where the client must be started to find it. */
   cwd: string;
+  /** How the client was last run. */
+  entrypoint: unknown;
   turnsFile: string;
   /** Our conclusions as they were written: each ledger ends by naming `turnsFile`. */
   squashes: Squash[];
 }
 
-/** Writes beside the original unless `out` is given. No file is ever overwritten. */
-export async function writeSquashed(transcript: Transcript, out?: string): Promise<Written> {
-  const { path, sessionId, turnsFile } = destination(transcript.path, out);
+/** Writes into `folder` unless `out` is given. No file is ever overwritten. */
+export async function writeSquashed(
+  transcript: Transcript,
+  out?: string,
+  folder = dirname(transcript.path),
+): Promise<Written> {
+  const { path, sessionId, turnsFile } = destination(folder, out);
   await transcript.refresh();
   const { fold, conversation } = transcript;
   const context = [...conversation.context];
@@ -68,13 +74,20 @@ export async function writeSquashed(transcript: Transcript, out?: string): Promi
     rmSync(turnsFile);
     throw error;
   }
-  return { path, sessionId, cwd: startFolder(transcript.path, conversation.start.cwd), turnsFile, squashes };
+  return {
+    path,
+    sessionId,
+    cwd: startFolder(transcript.path, conversation.start.cwd),
+    entrypoint: original.last.entrypoint,
+    turnsFile,
+    squashes,
+  };
 }
 
-function destination(original: string, out: string | undefined): Pick<Written, 'path' | 'sessionId' | 'turnsFile'> {
+function destination(folder: string, out: string | undefined): Pick<Written, 'path' | 'sessionId' | 'turnsFile'> {
   if (out === undefined) {
     const sessionId = randomUUID();
-    const stem = join(dirname(original), sessionId);
+    const stem = join(folder, sessionId);
     // The client lets its agent read this folder without asking, and clears it away with the transcript.
     return { path: `${stem}.jsonl`, sessionId, turnsFile: join(stem, 'tool-results', 'squashed-turns.md') };
   }

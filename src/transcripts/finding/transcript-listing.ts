@@ -3,6 +3,7 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { isAbsolute, join, relative, sep } from 'node:path';
 import { promptSize } from '../../conversation/parts';
+import { type Line, readLines } from '../../storage/lines';
 import { userContent } from '../lines/content';
 import { countOf, type Entry, objectOf, stringOf, usageOf } from '../lines/entry';
 import { readRange } from '../files/entry-reader';
@@ -14,6 +15,8 @@ const NEWLINE = 0x0a;
 /** An end is read in these sizes, until it shows what is wanted. */
 const WINDOWS = [2 ** 15, 2 ** 18, 2 ** 22];
 const FILES_AT_ONCE = 8;
+const TITLE_MARK = '-title"';
+const LONGEST_TITLE_LINE = 2 ** 14;
 
 export interface ListedTranscript {
   path: string;
@@ -58,6 +61,26 @@ export async function listTranscripts(
   };
   await Promise.all(Array.from({ length: FILES_AT_ONCE }, work));
   return listed.sort((a, b) => b.updatedAt - a.updatedAt || a.path.localeCompare(b.path));
+}
+
+/** A conversation can be named anywhere in its file. Finding that reads all of it, so it comes after the listing. */
+export async function withLatestTitles(
+  listed: readonly ListedTranscript[],
+  signal: AbortSignal,
+): Promise<ListedTranscript[]> {
+  const renamed: ListedTranscript[] = [];
+  for (const transcript of listed) {
+    const title = new Title();
+    const take = ({ bytes }: Line): void => {
+      signal.throwIfAborted();
+      if (bytes.length > LONGEST_TITLE_LINE || !bytes.includes(TITLE_MARK)) return;
+      for (const entry of parseLine(bytes.toString(), false).entries) title.takeEntry(entry);
+    };
+    // One that cannot be read to its end keeps the title that it was listed with.
+    const isRead = !signal.aborted && (await readLines(transcript.path, take).catch(() => undefined));
+    renamed.push({ ...transcript, title: (isRead && title.text) || transcript.title });
+  }
+  return renamed;
 }
 
 function namesIn(folder: string): Promise<string[]> {
@@ -107,7 +130,7 @@ async function readTail(path: string, size: number, title: Title): Promise<numbe
     const lines = linesOf(await readRange(path, Math.max(0, size - window), size));
     const entriesWith = (line: Buffer, ...marks: string[]): Entry[] =>
       marks.some((mark) => line.includes(mark)) ? parseLine(line.toString(), false).entries : [];
-    for (const line of lines) for (const entry of entriesWith(line, '-title"')) title.takeEntry(entry);
+    for (const line of lines) for (const entry of entriesWith(line, TITLE_MARK)) title.takeEntry(entry);
     for (const line of lines.toReversed()) {
       const tokens = entriesWith(line, '"usage"', '"postTokens"').map(contextSize).findLast(Boolean);
       if (tokens) return tokens;
