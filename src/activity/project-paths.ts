@@ -25,6 +25,11 @@ export function projectPath(path: string, cwd: string, folder = cwd): string {
   return root && isInside ? whole.slice(prefix.length) || '.' : whole;
 }
 
+/** Windows spells a drive `C:` to Claude Code and `c:` to the editor. */
+export function isSameFolder(a: string, b: string | undefined): boolean {
+  return !!a && !!b && projectPath(a, b) === '.';
+}
+
 function normalize(path: string): string {
   const parts: string[] = [];
   for (const part of path.split(/[\\/]/)) {

@@ -1,6 +1,6 @@
 // Resume in Claude Code: writes the squashed copy where the client will find it, and follows that copy.
 
-import { projectPath } from '../activity/project-paths';
+import { isAbsolute, projectPath } from '../activity/project-paths';
 import { plural } from '../conversation/format';
 import { awaitsResult } from '../conversation/range';
 import { carriedOver } from '../transcripts/copy/carry-over';
@@ -40,7 +40,7 @@ export async function resume(
 
   const notes = unsentNotes(original.conversation).length;
   const waiting = carried.filter(({ type }) => type === 'proposal').length;
-  const isElsewhere = /^(?:\/|[A-Z]:)/.test(projectPath(began, cwd));
+  const isElsewhere = isAbsolute(projectPath(began, cwd));
   const remarks = [
     'Following the squashed copy. Leave the original in Claude Code: what you type there does not reach this one.',
     isElsewhere && `It is resumed in ${cwd}, since ${began} is not here.`,

@@ -2,7 +2,7 @@
 
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { projectPath } from '../activity/project-paths';
+import { isSameFolder, projectPath } from '../activity/project-paths';
 import { hashText } from '../agent/tools/files/text-files';
 import { isWithin } from '../agent/tools/places';
 import type { Conclusion } from '../conversation/history';
@@ -32,7 +32,7 @@ export class Staleness {
   refresh(): void {
     const { conversation, services } = this.open;
     // A conversation from another project names files that are not ours to look at.
-    if (!services.workspace || projectPath(services.workspace, conversation.cwd) !== '.') return;
+    if (!isSameFolder(conversation.cwd, services.workspace)) return;
     for (const conclusion of conversation.conclusions.filter((each) => !this.checked.has(each))) {
       const checked = this.baselineOf(conclusion);
       this.checked.set(conclusion, checked);

@@ -1,5 +1,6 @@
 // Makes a log of ours from a transcript, so that our own agent can carry it on.
 
+import { isSameFolder } from '../activity/project-paths';
 import { MAX_IMAGES } from '../models/image-tokens';
 import { isOrphan } from '../compaction/inheritance';
 import { proseOf, textBlock, type ToolUseBlock, type UserBlock } from '../conversation/blocks';
@@ -27,7 +28,7 @@ export async function continueAsLog(from: Conversation, start: StartEvent): Prom
   const { conversation, recorder } = log;
   const { at } = start;
   // The agent asks before it goes on in another folder.
-  if (from.cwd && from.cwd !== start.cwd) conversation.apply({ type: 'settings', at, cwd: from.cwd });
+  if (from.cwd && !isSameFolder(from.cwd, start.cwd)) conversation.apply({ type: 'settings', at, cwd: from.cwd });
   const pace = new Pace();
   // The transcript may grow during a rest. The loop takes its new turns too, and nothing after the loop waits.
   for (const turn of from.turns) {

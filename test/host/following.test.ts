@@ -1,11 +1,15 @@
 // A followed transcript is read again when a reply that is on screen gains a line. The user must not notice.
 
+import { statSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { TabPage } from '../../src/host/rebase-tab/tab-page';
 import type { TabState } from '../../src/rebase-protocol';
 import { Harness, largeFiles } from '../support/harness';
 import { callsInContext, TranscriptBuilder } from '../support/transcript-builder';
+
+vi.mock('node:fs/promises', { spy: true });
 
 const PATIENCE = { timeout: 15_000, interval: 5 };
 const RANGE = { from: 2, to: 4 };
@@ -129,4 +133,19 @@ test.each([
   const { summary, replacedAuthor } = harness.state.preview!;
   if (cause === 'A rewind') expect(summary).toBe('My own words.');
   else expect(replacedAuthor).toBe('user');
+});
+
+test('a conclusion goes stale although the client and the editor spell the drive differently', async () => {
+  const harness = await Harness.start();
+  const recorded = new TranscriptBuilder(undefined, { cwd: 'C:\\work' }).user('Explain.');
+  recorded.calls([{ name: 'Read', input: { file_path: 'C:\\work\\a.ts' }, output: 'text '.repeat(2_000) }]);
+  await harness.host.openFile(recorded.answer('Done.').write());
+  harness.workspace = 'c:\\work';
+  await harness.restart();
+  vi.mocked(stat).mockImplementation(async (path) =>
+    String(path).endsWith('a.ts') ? ({ isFile: () => true, mtimeMs: Infinity } as never) : statSync(path),
+  );
+  onTestFinished(() => void vi.mocked(stat).mockReset());
+  await harness.squash({ from: 1, to: 3 });
+  await vi.waitFor(() => expect(harness.state.conclusions[0]!.stale).toEqual(['a.ts']), PATIENCE);
 });
