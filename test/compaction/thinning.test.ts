@@ -17,12 +17,16 @@ const todo = (...statuses: string[]) => ({
   input: { todos: statuses.map((status, n) => ({ status, content: `Migrate table ${n}` })) },
 });
 
+const ids = (n: number) => Array.from({ length: 30 }, (_, index) => n * 100 + index).join(', ');
+
 function task(chat: Builder, n: number) {
   return chat
     .prompt(request(n))
     .read(`src/seen${n}.ts`, filler(600))
     .edit(`src/format${n}.ts`)
-    .answer(`The cause was that \`format${n}\` had no writer, so it has one now. Shall I go on to number ${n + 1}?`);
+    .answer(
+      `The cause was that \`format${n}\` had no writer for ${ids(n)}, so it has one now. Shall I go on to number ${n + 1}?`,
+    );
 }
 
 /** Squashes each few tasks, and merges all at every third squash. */
