@@ -61,6 +61,8 @@ export interface Analysis {
   files: string[];
   checks: Check[];
   inheritedKept: string[];
+  /** The kept items of old conclusions in their sentences, which are not read from the turns again. */
+  keptBefore: ReadonlyMap<string | undefined, LedgerEntry>;
   /** Worked out when first asked for. */
   mattered(): Loss[];
   /** Text whose names are known without a search. */
@@ -161,6 +163,9 @@ export function* analyse(
     ],
     checks,
     inheritedKept: kept,
+    keptBefore: new Map(
+      old.flatMap(({ body }) => body.entries!.filter(({ kind }) => kind === 'kept')).map((entry) => [entry.key, entry]),
+    ),
     mattered: () =>
       (mattered ??= whatMattered(
         {

@@ -136,7 +136,10 @@ export class Draft {
     const keptFacts = [...kept].filter((text) => !keptPrompts.some((turn) => promptLossText(turn) === text));
     const { ledger, entries } = this.analysis.ledgerBeside(
       summary,
-      [...keptFacts.map((text) => keptEntry(text, this.analysis.mattered())), ...files.map(contentEntry)],
+      [
+        ...keptFacts.map((text) => this.analysis.keptBefore.get(text) ?? keptEntry(text, this.analysis.mattered())),
+        ...files.map(contentEntry),
+      ],
       own,
     );
     return {

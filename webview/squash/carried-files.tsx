@@ -7,7 +7,7 @@ export function CarriedFiles({ files = [] }: { files?: CarriedFile[] }): VNode |
   if (files.length === 0) return null;
   const total = files.reduce((sum, { tokens }) => sum + tokens, 0);
   return (
-    <Section title="Still in use" note={`${plural(files.length, 'file')} · ${formatTokens(total)}`} open>
+    <Section title="Still in use" note={`${plural(files.length, 'file')} · ${formatTokens(total)} tokens`} open>
       {files.map(({ path, tokens }) => (
         <div class="line">
           <span class="ellipsis" title={path}>
