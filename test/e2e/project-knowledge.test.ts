@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { launch } from '../support/editor-with-agent';
 import { answer, call } from '../support/harness';
@@ -19,14 +20,22 @@ const files = {
   }),
 };
 
+test('activation loads none of this, and only the bundle of its own holds the MCP client', () => {
+  const bundle = (name: string) => readFileSync(`dist/${name}.js`, 'utf8');
+  expect(bundle('extension').match(/(?<=require\(")[^"]+/g)).toEqual(['vscode', './editor.js']);
+  expect(bundle('extension')).not.toMatch(/mcp|skill|AGENTS/i);
+  expect(['editor', 'run', 'mcp'].filter((name) => bundle(name).includes('notifications/initialized'))).toEqual([
+    'mcp',
+  ]);
+});
+
 test('a command completes after a slash, and an MCP server is approved, called and listed', async () => {
-  const ui = await launch({ files, env: { DOCS_TOKEN: 'made-up-token' }, scale: 2 });
+  const ui = await launch({ files, env: { DOCS_TOKEN: 'made-up-token' } });
   const { editor, sidebar, composer } = ui;
   await editor.setSidebarWidth(300);
   await ui.setKey();
   await composer.fill('/');
   await sidebar.getByRole('option', { name: 'release-notes' }).waitFor();
-  await editor.screenshot('.cache/k1.png'); //SHOT
   await composer.fill('/rev');
   await composer.press('Tab');
   expect(await composer.inputValue()).toBe('/review ');
@@ -40,10 +49,8 @@ test('a command completes after a slash, and an MCP server is approved, called a
   );
   await sidebar.getByText('Start this MCP server?').waitFor();
   await sidebar.getByText('DOCS_TOKEN from your environment').first().waitFor();
-  await editor.screenshot('.cache/k2.png'); //SHOT
   await ui.button('Allow').click();
   await sidebar.getByText('Call this MCP tool?').waitFor();
-  await editor.screenshot('.cache/k3.png'); //SHOT
   await ui.button('Allow').click();
   await ui.finished('It is 42.');
   expect(ui.lastSent()).toMatch(/Review 12\..*List each fix\..*2 and 40 is 42/);
@@ -51,14 +58,11 @@ test('a command completes after a slash, and an MCP server is approved, called a
   await ui.say('/mcp');
   await editor.quickInput.pick('broken');
   await editor.quickInput.pick('Start');
-  await editor.dialog().getByRole('button', { name: 'Start' }).waitFor(); //SHOT
-  await editor.screenshot('.cache/k4.png', 'window'); //SHOT
   await editor.dialog().getByRole('button', { name: 'Start' }).click();
   await sidebar.getByText('Cannot open the database.').first().waitFor();
 
   await ui.say('/mcp');
   await editor.quickInput.waitFor('running');
-  await editor.screenshot('.cache/k5.png', 'window'); //SHOT
   await editor.quickInput.pick('tracker');
   await editor.quickInput.pick('Enter login');
   await editor.quickInput.waitFor('secret storage');

@@ -146,6 +146,24 @@ test("an untrusted workspace's skills and folder rules are not read", async () =
   expect([await h.ask('skills', {}), given(h), systemOf(h).includes('ship')]).toEqual([[], [0, 0], false]);
 });
 
+test('a subagent has the same rules, skills and servers, and asks through its parent', async () => {
+  const h = await Harness.start({ files: { ...FILES, '.mcp.json': mcpJson({ odd: oddServer() }) } });
+  const asked: string[] = [];
+  h.decide = ({ tool }) => (asked.push(tool), { allow: true });
+  const delegate = call('subagent', { description: 'Look', prompt: 'Look around.' });
+  await h.say(
+    'Go.',
+    delegate,
+    load,
+    ...readParts(1),
+    call('mcp_call', { server: 'odd', tool: 'structured' }),
+    answer(),
+    answer(),
+  );
+  expect(JSON.stringify(h.requests.at(-2)!.body.messages)).toMatch(/Tag the commit.*Indent with tabs.*rows/);
+  expect([asked, given(h)]).toEqual([['mcp_call'], [0, 0]]);
+});
+
 test('a bad file is told of once, and the agent goes on', async () => {
   const h = await Harness.start({ files: { '.mcp.json': '{', '.claude/commands/a.md': '---\na' } });
   await h.say('One.', answer());

@@ -19,6 +19,7 @@ export const ServerEntry = z.object({
   cwd: z.string().optional(),
   env: values,
   envFile: z.string().optional(),
+  sandboxEnabled: z.boolean().optional(),
   url: z.string().optional(),
   headers: values,
   headersHelper: z.never('Squashline runs no helper; use "headers"').optional(),

@@ -80,6 +80,7 @@ async function command(entry: ServerEntry, folder: string, variables: Variables,
     target: { type: 'stdio', command: program, args, cwd, env },
     lines: [
       words.map((word) => quoted(variables.show(word))).join(' '),
+      ...(entry.sandboxEnabled ? ['Not in a sandbox, though its entry asks for one'] : []),
       ...(cwd === folder ? [] : [`In ${quoted(cwd)}`]),
       ...own.map(({ name, shown }) => `With ${quoted(name)}=${quoted(shown)}`),
       ...(envFile

@@ -52,6 +52,7 @@ test('the user is shown all that a server is given, with secrets by their names'
     args: ['two words', '--host=${env:HOST}', '${workspaceFolder}'],
     env: { TOKEN: '${DB_TOKEN}', OPTIONAL: '${UNSET}', PORT: 80 },
     envFile: '.env',
+    sandboxEnabled: true,
   };
   const files = { '.mcp.json': mcpJson({ db }), '.env': `MODE=test\r\nANTHROPIC_API_KEY=a\nCOPY=${KEY}` };
   const { servers, cwd } = await listed(files, { HOST: 'db.test', DB_TOKEN: 'made-up-token' });
@@ -59,6 +60,7 @@ test('the user is shown all that a server is given, with secrets by their names'
   expect(shown.split('\n')).toEqual([
     `serve "two words" --host=db.test ${cwd}`,
     '',
+    'Not in a sandbox, though its entry asks for one',
     'With TOKEN=${DB_TOKEN}',
     'With PORT=80',
     `From ${cwd}/.env: MODE`,
