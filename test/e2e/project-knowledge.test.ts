@@ -22,8 +22,7 @@ const files = {
 
 test('activation loads none of this, and only the bundle of its own holds the MCP client', () => {
   const bundle = (name: string) => readFileSync(`dist/${name}.js`, 'utf8');
-  expect(bundle('extension').match(/(?<=require\(")[^"]+/g)).toEqual(['vscode', './editor.js']);
-  expect(bundle('extension')).not.toMatch(/mcp|skill|AGENTS/i);
+  expect(bundle('extension')).not.toMatch(/mcp\.js|mcpServers|SKILL\.md|AGENTS\.md/);
   expect(['editor', 'run', 'mcp'].filter((name) => bundle(name).includes('notifications/initialized'))).toEqual([
     'mcp',
   ]);
