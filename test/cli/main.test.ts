@@ -249,6 +249,18 @@ describe('run', () => {
     expect(api.rejected).toEqual([]);
   });
 
+  test('a subagent runs with or without a log, under the same approvals', async () => {
+    const { api, cwd, run } = await project();
+    const delegate = call('subagent', { description: 'Look around', prompt: 'Look.' });
+    api.script(delegate, call('bash', { command: 'touch no' }), answer('Nothing ran.'), answer());
+    expect((await run('Go.')).out).toMatch(/Subagent: Look around\n {2}Look around: .*touch no \(not run\)/);
+    api.script(delegate, call('bash', { command: 'touch yes' }), answer('It ran.'), answer());
+    await run('Go.', '--yes', '--log', 'log.jsonl');
+    expect(['no', 'yes'].map((name) => existsSync(join(cwd, name)))).toEqual([false, true]);
+    expect(JSON.stringify(api.requests.at(-1)!.body)).toContain('It ran.');
+    expect((await run('Go.', '--log', 'log.jsonl.subagents/2-1.jsonl')).error).toContain("a subagent's log");
+  });
+
   test('--yes approves commands, but not what always asks; without it nothing runs', async () => {
     const { api, cwd, run } = await project();
     api.script(call('bash', { command: 'touch no' }), answer());

@@ -52,6 +52,9 @@ describe('listing transcripts', () => {
     expect(await listTranscripts(folder, '/app', 'workspace')).toMatchObject([
       { title: 'Real prompt', contextTokens, cwd: '/app' },
     ]);
+    expect(await listTranscripts(folder, ['/elsewhere', '/app'], 'workspace')).toEqual(
+      await listTranscripts(folder, '/app', 'workspace'),
+    );
     expect(await listTranscripts(folder, '/app', 'others')).toMatchObject([{ title: 'Named' }]);
   });
 

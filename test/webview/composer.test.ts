@@ -21,6 +21,23 @@ test('a draft survives the page, Shift+Enter does not send it, and Enter does', 
   expect(sidebar.saved!.draft).toBe('');
 });
 
+test('a draft waits in its own conversation, and goes along only into one that it has just started', async () => {
+  const first = await Sidebar.open();
+  await first.type(FIELD, 'For one');
+  await first.reset({ header: null }, 0);
+  expect(draftOf(first)).toBe('');
+  await first.type(FIELD, 'Typed on');
+  await first.reset({}, 0, 'two');
+  expect(draftOf(first)).toBe('Typed on');
+  await first.reset({ header: { ...HEADER, isSubagent: true } }, 3, 'of two');
+  await first.receive({ type: 'insert', text: '@a.ts' });
+
+  const sidebar = await Sidebar.open({}, 10, first.saved);
+  expect(draftOf(sidebar)).toBe('For one');
+  await sidebar.reset({}, 2, 'two');
+  expect(draftOf(sidebar)).toBe('Typed on @a.ts');
+});
+
 test('without a key a prompt is kept, while a command still goes', async () => {
   const sidebar = await Sidebar.open({ hasKey: false });
   await sidebar.type(FIELD, 'Fix it');

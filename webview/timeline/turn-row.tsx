@@ -137,7 +137,7 @@ function ToolLine({ row, open }: { row: TurnData; open: boolean }): VNode {
         title={[row.abandoned && 'Abandoned by a rewind:', call?.tool, target].filter(Boolean).join(' ')}
       >
         {target.slice(nameAt)}
-        {nameAt > 1 && <span class="folder"> {target.slice(0, nameAt - 1)}</span>}
+        {nameAt > 1 && <span class="folder"> {shortFolder(target.slice(0, nameAt - 1))}</span>}
       </span>
       {others > 0 && (
         <span class="count" title={`And ${plural(others, 'more call')}`}>
@@ -147,6 +147,11 @@ function ToolLine({ row, open }: { row: TurnData; open: boolean }): VNode {
       {call && <CallOutcome call={call} />}
     </>
   );
+}
+
+/** Whole paths all start alike, and a row has no room for their ends. */
+function shortFolder(folder: string): string {
+  return folder.replace(/^(?:[A-Za-z]:)?\/.+(?=(?:\/[^/]+){2}$)/, '…');
 }
 
 function MissMark({ miss, rail }: { miss: Miss; rail: RailState }): VNode {
