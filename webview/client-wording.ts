@@ -3,8 +3,9 @@
 import type { ClientView } from '../src/protocol';
 import { priceOf } from './wording';
 
-export const INEXACT_UNDO =
-  'Undo is not byte for byte: text, calls and results come back, but no thinking, images or reminders.';
+const INEXACT = 'is not byte for byte: text, calls and results come back, but no thinking, images or reminders.';
+export const INEXACT_UNDO = `Undo ${INEXACT}`;
+export const INEXACT_RESTORE = `Restore ${INEXACT}`;
 export const OUT_OF_REACH =
   'Claude Code finds its cache only from the last few turns, so every message is written to it again.';
 

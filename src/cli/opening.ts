@@ -7,7 +7,8 @@ import { oneLine } from '../conversation/format';
 import { Engine } from '../engine';
 import { openAnyLog } from '../host/open-any-log';
 import { Catalog } from '../models/catalog';
-import { claudeFolder, listTranscripts } from '../transcripts/finding/transcript-listing';
+import { claudeFolder } from '../transcripts/finding/client-folder';
+import { listTranscripts } from '../transcripts/finding/transcript-listing';
 import { isTranscript } from '../transcripts/transcript';
 import { printable } from './printing';
 

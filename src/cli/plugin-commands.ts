@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { afterInstalling } from '../install/client-switches';
 import { InstalledPlugin } from '../install/installed-plugin';
-import { claudeFolder } from '../transcripts/finding/transcript-listing';
+import { claudeFolder } from '../transcripts/finding/client-folder';
 import { printable } from './printing';
 
 export async function changePlugin(command: 'install-plugin' | 'remove-plugin'): Promise<void> {

@@ -5,7 +5,7 @@ import * as vscode from 'vscode';
 import { messageOf } from '../conversation/format';
 import { InstalledPlugin } from '../install/installed-plugin';
 import type { AdvisorMode } from '../strategy/advice';
-import { claudeFolder } from '../transcripts/finding/transcript-listing';
+import { claudeFolder } from '../transcripts/finding/client-folder';
 
 const MODE = 'squashline.advisor.mode';
 

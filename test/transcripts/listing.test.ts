@@ -1,7 +1,8 @@
 import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { claudeFolder, listTranscripts, withLatestTitles } from '../../src/transcripts/finding/transcript-listing';
+import { claudeFolder } from '../../src/transcripts/finding/client-folder';
+import { listTranscripts, withLatestTitles } from '../../src/transcripts/finding/transcript-listing';
 import { scratchFolder, TranscriptBuilder } from '../support/transcript-builder';
 
 function record(folder: string, cwd: string, name: string, build = (builder: TranscriptBuilder) => builder.user(name)) {

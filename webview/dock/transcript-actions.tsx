@@ -32,7 +32,7 @@ function Running({ client: { isApplying, isBehind } }: { client: ClientView }): 
     return (
       <div class="standing muted small">
         <span class="running" />
-        <span class="spacer">Running in Claude Code. Apply changes it there.</span>
+        <span class="spacer">Connected to the running Claude Code</span>
       </div>
     );
   return (
@@ -48,6 +48,7 @@ function Running({ client: { isApplying, isBehind } }: { client: ClientView }): 
 
 function Recorded({ refusal }: { refusal: string | undefined }): VNode {
   const store = useStore();
+  const hasPlugin = store.state.hasPlugin.value;
   return (
     <>
       {refusal && <Message level="info">Changes here go to a copy. {refusal}</Message>}
@@ -61,7 +62,10 @@ function Recorded({ refusal }: { refusal: string | undefined }): VNode {
           Continue Here
         </Button>
       </div>
-      {!refusal && store.state.hasPlugin.value === false && (
+      {!refusal && hasPlugin && (
+        <div class="muted small">It is not running with the plugin, so changes go to a copy.</div>
+      )}
+      {!refusal && hasPlugin === false && (
         <div class="muted small">
           <Link onClick={() => store.run('installPlugin')}>Install the plugin</Link> to squash without a restart.
         </div>

@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import type { Receipt } from '../../src/cache/cache-figures';
 import { formatDollars, formatTokens, plural } from '../../src/conversation/format';
 import type { ConclusionRow as Conclusion } from '../../src/protocol';
+import { appliesLive, INEXACT_RESTORE } from '../client-wording';
 import { classes, Icon, Message, Pending, Section, Tokens, Unseen } from '../controls/parts';
 import { Button } from '../controls/toolkit';
 import { OpenLink } from '../markdown/links';
@@ -115,6 +116,7 @@ function ConclusionDetails({ conclusion }: { conclusion: Conclusion }): VNode {
           Restore · {nextRequestCost(body.restore)}
         </Button>
       </div>
+      {appliesLive(store.state.header.value?.client) && <div class="muted small">{INEXACT_RESTORE}</div>}
       <div class="muted small">Original turns</div>
     </>
   );

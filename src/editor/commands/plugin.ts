@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { afterInstalling } from '../../install/client-switches';
 import { bringClientUpToDate } from '../../open/applying';
-import { claudeFolder } from '../../transcripts/finding/transcript-listing';
+import { claudeFolder } from '../../transcripts/finding/client-folder';
 import { chosenAdvisorMode } from '../plugin-upkeep';
 import type { Commands } from './command-context';
 

@@ -27,10 +27,6 @@ export interface ListedTranscript {
   cwd: string;
 }
 
-export function claudeFolder(env: Record<string, string | undefined>, home: string): string {
-  return env.CLAUDE_CONFIG_DIR || join(home, '.claude');
-}
-
 /** Newest first. A workspace's transcripts are those begun in one of its folders or below it. */
 export async function listTranscripts(
   folder: string,
