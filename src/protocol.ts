@@ -275,8 +275,8 @@ export interface ConclusionBody {
   summary: string;
   prompts: string[];
   ledger: string;
-  loss: LossReport;
-  restore: Forecast;
+  /** Absent in a copy, which lacks the turns that it stands for. */
+  original?: { loss: LossReport; restore: Forecast };
 }
 
 export type ContentKind = 'base' | 'prompts' | 'answers' | 'thinking' | 'reads' | 'edits' | 'commands' | 'conclusions';

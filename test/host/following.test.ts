@@ -112,7 +112,7 @@ test('the way back from a subagent stays when the subagent is read again', async
   say('Two.');
   await vi.waitUntil(() => harness.conversation.turn(2)!.event.title.includes('Two.'), PATIENCE);
   expect(harness.state.notice?.actions).toMatchObject([{ command: 'leaveSubagent' }]);
-  await harness.host.leaveSubagent();
+  await harness.host.goBack();
   expect(harness.host.current.path).toBe(path);
 });
 

@@ -110,7 +110,12 @@ test('a conclusion replaces its turns, cuts the group around it, and opens to th
 
   await sidebar.mouse('[data-conclusion="7"]');
   const loss = { missing: [], omitted: 0, invented: [] };
-  await sidebar.answer('conclusion', { summary: 'All of it.', prompts: [], ledger: '', loss, restore: FORECAST });
+  await sidebar.answer('conclusion', {
+    summary: 'All of it.',
+    prompts: [],
+    ledger: '',
+    original: { loss, restore: FORECAST },
+  });
   expect(sidebar.turns('[data-cache=out]')).toEqual([3, 4, 5, 6]);
   await sidebar.click('Edit');
   expect(sidebar.last).toEqual({ type: 'preview', range: { from: 3, to: 6 } });

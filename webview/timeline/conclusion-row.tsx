@@ -82,6 +82,7 @@ function ConclusionDetails({ conclusion }: { conclusion: Conclusion }): VNode {
   const inputs = [id, store.state.header.value?.contextTokens, store.cacheIsWarm.value];
   const { value: body, error } = useLoaded(() => store.bridge.ask('conclusion', { id }), inputs);
   if (!body) return <Pending error={error} />;
+  const { original } = body;
   return (
     <>
       <div class="muted small">
@@ -102,22 +103,28 @@ function ConclusionDetails({ conclusion }: { conclusion: Conclusion }): VNode {
       </div>
       <div>
         <Ledger prompts={body.prompts} ledger={body.ledger} />
-        <Losses loss={body.loss} />
+        {original && <Losses loss={original.loss} />}
         {receipt && <ReceiptTable receipt={receipt} />}
-        <Section title="Forecast for restoring" note={nextRequestCost(body.restore)}>
-          <ForecastTable forecast={body.restore} />
-        </Section>
+        {original && (
+          <Section title="Forecast for restoring" note={nextRequestCost(original.restore)}>
+            <ForecastTable forecast={original.restore} />
+          </Section>
+        )}
       </div>
       <div class="buttons">
         <Button secondary onClick={() => store.post({ type: 'preview', range: rangeOf(conclusion) })}>
           {trim ? 'Preview Squash' : 'Edit'}
         </Button>
-        <Button secondary title="Put the original turns back" onClick={() => store.post({ type: 'restore', id })}>
-          Restore · {nextRequestCost(body.restore)}
-        </Button>
+        {original && (
+          <Button secondary title="Put the original turns back" onClick={() => store.post({ type: 'restore', id })}>
+            Restore · {nextRequestCost(original.restore)}
+          </Button>
+        )}
       </div>
-      {appliesLive(store.state.header.value?.client) && <div class="muted small">{INEXACT_RESTORE}</div>}
-      <div class="muted small">Original turns</div>
+      {original && appliesLive(store.state.header.value?.client) && <div class="muted small">{INEXACT_RESTORE}</div>}
+      <div class="muted small">
+        {original ? 'Original turns' : 'The original turns are in the conversation that this one was copied from.'}
+      </div>
     </>
   );
 }

@@ -1,6 +1,7 @@
 // What the sidebar asks for when a row opens.
 
 import { roleOf } from '../../activity/roles';
+import { isOrphan } from '../../compaction/inheritance';
 import { recordsIn } from '../../compaction/ledger/replies';
 import { proseOf, reasoningOf, textOf, type ToolUseBlock, type UserBlock } from '../../conversation/blocks';
 import { promptsOf } from '../../conversation/kept-prompt';
@@ -49,13 +50,12 @@ export async function conclusionBody(open: OpenConversation, id: number): Promis
   const conclusion = open.conversation.conclusions.find((each) => each.id === id);
   if (!conclusion) throw new Error('That conclusion is no longer in the context.');
   const { squash } = conclusion;
-  const loss = (await runInSlices(open.drafts.of(conclusion))).lossOf(squash);
+  const draft = isOrphan(open.conversation, squash) ? undefined : await runInSlices(open.drafts.of(conclusion));
   return {
     summary: squash.body.summary,
     prompts: promptsOf(open.conversation, squash),
     ledger: squash.body.ledger,
-    loss,
-    restore: restoreForecast(open, id),
+    original: draft && { loss: draft.lossOf(squash), restore: restoreForecast(open, id) },
   };
 }
 
