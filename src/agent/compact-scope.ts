@@ -86,7 +86,8 @@ export async function judgeScope(
   if (problem) return { problem: `${problem} ${validRanges(conversation, turn)}` };
 
   await indexTurns(conversation);
-  const prepared = await runInSlices(prepare(engine, [wishOf(turn, call, asked, summary)]));
+  const files = await engine.filesToCarry(asked);
+  const prepared = await runInSlices(prepare(engine, [{ ...wishOf(turn, call, asked, summary), files }]));
   return canCommit(prepared) ? { asked, summary, prepared } : { problem: prepared.problem! };
 }
 

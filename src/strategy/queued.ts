@@ -2,15 +2,29 @@
 
 import type { CacheModel } from '../cache/cache-model';
 import { forecastSquash } from '../cache/forecast';
+import { copiesIn } from '../compaction/carried/carrying';
 import { expectConclusion } from '../compaction/expected-size';
 import type { Conversation } from '../conversation/conversation';
 import type { Squash } from '../conversation/cuts';
 import type { ProposalEvent } from '../conversation/events';
 import type { SquashWish } from '../rewrite/prepare';
 
-export function queuedProposal({ from, to, author, title, trim, body }: Squash, id: number, at: number): ProposalEvent {
+export function queuedProposal(squash: Squash, id: number, at: number): ProposalEvent {
+  const { from, to, author, title, trim, body, carried } = squash;
+  const files = carried && copiesIn(squash);
   const summary = trim ? '' : body.summary;
-  return { type: 'proposal', at, id, from, to, author, title, trim, until: 'cold', body: { summary, kept: body.kept } };
+  return {
+    type: 'proposal',
+    at,
+    id,
+    from,
+    to,
+    author,
+    title,
+    trim,
+    until: 'cold',
+    body: { summary, kept: body.kept, files },
+  };
 }
 
 export function queuedWish({ from, to, author, title, trim, body }: ProposalEvent): SquashWish {
