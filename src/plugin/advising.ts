@@ -1,6 +1,7 @@
 // Carries out the advisor's next step in Claude Code. A full window and a cold cache are the client's own business.
 
 import { summaryInstruction } from '../compaction/instructions';
+import type { Conversation } from '../conversation/conversation';
 import type { RewriteEvent } from '../conversation/events';
 import { formatTokens } from '../conversation/format';
 import { inOneGo } from '../conversation/long-work';
@@ -18,12 +19,13 @@ export class Advising {
   private hint: { text: string; rewrites: number } | undefined;
   /** The squashes that were tried unasked. None is tried twice. */
   private readonly tried = new Set<string>();
+  private isSummarizing = false;
 
   constructor(private readonly rewriter: Rewriter) {}
 
   async advise(client: Client, engine: Engine, mode: AdvisorMode): Promise<void> {
     const { rewriter } = this;
-    if (!rewriter.refusal && rewriter.obstacle) return;
+    if (this.isSummarizing || (!rewriter.refusal && rewriter.obstacle)) return;
     // After an answer the user may ask about it, so only work in progress brings a squash unasked.
     const acts = mode === 'automatic' && !rewriter.refusal;
     if (acts && !rewriter.isRunning) return;
@@ -31,13 +33,24 @@ export class Advising {
     const policy = { advisorMode, toolCallLimit: DEFAULT_TOOL_CALL_LIMIT, keepWarm: false } as const;
     const step = nextStep(engine.advisor, { moment: 'request', now: engine.now(), policy, failed: [] });
     if (step?.action === 'hint') this.suggest(client, engine, step, mode);
-    else if (step?.action === 'squash' && acts) await this.squash(client, engine, step);
+    else if (step?.action === 'squash' && acts) {
+      this.isSummarizing = true;
+      await this.squash(client, engine, step).finally(() => (this.isSummarizing = false));
+    }
   }
 
-  takeHint({ conversation }: Engine): string[] {
-    const { hint } = this;
+  get hasHint(): boolean {
+    return this.hint !== undefined;
+  }
+
+  dropHint(): void {
     this.hint = undefined;
-    return hint?.rewrites === conversation.rewrites ? [hint.text] : [];
+  }
+
+  takeHint(conversation: Conversation): string[] {
+    const { hint } = this;
+    this.dropHint();
+    return hint?.rewrites === conversation.rewrites && !this.rewriter.obstacle ? [hint.text] : [];
   }
 
   private suggest(
@@ -59,20 +72,24 @@ export class Advising {
 
   private async squash(client: Client, engine: Engine, step: NextStep & { action: 'squash' }): Promise<void> {
     const { range, reason, writer } = step;
-    const name = `${engine.log.path} ${engine.conversation.rewrites} ${range.from}`;
+    const { rewrites } = engine.conversation;
+    const name = `${engine.log.path} ${rewrites} ${range.from}`;
     if (this.tried.has(name)) return;
     const byDigest: Wish = { type: 'squash', ...range, reason, author: 'digest' };
     // Checked first, so that nothing is spent on a range that cannot shrink.
     if (!eventOf(engine, byDigest)) return;
     this.tried.add(name);
-    if (!(await client.hasScreen()) && !(await this.rewriter.worksInMidTurn(client))) return;
+    const hasScreen = await client.hasScreen();
+    if (!hasScreen && !(await this.rewriter.worksInMidTurn(client))) return;
     const instruction = summaryInstruction(engine.conversation, range, { action: 'squash' });
     const written = writer === 'summarizer' ? await client.fork(instruction) : undefined;
     const summary = written?.isAnswered ? written.text : undefined;
-    if (this.rewriter.obstacle) return;
+    if (this.rewriter.obstacle || !(hasScreen || this.rewriter.isRunning)) return;
     this.rewriter.add({
       askedBy: 'advisor',
       event(now) {
+        if (now.log !== engine.log || now.conversation.rewrites !== rewrites)
+          throw new Error('The context changed first.');
         const event = eventOf(now, { ...byDigest, summary, author: 'summarizer' }) ?? eventOf(now, byDigest);
         if (!event) throw new Error(`Turns ${formatRange(range)} can no longer be squashed.`);
         return event;

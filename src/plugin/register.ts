@@ -33,7 +33,7 @@ function clientOf($: ModApi): Client {
     exists: (path) => $.fs.exists(path),
     list: (path) => $.fs.list(path),
     sleep: (milliseconds) => $.clock.sleep(milliseconds),
-    later: (act) => void $.clock.after(0, () => act().catch(failed)),
+    later: (act, milliseconds = 0) => void $.clock.after(milliseconds, () => act().catch(failed)),
     every: (milliseconds, act) => void $.clock.every(milliseconds, () => act().catch(failed)),
   };
 }

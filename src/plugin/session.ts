@@ -16,6 +16,10 @@ import { COMMANDS, handOff, planSquash } from './slash-commands';
 import { TurnLabels } from './turn-labels';
 
 const POLL_MILLISECONDS = 500;
+/** After a request, the client has written all that it held by then. */
+const WRITING_MILLISECONDS = 150;
+/** Where replies come faster than that, a call does wait now and then. */
+const MOST_REQUESTS_UNREAD = 2;
 /** The origins of a prompt that is a turn. */
 const BY_USER = ['composer', 'bridge', 'sdk'];
 
@@ -27,6 +31,7 @@ export class Session {
   private readonly current: CurrentConversation;
   private readonly link: EditorLink;
   private isUserPrompting = false;
+  private requestsUnread = 0;
 
   constructor({ advisorMode }: Record<string, unknown>) {
     this.current = new CurrentConversation(
@@ -50,6 +55,7 @@ export class Session {
   async end(client: Client): Promise<void> {
     await this.rewriter.drop(client, 'Claude Code left the conversation first.');
     this.labels.interrupt();
+    this.advising.dropHint();
     await this.current.mailbox.close(client);
   }
 
@@ -61,26 +67,25 @@ export class Session {
 
   /** What the model reads after a prompt. */
   async afterPrompt(client: Client): Promise<string[]> {
-    return this.isUserPrompting ? this.advising.takeHint(await this.current.read(client)) : [];
+    if (!this.isUserPrompting || !this.advising.hasHint) return [];
+    return this.advising.takeHint((await this.current.read(client)).conversation);
   }
 
   /** What the model reads after the results of a reply. */
   async afterCalls(client: Client, callId: string): Promise<string[]> {
     this.rewriter.isHeard = true;
-    const transcript = await this.current.follow(client);
-    const hints: string[] = [];
-    if (await transcript.readToRequest(client)) {
-      const engine = this.current.engine();
-      await this.advising.advise(client, engine, this.current.mode);
-      hints.push(...this.advising.takeHint(engine));
-    }
-    const n = await this.labels.numberOf(client, transcript, callId);
+    if (this.requestsUnread > MOST_REQUESTS_UNREAD) await this.consult(client);
+    const n = await this.labels.numberOf(client, this.current, callId);
     await this.rewriter.afterCalls(client);
-    return n === undefined ? [] : [turnLabel(n), ...hints];
+    const hints = this.advising.takeHint(this.current.transcript.log.conversation);
+    return n === undefined ? hints : [turnLabel(n), ...hints];
   }
 
+  /** The transcript is read and the advisor asked while the model writes, so that no call waits for either. */
   requesting(client: Client): Promise<void> {
     this.labels.requesting();
+    this.requestsUnread++;
+    client.later(() => this.consult(client), WRITING_MILLISECONDS);
     return this.rewriter.requesting(client);
   }
 
@@ -131,6 +136,7 @@ export class Session {
     const { rewriter } = this;
     const { trigger, messages } = event;
     rewriter.compacting(event);
+    if (isMain(event)) this.advising.dropHint();
     if (rewriter.asked(event)) {
       return rewriter.answer(client, event, async (change) => {
         const engine = await this.current.readRows(client, messages);
@@ -151,6 +157,13 @@ export class Session {
     return ledger && 'messages' in compacted
       ? { ...compacted, messages: compacted.messages.toSpliced(1, 0, ledger) }
       : compacted;
+  }
+
+  private async consult(client: Client): Promise<void> {
+    const { current } = this;
+    this.requestsUnread = 0;
+    if (await (await current.follow(client)).readToRequest(client))
+      await this.advising.advise(client, current.engine(), current.mode);
   }
 
   private async squash(client: Client, argument: string): Promise<string> {

@@ -129,6 +129,9 @@ describe('nothing is squashed or summarized, and the run goes on', () => {
     return refused(() => start('Go.'), /headless run can squash only/);
   });
 
+  it('on a model for which the client ignores the threshold', () =>
+    refused(() => start('Go.', '--model', 'claude-haiku-4-5'), /squashed nothing after all/));
+
   it('with no transcript', () => refused(() => start('Go.', '--no-session-persistence'), /no transcript/));
 
   it('in manual mode, where nobody can approve', () => {
@@ -227,7 +230,7 @@ describe('the advisor', () => {
     const host = new Hosted(client, '--plugin-dir', plugin, '--session-id', id, ...MAY_WORK, ...inMode(mode));
     const replies = [
       ...committedWork(client, 8_000),
-      ...[...'ghijklmn'].map((name) => [read(client, name, 200)]),
+      ...Array.from('ghijklmn').map((name) => [read(client, name, 200)]),
       [say('Documented.')],
     ];
     // The advisor's request for a summary comes at a time of its own choosing.

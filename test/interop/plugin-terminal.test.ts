@@ -189,3 +189,27 @@ it("the editor's requests are carried out as previewed, and stale ones never", a
   expect(textOf(last())).toContain('Typed in the editor.');
   expect(existsSync(files.heartbeat)).toBe(false);
 });
+
+it('ten squashes in a row, one taken back, and one more after /clear', async () => {
+  await open();
+  for (let round = 0; round < 10; round++) client.script.push(...reads(`a${round}`), [scope(2 + round * 2)]);
+  await ask('Look around.');
+  expect(client.requests).toHaveLength(21);
+  expect((await expectTimeline(path, last())).conclusions).toHaveLength(10);
+
+  await terminal!.enter('/squash undo');
+  await terminal!.shows(/Took back the squash of turns 20–21/);
+  client.script.push([scope(20, 21)]);
+  await ask('Go on.');
+  expect(textOf(last())).toContain('The content of a9');
+  expect(textOf(last())).toContain('left as they are');
+  expect((await expectTimeline(path, last())).conclusions).toHaveLength(9);
+
+  await terminal!.enter('/clear');
+  await until(() => !terminal!.screen.includes('Go on.'));
+  const squash = scope(2);
+  client.script.push(...reads('b'), [squash]);
+  await ask('Look again.');
+  expect(callIds(last())).toEqual([squash.id]);
+  expect(client.requests.filter(asksForSummary)).toEqual([]);
+});

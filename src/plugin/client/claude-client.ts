@@ -36,6 +36,6 @@ export interface Client {
   list(path: string): Promise<{ name: string; kind: string }[]>;
   sleep(milliseconds: number): Promise<void>;
   /** Once the hook has returned. */
-  later(act: () => Promise<unknown>): void;
+  later(act: () => Promise<unknown>, milliseconds?: number): void;
   every(milliseconds: number, act: () => Promise<unknown>): void;
 }
