@@ -1,6 +1,6 @@
 // Where rules, skills and MCP servers are looked for.
 
-import { join, relative, sep } from 'node:path';
+import { relative, sep } from 'node:path';
 import { messageOf } from '../../conversation/format';
 
 export interface Project {
@@ -13,10 +13,6 @@ export interface Project {
   keys: string[];
   /** Hears of a file that cannot be used, in a sentence for the user. */
   onProblem(text: string): void;
-}
-
-export function claudeFolder({ env, home }: Project): string {
-  return env['CLAUDE_CONFIG_DIR'] || join(home, '.claude');
 }
 
 /** The way down from a folder to a path, or undefined when the path is not under it. */

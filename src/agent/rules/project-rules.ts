@@ -1,7 +1,8 @@
 // Which rules apply: from the start of a conversation, and once the agent has touched a file.
 
 import { dirname, join } from 'node:path';
-import { claudeFolder, pathUnder, type Project } from '../project/project';
+import { claudeFolder } from '../../transcripts/finding/client-folder';
+import { pathUnder, type Project } from '../project/project';
 import { statOf } from '../tools/files/whole-write';
 import { type RuleFile, RuleReader } from './rule-reader';
 
@@ -22,7 +23,7 @@ export async function rulesForFiles(project: Project, paths: string[]): Promise<
       .flatMap((path) => pathUnder(folder, path) ?? [])
       .filter((path) => !/(^|\/)node_modules\//.test(path));
     if (touched.length === 0) continue;
-    await reader.addRulesFolder(join(claudeFolder(project), 'rules'), 'user', touched);
+    await reader.addRulesFolder(join(claudeFolder(project.env, project.home), 'rules'), 'user', touched);
     await reader.addRulesFolder(join(folder, '.claude', 'rules'), 'project', touched);
     const subfolders = touched.flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index)));
     for (const subfolder of new Set(subfolders)) await reader.addFolder(join(folder, subfolder));
@@ -33,8 +34,8 @@ export async function rulesForFiles(project: Project, paths: string[]): Promise<
 async function generalRules(project: Project): Promise<RuleReader> {
   const reader = new RuleReader(project);
   await reader.addFile(join(project.home, '.codex', 'AGENTS.md'), 'user');
-  await reader.addFile(join(claudeFolder(project), 'CLAUDE.md'), 'user');
-  await reader.addRulesFolder(join(claudeFolder(project), 'rules'), 'user');
+  await reader.addFile(join(claudeFolder(project.env, project.home), 'CLAUDE.md'), 'user');
+  await reader.addRulesFolder(join(claudeFolder(project.env, project.home), 'rules'), 'user');
   for (const folder of new Set(project.folders.flatMap(foldersAbove)))
     if (!(await isShared(folder))) await reader.addFolder(folder, true);
   for (const folder of project.folders) {

@@ -2,8 +2,9 @@
 
 import { join } from 'node:path';
 import { oneLine } from '../../conversation/format';
+import { claudeFolder } from '../../transcripts/finding/client-folder';
 import { splitFrontmatter } from '../project/frontmatter';
-import { claudeFolder, type Project, shownPath, unlessFaulty } from '../project/project';
+import { type Project, shownPath, unlessFaulty } from '../project/project';
 import { markdownUnder, namesIn, type Owner, readProjectFile } from '../project/project-files';
 
 /** No other field of its file counts, so none can approve a tool, choose a model or add a hook. */
@@ -42,11 +43,14 @@ export async function findSkills(project: Project): Promise<Skill[]> {
       : await unlessFaulty(project, path, readSkill(project, name, path, owner));
     if (skill) skills.set(name, skill);
   };
-  const agents = [claudeFolder(project), ...['.agents', '.codex', '.copilot'].map((name) => join(home, name))];
+  const agents = [
+    claudeFolder(project.env, project.home),
+    ...['.agents', '.codex', '.copilot'].map((name) => join(home, name)),
+  ];
   for (const [agent, owner] of [...agents.map(own), ...inProject('.claude', '.agents', '.github')])
     for (const name of await namesIn(project, join(agent, 'skills'), owner))
       await add(name, join(agent, 'skills', name, 'SKILL.md'), owner);
-  for (const [agent, owner] of [own(claudeFolder(project)), ...inProject('.claude')])
+  for (const [agent, owner] of [own(claudeFolder(project.env, project.home)), ...inProject('.claude')])
     for (const file of await markdownUnder(project, join(agent, 'commands'), owner))
       await add(file.slice(0, -'.md'.length), join(agent, 'commands', file), owner);
   return [...skills.values()].toSorted((a, b) => (a.name < b.name ? -1 : 1));

@@ -1,11 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
-const REFERENCE = join(
-  import.meta.dirname,
-  '../../../node_modules/@modelcontextprotocol/server-everything/dist/index.js',
-);
+const require = createRequire(import.meta.url);
+const REFERENCE = require.resolve('@modelcontextprotocol/server-everything/dist/index.js');
 
 export const referenceServer = { command: process.execPath, args: [REFERENCE, 'stdio'] };
 
