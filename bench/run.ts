@@ -13,6 +13,7 @@ const NAMES = [
   'cache',
   'advisor',
   'approvals',
+  'plugin',
   'tool-output',
 ];
 

@@ -1,12 +1,12 @@
 // The part of Claude Code's interface for plugin modules that we use.
 
-export interface ToolUse {
+interface ToolUse {
   tool_use_id: string;
   tool: string;
   input: Record<string, unknown>;
 }
 
-export interface ToolResult {
+interface ToolResult {
   tool_use_id: string;
   text: string;
   isError: boolean;

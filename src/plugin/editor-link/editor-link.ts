@@ -37,10 +37,12 @@ export class EditorLink {
   }
 
   private async beat(client: Client): Promise<void> {
-    const { context, promptCache } = await client.usage();
     const { clientVersion, refusal, isRunning } = this.rewriter;
+    const state = `${refusal} ${isRunning} ${this.current.mode}`;
+    if (!this.current.mailbox.isBeatDue(state)) return;
+    const { context, promptCache } = await client.usage();
     this.current.window = context.window;
-    await this.current.mailbox.beat(client, {
+    await this.current.mailbox.beat(client, state, {
       protocol: PROTOCOL_VERSION,
       pluginVersion: version,
       clientVersion,
@@ -59,6 +61,7 @@ export class EditorLink {
       return mailbox.answer(client, request.id, await requestedSummary(client, request.instruction));
     // Tried at once, so that the client is asked for nothing that would only be refused.
     requestedEvent((await current.read(client)).conversation, request, Date.now());
+    await rewriter.forgetWithdrawn(client);
     if (rewriter.obstacle) throw new Error(rewriter.obstacle);
     await mailbox.answer(client, request.id, { state: 'waiting' });
     rewriter.add({

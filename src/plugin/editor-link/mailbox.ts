@@ -26,9 +26,13 @@ export class Mailbox {
     this.files = pluginFiles(transcriptPath);
   }
 
-  async beat(client: Client, fields: Omit<Heartbeat, 'at' | 'instance'>): Promise<void> {
-    const [at, state] = [Date.now(), JSON.stringify(fields)];
-    if (state === this.lastBeat.state && at - this.lastBeat.at < HEARTBEAT_MILLISECONDS / 2) return;
+  /** A change of `state` is told at once. */
+  isBeatDue(state: string): boolean {
+    return state !== this.lastBeat.state || Date.now() - this.lastBeat.at >= HEARTBEAT_MILLISECONDS / 2;
+  }
+
+  async beat(client: Client, state: string, fields: Omit<Heartbeat, 'at' | 'instance'>): Promise<void> {
+    const at = Date.now();
     this.lastBeat = { at, state };
     await this.put(client, this.files.heartbeat, { ...fields, at, instance: this.instance });
   }

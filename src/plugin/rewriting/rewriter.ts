@@ -196,7 +196,7 @@ export class Rewriter {
     await change?.settle(client, { problem });
   }
 
-  private async forgetWithdrawn(client: Client): Promise<void> {
+  async forgetWithdrawn(client: Client): Promise<void> {
     const { waiting } = this;
     if ((await waiting?.isWithdrawn?.(client)) && this.waiting === waiting) this.waiting = undefined;
   }
