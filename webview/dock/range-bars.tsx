@@ -3,9 +3,10 @@ import type { Forecast } from '../../src/cache/cache-figures';
 import { formatTokens } from '../../src/conversation/format';
 import type { Range } from '../../src/conversation/parts';
 import type { Preview } from '../../src/protocol';
-import { appliesLive, whileWaiting } from '../client-wording';
-import { Message, Tokens } from '../controls/parts';
+import { whileWaiting } from '../client-wording';
+import { classes, Message, Tokens } from '../controls/parts';
 import { Button } from '../controls/toolkit';
+import { Destination } from '../squash/destination';
 import { canApply, previewTitle } from '../squash/preview';
 import { useStore } from '../state/hooks';
 import { rangeOf } from '../state/ranges';
@@ -50,7 +51,7 @@ export function SelectionBar({ range }: { range: Range }): VNode {
     <section class="bar selection-bar" aria-label="Selection" aria-busy={!selection.isCurrent.value}>
       <div aria-live="polite" aria-atomic>
         <Title text={capitalized(turnsLabel(range))} before={priced?.rangeTokens} after={priced?.conclusionTokens} />
-        <div class="price">
+        <div class={classes('price', store.isTranscript.value && 'in-tokens')}>
           {problem && <Message level="warning">{problem}</Message>}
           {priced && <Price forecast={priced.forecast} />}
         </div>
@@ -88,12 +89,8 @@ export function PreviewBar({ preview }: { preview: Preview }): VNode {
         ) : (
           <Price forecast={forecast} />
         )}
-        {client && action === 'squash' && !waiting && (
-          <div class="muted">
-            {appliesLive(client) ? 'Apply changes the running conversation.' : `This goes to a copy. ${client.refusal}`}
-          </div>
-        )}
       </div>
+      {client && action === 'squash' && !waiting && <Destination client={client} />}
       <div class="buttons">
         <Button disabled={disabled} onClick={() => store.post({ type: 'apply', when: 'now' })}>
           {action === 'handoff' ? 'Hand Off' : 'Apply'}

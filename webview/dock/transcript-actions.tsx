@@ -4,6 +4,7 @@ import type { ClientView } from '../../src/protocol';
 import { appliesLive } from '../client-wording';
 import { Icon, Link, Message } from '../controls/parts';
 import { Button } from '../controls/toolkit';
+import { Connected } from '../squash/destination';
 import { useStore } from '../state/hooks';
 
 /** In place of the composer, since a transcript is read here and continued elsewhere. */
@@ -28,13 +29,7 @@ function Running({ client: { isApplying, isBehind } }: { client: ClientView }): 
         <Link onClick={() => store.run('stop')}>Cancel</Link>
       </div>
     );
-  if (!isBehind)
-    return (
-      <div class="standing muted small">
-        <span class="running" />
-        <span class="spacer">Connected to the running Claude Code</span>
-      </div>
-    );
+  if (!isBehind) return <Connected>Connected to the running Claude Code</Connected>;
   return (
     <>
       <Message level="info">Claude Code is running this conversation without the changes made here.</Message>

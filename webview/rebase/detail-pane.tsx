@@ -4,10 +4,10 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { formatTokens, plural } from '../../src/conversation/format';
 import type { Detail, SummaryView, TabState } from '../../src/rebase-protocol';
-import { writeButton } from '../client-wording';
+import { WRITTEN_BY_CLIENT } from '../client-wording';
 import { Action, classes, Link, Message, Tokens } from '../controls/parts';
 import { Invented, LossList, missingNote } from '../squash/loss-list';
-import { AUTHORS, turnsLabel } from '../wording';
+import { AUTHORS, priceOf, turnsLabel } from '../wording';
 import { Passages } from './passages';
 import type { TabStore } from './tab-store';
 
@@ -109,7 +109,6 @@ function Summary({ store, state, detail, summary }: Props & { detail: Detail; su
   useLayoutEffect(() => field.current!.setSelectionRange(0, 0), []);
   const isBusy = state.progress?.state === 'writing';
   const client = state.subject?.client;
-  const write = writeButton('Write This One', summary.dollars, client);
   const replace = (type: 'useDigest' | 'useReplaced'): void => {
     setTyped(undefined);
     store.post({ type, range });
@@ -126,8 +125,8 @@ function Summary({ store, state, detail, summary }: Props & { detail: Detail; su
         )}
         {author !== 'digest' && !isBusy && <Action onClick={() => replace('useDigest')}>Use Digest</Action>}
         {(state.hasKey || client?.writes) && !isBusy && (
-          <Action title={write.title} onClick={() => store.post({ type: 'write', range })}>
-            {write.text}
+          <Action title={client?.writes && WRITTEN_BY_CLIENT} onClick={() => store.post({ type: 'write', range })}>
+            Write This One · {priceOf(summary.dollars)}
           </Action>
         )}
       </div>

@@ -3,12 +3,12 @@
 import './offer-bar.css';
 import type { ComponentChildren, VNode } from 'preact';
 import { formatTokens } from '../../src/conversation/format';
-import type { ClientView } from '../../src/protocol';
 import type { Progress, TabState } from '../../src/rebase-protocol';
-import { appliesLive, INEXACT_UNDO, whileWaiting, writeButton } from '../client-wording';
+import { appliesLive, INEXACT_UNDO, whileWaiting, WRITTEN_BY_CLIENT } from '../client-wording';
 import { Icon, Message } from '../controls/parts';
 import { Button } from '../controls/toolkit';
-import { gain, nextRequest } from '../wording';
+import { Destination } from '../squash/destination';
+import { gain, nextRequest, priceOf } from '../wording';
 import type { TabStore } from './tab-store';
 
 interface Props {
@@ -32,17 +32,15 @@ export function OfferBar({ store, state }: Props): VNode {
   if (progress) return <ProgressBar key={progress.state} store={store} state={state} progress={progress} />;
   const { forecast, unwritten, isHandoff } = offer;
   const { client } = state.subject!;
-  const all = unwritten && unwritten.count > 1 ? `All ${unwritten.count} ` : '';
-  const write = writeButton(`Write ${all}with Claude`, unwritten?.dollars, client);
   return (
     <Bar says={<Verdict state={state} />}>
       {(hasKey || client?.writes) && unwritten && (
         <Button
           secondary
-          title={`In place of the digests. Typed summaries stay. ${write.title ?? ''}`.trim()}
+          title={`In place of the digests. Typed summaries stay. ${client?.writes ? WRITTEN_BY_CLIENT : ''}`.trim()}
           onClick={() => store.post({ type: 'write' })}
         >
-          {write.text}
+          Write {unwritten.count > 1 && `All ${unwritten.count} `}with Claude · {priceOf(unwritten.dollars)}
         </Button>
       )}
       {forecast && !forecast.cold && !isHandoff && (
@@ -79,14 +77,10 @@ function Verdict({ state: { plan, offer, subject } }: Pick<Props, 'state'>): VNo
       ) : (
         <div class="muted">{key === undefined ? 'Estimated. Working out the exact preview…' : idle}</div>
       )}
-      {forecast && !offer.isHandoff && subject?.client && <div class="muted small">{destination(subject.client)}</div>}
+      {forecast && !offer.isHandoff && subject?.client && <Destination client={subject.client} caveat={INEXACT_UNDO} />}
       {warning && <Message level="warning">{warning}</Message>}
     </>
   );
-}
-
-function destination({ refusal }: ClientView): string {
-  return refusal ? `This goes to a copy. ${refusal}` : `Apply changes the running conversation. ${INEXACT_UNDO}`;
 }
 
 function ProgressBar({ store, state, progress }: Props & { progress: Progress }): VNode {

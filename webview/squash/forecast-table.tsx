@@ -46,7 +46,7 @@ export function ForecastTable({ forecast }: { forecast: Forecast }): VNode {
         </tbody>
       </table>
       {client?.isOutOfReach && <div class="muted small">{OUT_OF_REACH}</div>}
-      {client && <div class="muted small">Dollars are at API prices. A subscription pays none.</div>}
+      {client && <div class="muted small">Dollars are at API prices.</div>}
       {forecast.cold && <div class="muted small">The cache is cold already, so this breaks nothing.</div>}
     </>
   );

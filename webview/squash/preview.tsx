@@ -3,12 +3,12 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { formatTokens } from '../../src/conversation/format';
 import type { Preview } from '../../src/protocol';
-import { appliesLive, INEXACT_UNDO, writeButton, writingCost } from '../client-wording';
+import { appliesLive, INEXACT_UNDO, WRITTEN_BY_CLIENT } from '../client-wording';
 import { Action, Icon, Message, Section, Tokens } from '../controls/parts';
 import { Button, TextField } from '../controls/toolkit';
 import { useFocusTarget, useStore } from '../state/hooks';
 import { Rail } from '../timeline/row';
-import { AUTHORS, nextRequestCost, turnsLabel } from '../wording';
+import { AUTHORS, nextRequestCost, priceOf, turnsLabel } from '../wording';
 import { CarriedFiles } from './carried-files';
 import { ForecastTable } from './forecast-table';
 import { Ledger } from './ledger';
@@ -148,7 +148,7 @@ function Summarizer({ preview }: { preview: Preview }): VNode {
         ) : (
           canWrite && (
             <Button secondary disabled={preview.waiting} onClick={write}>
-              {writeButton('Write with Claude', preview.summarizerDollars, client).text}
+              Write with Claude · {priceOf(preview.summarizerDollars)}
             </Button>
           )
         )}
@@ -162,7 +162,7 @@ function Summarizer({ preview }: { preview: Preview }): VNode {
           </Button>
         )}
       </div>
-      {client?.writes && <div class="muted small">{writingCost(preview.summarizerDollars)}</div>}
+      {client?.writes && <div class="muted small">{WRITTEN_BY_CLIENT}</div>}
     </>
   );
 }
