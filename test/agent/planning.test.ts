@@ -24,7 +24,7 @@ const usersWords = (h: Harness) =>
   messagesOf(h.conversation.context).flatMap(({ role, content }) =>
     content.flatMap((block) => (role === 'user' && block.type === 'text' ? block.text : [])),
   );
-const progressOf = (h: Harness) => h.conversation.turns.reduce((before, turn) => advance(before, turn, false), START);
+const progressOf = (h: Harness) => h.conversation.turns.reduce((before, turn) => advance(before, turn), START);
 const squashAll = (h: Harness) => h.squash({ from: 1, to: h.conversation.turns.length });
 
 describe('the to-do list', () => {
@@ -108,9 +108,9 @@ describe('a plan', () => {
     h.decide = () => ({ allow: true, ...how });
     await h.say('Plan.', plan, call('write', { path: 'a.txt', content: 'a' }), answer());
     expect([h.settings.approvalMode, readFileSync(join(h.workspace, 'a.txt'), 'utf8')]).toEqual([mode, 'a']);
-    expect(
-      h.conversation.turns.slice(0, 2).reduce((before, turn) => advance(before, turn, false), START).ending?.trigger,
-    ).toBe('planned');
+    expect(h.conversation.turns.slice(0, 2).reduce((before, turn) => advance(before, turn), START).result).toBe(
+      'planned',
+    );
   });
 
   test("turned down keeps plan mode, and the reason is the user's", async () => {
