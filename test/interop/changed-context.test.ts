@@ -82,9 +82,12 @@ test("another plugin's pruning is counted as the client sends it", async () => {
   expect(await client.run('--resume', id, '--plugin-dir', plugin, '-p', '/compact')).toEqual([]);
   const [request] = await client.run('--resume', id, '-p', 'Next.');
 
-  const { conversation } = await Transcript.open(client.transcriptPath(id));
+  const transcript = await Transcript.open(client.transcriptPath(id));
+  const { conversation } = transcript;
   expect(callsIn(request!).map((call) => call.id)).toEqual(['toolu_2', 'toolu_4']);
   expect(callsInContext(conversation)).toEqual(['toolu_2', 'toolu_4']);
   expect(conversation.conclusions.map((each) => each.squash.body.summary)).toEqual(['Now 1.', 'Now 3.']);
   expect(conversation.turns.filter(({ kind }) => kind === 'reply')).toHaveLength(6);
+  const [fromCopy] = await client.run('--resume', (await writeSquashed(transcript)).sessionId, '-p', 'Again.');
+  expect(callsIn(fromCopy!)).toEqual(callsIn(request!));
 });
