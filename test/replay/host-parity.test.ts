@@ -16,10 +16,10 @@ const MINUTE = 60_000;
 const MODEL = 'claude-opus-5-6';
 /** The files that each task reads, and the minutes of silence after it. */
 const TASKS = [
-  [[1, 2, 3, 4], 1],
+  [[1, 2, 3, 4], 90],
   [[5, 6, 7], 12],
   [[8, 9, 10, 11], 2],
-  [[12, 13, 14], 90],
+  [[12, 13, 14], 20],
   [[15, 16, 17], 0],
 ] as const;
 

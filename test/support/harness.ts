@@ -149,7 +149,7 @@ export class Harness {
     const end = this.clock.now() + milliseconds;
     while (this.clock.fireNext(end)) {
       do for (let tick = 0; tick < 3; tick++) await setImmediate();
-      while (this.inFlight > 0);
+      while (this.inFlight > 0 || this.host.shown?.['pauses']['acting']);
     }
     this.api.advance(end - this.clock.now());
   }
