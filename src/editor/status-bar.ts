@@ -23,7 +23,7 @@ export class StatusBar implements vscode.Disposable {
     const { shown: open, all } = this.host;
     const conversation = open?.conversation;
     this.setKeys({
-      source: conversation?.start.source,
+      source: open?.isSubagent ? 'subagent' : conversation?.start.source,
       running: open?.isRunning,
       runningOffScreen: [...this.host.offScreen].some(({ isBusy }) => isBusy),
       wayBack: this.host.wayBack,

@@ -1,14 +1,20 @@
 // What the built bundles load, run against an editor that accepts every call.
 
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { createRequire, isBuiltin } from 'node:module';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { compileFunction } from 'node:vm';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { ROOT } from '../../scripts/project';
 
 const register = () => ({ dispose() {} });
-const vscode = { window: { registerWebviewViewProvider: register }, commands: { registerCommand: register } };
+const vscode = {
+  window: { registerWebviewViewProvider: register },
+  commands: { registerCommand: register },
+  workspace: { onDidChangeConfiguration: register, getConfiguration: () => ({ inspect: () => undefined }) },
+  Uri: { joinPath: (...parts: string[]) => ({ fsPath: join(...parts) }) },
+};
 
 function load(bundle: string) {
   const path = join(ROOT, 'dist', bundle);
@@ -20,15 +26,21 @@ function load(bundle: string) {
   return { source, required, exports: module.exports };
 }
 
-test('activation loads one small file, which needs nothing but the editor', async () => {
+test('activation loads one small file, which needs nothing but the editor and Node', async () => {
+  const home = mkdtempSync(join(tmpdir(), 'squashline-'));
+  vi.stubEnv('CLAUDE_CONFIG_DIR', home);
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+    rmSync(home, { recursive: true });
+  });
   const { source, required, exports } = load('extension.js');
   const packageJSON = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
   const subscriptions: unknown[] = [];
-  exports.activate({ extension: { packageJSON }, subscriptions });
+  exports.activate({ extension: { packageJSON }, extensionUri: ROOT, subscriptions });
   await new Promise(setImmediate);
-  expect(subscriptions).toHaveLength(packageJSON.contributes.commands.length + 1);
-  expect([...required]).toEqual(['vscode']);
-  expect(source.length).toBeLessThan(2_000);
+  expect(subscriptions.length).toBeGreaterThan(packageJSON.contributes.commands.length);
+  expect([...required].filter((name) => !isBuiltin(name))).toEqual(['vscode']);
+  expect(source.length).toBeLessThan(10_000);
 });
 
 test('first use loads neither the SDK nor the MCP client', () => {

@@ -27,7 +27,7 @@ export function Dock(): VNode {
       <Notice />
       {preview ? <PreviewBar preview={preview} /> : range && <SelectionBar range={range} />}
       {activity.state === 'asking' && <ApprovalCard key={activity.approval.id} approval={activity.approval} />}
-      {atRest && <Advice />}
+      {atRest && !state.header.value?.isSubagent && <Advice />}
       {atRest && <Rewind command="undo" />}
       {atRest && <Rewind command="redo" />}
       <UntilFree />

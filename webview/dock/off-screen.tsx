@@ -30,11 +30,9 @@ export function OffScreen(): VNode {
           </Action>
           <span class="spacer" />
           {STATES[state].offers === 'stop' && (
-            <Action
-              icon="debug-stop"
-              label={`Stop ${title}`}
-              onClick={() => store.post({ type: 'stopOffScreen', path })}
-            />
+            <Action label={`Stop ${title}`} onClick={() => store.post({ type: 'stopOffScreen', path })}>
+              Stop
+            </Action>
           )}
           {STATES[state].offers === 'dismiss' && (
             <Action

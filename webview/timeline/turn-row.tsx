@@ -93,7 +93,13 @@ export function TurnRow({ n }: { n: number }): VNode {
         {isProse ? (
           <div class="prose">
             {figures}
-            <Unseen>{row.kind === 'prompt' ? 'You:' : 'Claude:'}</Unseen>
+            <Unseen>
+              {row.kind === 'reply'
+                ? 'Claude:'
+                : n === 1 && store.state.header.peek()?.isSubagent
+                  ? 'Its task:'
+                  : 'You:'}
+            </Unseen>
             <Prose row={row} whole={body?.text} open={open} />
           </div>
         ) : (
