@@ -96,7 +96,7 @@ export function TurnRow({ n }: { n: number }): VNode {
             <Unseen>
               {row.kind === 'reply'
                 ? 'Claude:'
-                : n === 1 && store.state.header.peek()?.isSubagent
+                : n === 1 && store.state.header.value?.isSubagent
                   ? 'Its task:'
                   : 'You:'}
             </Unseen>
