@@ -12,7 +12,7 @@ import type { ReplyTurn } from '../../src/conversation/turn';
 import { clear, pinTurn, restore, undoOrRedo } from '../../src/open/changes';
 import type { Decision } from '../../src/protocol';
 import type { Reply } from '../support/api/stand-in';
-import { Harness, largeFiles } from '../support/harness';
+import { answer, call, Harness, largeFiles } from '../support/harness';
 import { mcpJson, oddServer } from '../support/mcp/servers';
 import { expandPointers } from '../support/pointers';
 import { squashesIn } from '../support/rewrites';
@@ -35,6 +35,17 @@ const INSTRUCTIONS = {
   'src/AGENTS.md': 'Indent with tabs.',
   '.claude/skills/check/SKILL.md': '# Check\nCount each part.',
 };
+/** A subagent's task names its steps, so that two side by side do the same in every run. */
+const SUBAGENT_STEPS: Record<string, Reply> = {
+  read: call('read', { path: 'src/part1.ts' }),
+  skill: { calls: [CALLS.skill] },
+  server: { calls: [CALLS.callTool] },
+  command: call('bash', { command: 'mkdir -p out' }),
+  stopped: call('bash', { command: 'sleep 60; touch a' }),
+  squash: call('compact_scope', { summary: 'Concluded.', discard_from: 2 }),
+  error: { fault: 'billing' },
+};
+const subagentSteps = fc.array(fc.constantFrom(...Object.keys(SUBAGENT_STEPS)), { maxLength: 3 });
 const DECISIONS: Decision[] = [
   { allow: true },
   { allow: true, answers: ['The first', 'It is short'], plan: '# Check one' },
@@ -43,6 +54,10 @@ const DECISIONS: Decision[] = [
 ];
 const reply = fc.record({
   uses: fc.option(fc.constantFrom(...Object.values(CALLS)), { freq: 2 }),
+  subagents: fc.oneof(
+    { weight: 3, arbitrary: fc.constant([]) },
+    { weight: 1, arbitrary: fc.array(subagentSteps, { maxLength: 2 }) },
+  ),
   thoughts: fc.nat(2),
   text: fc.boolean(),
   reads: fc.nat(3),
@@ -104,6 +119,8 @@ function scripted(h: Harness, plan: typeof reply extends fc.Arbitrary<infer T> ?
       input: { path: `src/part${n + 1}.ts` },
     }));
     if (plan.uses) calls.push(plan.uses);
+    for (const steps of plan.subagents)
+      calls.push({ name: 'subagent', input: { description: 'Look', prompt: `Steps: ${steps.join(' ')}.` } });
     if (plan.compactFrom !== null) {
       calls.splice(plan.thoughts, 0, {
         name: 'compact_scope',
@@ -138,7 +155,7 @@ function requestChecker(h: Harness, seen: { extended: number; pointers: number }
       if (before.sent.some((block, index) => block !== now.sent[index])) problems.push('A sent block has changed.');
     }
     before = now;
-    problems.push(...instructionProblems(conversation, now.sent.join(), checked));
+    problems.push(...instructionProblems(conversation, now.sent, checked));
     for (const event of conversation.events) {
       if (event.type !== 'toolResult' || !event.seen || !event.body.whole || checked.has(event.callId)) continue;
       checked.add(event.callId);
@@ -155,11 +172,14 @@ function requestChecker(h: Harness, seen: { extended: number; pointers: number }
 }
 
 /** What was given since the last clear is in the request, and nothing is given while it is still there. */
-function instructionProblems({ turns, clearedThrough }: Conversation, sent: string, checked: Set<string>) {
+function instructionProblems({ turns, clearedThrough }: Conversation, sent: string[], checked: Set<string>) {
   const given = turns.slice(clearedThrough).flatMap(({ notes, abandoned }) => (abandoned ? [] : notes));
   return ['Indent with tabs.', 'Count each part.'].flatMap((text) => {
     const notes = given.filter(({ body }) => body.text.includes(text));
-    const times = sent.split(text).length - 1;
+    // A pinned turn is quoted with its notes, and a quote instructs nobody.
+    const times = sent.filter(
+      (block) => block.startsWith('["user",{"type":"text","text":"<note>') && block.includes(text),
+    ).length;
     const newest = `${text} ${notes.at(-1)?.turn} ${turns.length}`;
     const isNew = notes.at(-1)?.turn === turns.length && !checked.has(newest);
     checked.add(newest);
@@ -211,6 +231,7 @@ test(
       jobs: 0,
       given: 0,
       served: 0,
+      reports: 0,
     };
     const property = fc.asyncProperty(fc.array(action, { minLength: 8, maxLength: 20 }), async (steps) => {
       const h = await Harness.open({
@@ -232,7 +253,14 @@ test(
           const { conversation } = open;
           if ('replies' in each) {
             const queue = each.replies.map((plan) => scripted(h, plan));
-            h.api.respond(() => {
+            h.api.respond(({ body }) => {
+              const steps = /^Steps: (.*)\.$/.exec(body.messages[0].content[0].text)?.[1];
+              if (steps !== undefined) {
+                const turn = Math.max(
+                  ...[...JSON.stringify(body.messages).matchAll(/end of turn (\d+)/g)].map(([, n]) => Number(n)),
+                );
+                return SUBAGENT_STEPS[steps.split(' ')[turn - 1]!] ?? answer('The report.');
+              }
               check();
               return queue.shift()?.() ?? { thinking: 'Hm.', text: 'Done.' };
             });
@@ -260,11 +288,16 @@ test(
         for (const event of h.conversation.events.filter((each) => each.type === 'toolResult')) {
           seen.said += event.saidBlocks ?? 0;
           seen.served += Number(textOf(event.body.content) === 'From the server.');
+          seen.reports += Number(textOf(event.body.content).startsWith('The report.'));
           seen.jobs += Number(event.job !== undefined);
         }
         seen.given += h.conversation.events.filter(
           (each) => each.type === 'note' && each.gives?.key === 'skill check',
         ).length;
+        const bills = h.conversation.events.filter((event) => event.type === 'request');
+        const output = bills.reduce((sum, { usage }) => sum + usage.output, 0);
+        const answered = h.requests.reduce((sum, { usage }) => sum + (usage?.output_tokens ?? 0), 0);
+        if (!h.conversation.turns.some(({ stopped }) => stopped)) expect(output, 'all is billed once').toBe(answered);
         seen.requests += h.requests.length;
         seen.agentSquashes += squashesIn(h.conversation).filter(({ author }) => author === 'agent').length;
       } finally {
@@ -273,7 +306,7 @@ test(
     });
     await fc.assert(property, { seed: 2, numRuns: 60, endOnFailure: true });
     expect(Math.min(seen.squashes, seen.agentSquashes, seen.requests / 10)).toBeGreaterThan(20);
-    expect(Math.min(seen.extended / 10, seen.pointers, seen.said, seen.jobs)).toBeGreaterThan(10);
+    expect(Math.min(seen.extended / 10, seen.pointers, seen.said, seen.jobs, seen.reports)).toBeGreaterThan(10);
     expect(Math.min(seen.given, seen.served)).toBeGreaterThan(3);
   },
 );
