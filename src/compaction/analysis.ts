@@ -107,7 +107,7 @@ export function* analyse(
       hasFirst: !keeps,
       orphans,
       old: old.map(({ from, to }) => ({ from, to: Math.min(to, recentFrom - 1) })),
-      thin: (prompts) => conversation.reader(OldPrompts).thin(prompts),
+      thinner: conversation.reader(OldPrompts),
       room: promptRoom,
       estimator,
     });

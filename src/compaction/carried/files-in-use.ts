@@ -18,7 +18,7 @@ const ODDS = { read: 0.15, edited: 0.25, editedOften: 0.4 };
 const OFTEN = 3;
 /** For a file that the latest prompt or answer names. */
 const NAMED_FACTOR = 3;
-const LEAST_ODDS = 0.07;
+const LEAST_ODDS = 0.12;
 
 export interface FileInUse {
   path: string;
@@ -103,7 +103,8 @@ class FileUses {
         continue;
       }
       const fresh = uses.edits >= OFTEN ? ODDS.editedOften : uses.edits > 0 ? ODDS.edited : ODDS.read;
-      const odds = fresh * 0.5 ** (age / HALF_LIFE_TURNS) * (said.includes(baseName(path)) ? NAMED_FACTOR : 1);
+      const unnamed = fresh * 0.5 ** (age / HALF_LIFE_TURNS);
+      const odds = unnamed * (unnamed * NAMED_FACTOR >= LEAST_ODDS && said.includes(baseName(path)) ? NAMED_FACTOR : 1);
       if (odds < LEAST_ODDS) continue;
       // A read that was shortened may only point at an earlier one.
       const showing = uses.showings.findLast(({ read }) => !read?.result?.body.whole) ?? uses.showings.at(-1)!;

@@ -10,6 +10,7 @@ import { formatRange } from '../../conversation/range';
 import type { Turn } from '../../conversation/turn';
 import { wordsOf } from '../text/passages';
 import { bothEnds, opening } from '../text/quoting';
+import type { OldPrompts } from '../thinning/old-prompts';
 import { repliesIn } from './replies';
 
 export const WHOLE_PROMPT_LENGTH = 8_000;
@@ -60,19 +61,19 @@ export function copyPrompts(
     pinned: readonly string[];
     hasFirst: boolean;
     orphans: readonly Squash[];
-    /** The prompts inside these ranges are thinned out by `thin`. */
+    /** The prompts inside these ranges are thinned out. */
     old: readonly Range[];
-    thin: (prompts: string[]) => (string | undefined)[];
+    thinner: OldPrompts;
     room: number;
     estimator: Estimator;
   },
 ): CopiedPrompts {
-  const { to, pinned, hasFirst, orphans, old, thin, room, estimator } = options;
+  const { to, pinned, hasFirst, orphans, old, thinner, room, estimator } = options;
   const plan = turns.findLast((turn) => turn.kind === 'prompt' && PLAN_PROMPT.test(turn.event.title));
   const planInForce = plan && to - plan.n <= PLAN_TURNS ? plan : undefined;
   const copies: Copy[] = [];
   for (const turn of turns)
-    for (const { words, label } of sayingsIn(turn, orphans)) {
+    for (const { words, label } of sayingsIn(turn, orphans, thinner)) {
       const isPinned = pinned.includes(words);
       const limit = turn === plan ? WHOLE_PLAN_LENGTH : WHOLE_PROMPT_LENGTH;
       const isWhole = isPinned || label !== undefined || words.length <= limit;
@@ -82,7 +83,7 @@ export function copyPrompts(
   const aged = unpinned.filter(
     ({ turn }) => turn !== planInForce && old.some((each) => each.from <= turn.n && turn.n <= each.to),
   );
-  const parts = new Map(thin(aged.map(({ words }) => words)).map((part, index) => [aged[index]!, part ?? '']));
+  const parts = new Map(thinner.thin(aged.map(({ words }) => words)).map((part, index) => [aged[index]!, part ?? '']));
   for (const copy of copies) {
     const part = parts.get(copy) ?? (copy.isWhole ? copy.words : bothEnds(copy.words, EXCERPT_LENGTH));
     if (part !== copy.words) {
@@ -130,7 +131,7 @@ export function copyPrompts(
 }
 
 /** The user's words in a turn. Those with a label are never cut for their length. */
-function sayingsIn(turn: Turn, orphans: readonly Squash[]): { words: string; label?: string }[] {
+function sayingsIn(turn: Turn, orphans: readonly Squash[], thinner: OldPrompts): { words: string; label?: string }[] {
   if (turn.kind === 'reply')
     return repliesIn(turn).flatMap(({ words, label }) =>
       words ? { words, label: `\n[turn ${turn.n}, ${label}]` } : [],
@@ -142,7 +143,7 @@ function sayingsIn(turn: Turn, orphans: readonly Squash[]): { words: string; lab
       const words = withoutLabel(block);
       return { words, label: block.text.slice(words.length).replace(LABEL, '$1[earlier $2') };
     });
-  const words = wordsOf(turn);
+  const words = thinner.wordsOf(turn);
   return words.trim() ? [{ words }] : [];
 }
 

@@ -1,10 +1,12 @@
 // Which of the user's old prompts stay: the newest, and every sentence that lays down a rule. None is reworded.
 
+import type { Turn } from '../../conversation/turn';
 import { anyOf } from '../digest/cues';
+import { wordsOf } from '../text/passages';
 import { bothEnds } from '../text/quoting';
 
 /** Characters. Rules that say they last have far more room than any recorded conversation fills. */
-const ROOM = { newest: 6_000, lasting: 30_000, other: 4_500 };
+const ROOM = { newest: 3_500, lasting: 30_000, other: 3_500 };
 const LABEL_LENGTH = 15;
 const EXCERPT_LABEL_LENGTH = 75;
 const NEWEST_WHOLE_LENGTH = 1_200;
@@ -43,7 +45,14 @@ interface Rule {
 
 /** A reader of the conversation, so that each prompt is searched once. */
 export class OldPrompts {
+  private readonly words = new Map<Turn, string>();
   private readonly rules = new Map<string, Rule | undefined>();
+
+  /** The same string each time, which makes its rule quick to look up. */
+  wordsOf(prompt: Turn): string {
+    if (!this.words.has(prompt)) this.words.set(prompt, wordsOf(prompt));
+    return this.words.get(prompt)!;
+  }
 
   /** For each prompt, oldest first: itself, an excerpt, or nothing. */
   thin(prompts: readonly string[]): (string | undefined)[] {
