@@ -31,7 +31,7 @@ export interface ProductRules {
   inPauses: AdvisorMode;
   keepWarm: boolean;
   toolCallLimit?: number;
-  /** The requests are Claude Code's, which marks its system prompt and its last message and nothing else. */
+  /** The requests are Claude Code's, which marks its system prompt and its last message and nothing else. No file is carried. */
   inClient?: boolean;
 }
 
@@ -73,7 +73,7 @@ export class Product implements Player {
       catalog,
       now: () => this.now,
       estimator: estimatorFor(recordedModel),
-      fileReader: async (request) => this.recordedFile(request),
+      fileReader: rules.inClient ? undefined : async (request) => this.recordedFile(request),
     });
     this.api = new SimulatedCache(renewal);
   }
@@ -128,7 +128,7 @@ export class Product implements Player {
   private squash({ range, reason, writer }: NextStep & { action: 'squash' }): boolean {
     const { engine } = this;
     const { conversation } = engine;
-    const wanted = wantedFiles(conversation, range);
+    const wanted = engine.fileReader ? wantedFiles(conversation, range) : [];
     const read = { wanted, contents: wanted.map((file) => this.recordedFile(file)), turn: conversation.turns.length };
     const files = chooseCopies(conversation, range, engine.recorder.estimator, read);
     const byDigest: Wish = { type: 'squash', ...range, reason, author: 'digest', files };
