@@ -9,7 +9,7 @@ import { collectFiles } from './file-listing';
 export interface SearchRoot {
   place: Place;
   /** False for a path in another root that lies inside this one, so that each file is found once. */
-  owns(path: string): boolean;
+  owns: (path: string) => boolean;
 }
 
 /** Every folder of the workspace. One that has been deleted must not fail the search of the rest. */
