@@ -51,7 +51,7 @@ test("the editor's advisor mode reaches a conversation that the editor never ope
   const id = randomUUID();
   const hosted = new Hosted(client, '--session-id', id);
   onTestFinished(() => hosted.close());
-  await hosted.send('Hello.');
+  await hosted.send('Hello.', /OK/);
   const heartbeat = () => JSON.parse(readFileSync(pluginFiles(client.transcriptPath(id)).heartbeat, 'utf8'));
   await expect.poll(heartbeat, { timeout: 30_000 }).toMatchObject({ advisorMode: 'manual' });
 });
