@@ -39,7 +39,8 @@ The summary is all that you will have of those turns. Give exact names, paths an
         summary: { type: 'string', description: 'The conclusion.' },
         discard_from: {
           type: 'integer',
-          description: 'The first turn to replace. A label [end of turn N] numbers what stands above it. An answer with no call is a turn too, without a label.',
+          description:
+            'The first turn to replace. A label [end of turn N] numbers what stands above it. An answer with no call is a turn too, without a label.',
         },
         discard_to: { type: 'integer', description: 'The last turn to replace. Leave out for all up to now.' },
       },

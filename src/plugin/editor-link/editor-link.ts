@@ -62,7 +62,6 @@ export class EditorLink {
     // Tried at once, so that the client is asked for nothing that would only be refused.
     requestedEvent((await current.read(client)).conversation, request, Date.now());
     await rewriter.forgetWithdrawn(client);
-    await rewriter.forgetWithdrawn(client);
     if (rewriter.obstacle) throw new Error(rewriter.obstacle);
     await mailbox.answer(client, request.id, { state: 'waiting' });
     rewriter.add({
