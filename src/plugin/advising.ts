@@ -79,12 +79,11 @@ export class Advising {
     // Checked first, so that nothing is spent on a range that cannot shrink.
     if (!eventOf(engine, byDigest)) return;
     this.tried.add(name);
-    const hasScreen = await client.hasScreen();
-    if (!hasScreen && !(await this.rewriter.worksInMidTurn(client))) return;
+    if (!(await client.hasScreen()) && !(await this.rewriter.worksInMidTurn(client))) return;
     const instruction = summaryInstruction(engine.conversation, range, { action: 'squash' });
     const written = writer === 'summarizer' ? await client.fork(instruction) : undefined;
     const summary = written?.isAnswered ? written.text : undefined;
-    if (this.rewriter.obstacle || !(hasScreen || this.rewriter.isRunning)) return;
+    if (this.rewriter.obstacle) return;
     this.rewriter.add({
       askedBy: 'advisor',
       event(now) {

@@ -38,7 +38,7 @@ export class ScopeTool {
     const judged = await judge(engine, call);
     if ('problem' in judged) return { deny: judged.problem };
 
-    await rewriter.forgetWithdrawn(client);
+    await rewriter.makeWay(client);
     if (!rewriter.isWaiting(this.gathered?.change)) {
       if (rewriter.obstacle) return { deny: `Nothing was squashed. ${rewriter.obstacle}` };
       const calls: ScopeCall[] = [];

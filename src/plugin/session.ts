@@ -169,7 +169,7 @@ export class Session {
   private async squash(client: Client, argument: string): Promise<string> {
     const { rewriter } = this;
     if (rewriter.refusal) return `Nothing was squashed. ${rewriter.refusal} ${COPY_ROUTE}`;
-    await rewriter.forgetWithdrawn(client);
+    await rewriter.makeWay(client);
     const engine = await this.current.readSettled(client);
     const { event, lines } = planSquash(engine, argument);
     const { rewrites } = engine.conversation;

@@ -228,17 +228,16 @@ describe('the advisor', () => {
 
   async function twoTasks(mode: string) {
     const host = new Hosted(client, '--plugin-dir', plugin, '--session-id', id, ...MAY_WORK, ...inMode(mode));
-    const replies = [
-      ...committedWork(client, 8_000),
-      ...Array.from('ghijklmn').map((name) => [read(client, name, 200)]),
-      [say('Documented.')],
-    ];
-    // The advisor's request for a summary comes at a time of its own choosing.
-    const reply = (request: WireRequest) =>
-      /Write a summary that will stand/.test(JSON.stringify(request.messages.slice(-2)))
-        ? [say('Summed up by the model.')]
-        : replies.shift()!;
-    client.script.push(...Array.from({ length: 30 }, () => reply));
+    const first = committedWork(client, 8_000);
+    const second = Array.from({ length: 40 }, (_, n) => [read(client, `page${n}`, 200)]);
+    // The advisor works beside the model, so the second task goes on until it has been heard from.
+    const reply = (request: WireRequest) => {
+      if (/Write a summary that will stand/.test(JSON.stringify(request.messages.slice(-2))))
+        return [say('Summed up by the model.')];
+      const isOver = second.length < 32 && host.told !== '';
+      return first.shift() ?? (isOver ? undefined : second.shift()) ?? [say('Documented.')];
+    };
+    client.script.push(...Array.from({ length: 60 }, () => reply));
     await host.send(FIRST_TASK, /committed/);
     const inOpenWork = client.requests.slice(0, -1);
     await host.send(NEXT_TASK, /Documented/);

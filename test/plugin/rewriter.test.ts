@@ -106,6 +106,16 @@ describe('asking the client for a compaction', () => {
     expect(runCompact).not.toHaveBeenCalled();
   });
 
+  it("keeps the advisor's squash for a headless run's next turn, unless another is asked for", async () => {
+    const { rewriter, client, change, runCompact } = waiting({ askedBy: 'advisor' }, false);
+    await rewriter.turnEnded(client, true);
+    await rewriter.whenIdle(client);
+    expect(runCompact).not.toHaveBeenCalled();
+    expect(rewriter.isWaiting(change)).toBe(true);
+    await rewriter.makeWay(client);
+    expect(rewriter.obstacle).toBeUndefined();
+  });
+
   it('does not take the task up again after the user has stopped it', async () => {
     const { rewriter, client, prompt } = waiting({ endsTurn: true });
     await rewriter.turnEnded(client, false);

@@ -61,7 +61,7 @@ export class EditorLink {
       return mailbox.answer(client, request.id, await requestedSummary(client, request.instruction));
     // Tried at once, so that the client is asked for nothing that would only be refused.
     requestedEvent((await current.read(client)).conversation, request, Date.now());
-    await rewriter.forgetWithdrawn(client);
+    await rewriter.makeWay(client);
     if (rewriter.obstacle) throw new Error(rewriter.obstacle);
     await mailbox.answer(client, request.id, { state: 'waiting' });
     rewriter.add({

@@ -78,6 +78,12 @@ export class Rewriter {
     return !this.ignoresThreshold && (await client.compactsByItself());
   }
 
+  /** What the user or the model asks for goes before the advisor's own squash. */
+  async makeWay(client: Client): Promise<void> {
+    await this.forgetWithdrawn(client);
+    if (this.waiting?.askedBy === 'advisor') this.waiting = undefined;
+  }
+
   /** Throws if it cannot be taken on. */
   add(change: Change): void {
     if (this.obstacle) throw new Error(this.obstacle);
@@ -124,14 +130,15 @@ export class Rewriter {
     await this.report(client);
     if (this.waiting && !wasAnswered) this.waiting.endsTurn = false;
     const hasScreen = await client.hasScreen();
-    // A headless run must end with its own answer, and not with the output of a command that nobody typed.
-    if (!hasScreen && this.waiting?.askedBy !== 'user') await this.drop(client, 'The turn ended first.');
+    if (!hasScreen && this.waiting?.askedBy === 'model') await this.drop(client, 'The turn ended first.');
     this.isRunning = false;
     if (hasScreen && this.waiting) client.later(() => this.whenIdle(client));
   }
 
   async whenIdle(client: Client): Promise<void> {
     await this.forgetWithdrawn(client);
+    // A headless run must end with its own answer, and not with the output of a command that nobody typed.
+    if (this.waiting?.askedBy !== 'user' && !(await client.hasScreen())) return;
     const change = this.waiting;
     if (!change || this.isRunning || this.isCommandRunning) return;
     this.isCommandRunning = true;
@@ -196,7 +203,7 @@ export class Rewriter {
     await change?.settle(client, { problem });
   }
 
-  async forgetWithdrawn(client: Client): Promise<void> {
+  private async forgetWithdrawn(client: Client): Promise<void> {
     const { waiting } = this;
     if ((await waiting?.isWithdrawn?.(client)) && this.waiting === waiting) this.waiting = undefined;
   }
