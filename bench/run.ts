@@ -12,6 +12,7 @@ const NAMES = [
   'tokens',
   'cache',
   'advisor',
+  'joined',
   'approvals',
   'plugin',
   'tool-output',
