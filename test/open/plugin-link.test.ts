@@ -127,15 +127,15 @@ test('a change that the transcript shows counts as made, though its answer never
 });
 
 test('a queued squash goes to the client when the cache is cold, and to review if that refuses', async () => {
-  const { harness, take, rested } = await running();
+  const { harness, take } = await running();
   await harness.post({ type: 'preview', range: RANGE });
   await harness.post({ type: 'editSummary', summary: 'Queued.' });
   await harness.post({ type: 'apply', when: 'cold' });
-  await harness.wait(2 * 3_600_000);
+  const waited = harness.wait(2 * 3_600_000);
   const { request, answer } = await take();
   expect(request).toMatchObject({ cuts: [{ ...RANGE, body: { summary: 'Queued.' } }] });
   answer({ state: 'refused', problem: 'Not today.' });
-  await rested();
+  await waited;
   expect(harness.state.proposals).toMatchObject([{ ...RANGE, until: 'review' }]);
   expect(harness.state.notice?.text).toContain('Not today.');
 });
