@@ -28,7 +28,8 @@ export function oldConclusions(conversation: Conversation, range: Range, tokensO
 /** The first of the range's recent turns. */
 export function recentStart(conversation: Conversation, { from, to }: Range): number {
   let first = to;
-  for (let left = RECENT_TOKENS; first > from && (left -= conversation.turn(first)!.tokens) > 0;) first--;
+  let tokens = conversation.turn(first)!.tokens;
+  while (first > from && tokens < RECENT_TOKENS) tokens += conversation.turn(--first)!.tokens;
   return first;
 }
 
