@@ -125,6 +125,11 @@ export class Advisor {
     return suggestion && freesEnough(suggestion.forecast) ? suggestion : undefined;
   }
 
+  /** Many calls have been made since the last squash, and nothing blocks. */
+  isOverdue(toolCallLimit: number): boolean {
+    return !this.blocker && this.overdue(this.conversation.turns.length, { toolCallLimit }) !== undefined;
+  }
+
   private get blocker(): Blocker | undefined {
     const isRunning = unansweredCalls(this.conversation.turns.at(-1)).length > 0;
     return blockerOf(this.episodes.latest.progress) ?? (isRunning ? 'incomplete' : undefined);

@@ -64,7 +64,7 @@ function* beforeRequest(advisor: Advisor, { moment, now: at, policy }: Situation
   const due = moment === 'request' && policy.advisorMode === 'automatic' && advisor.due(at);
   if (due) yield squashStep(due, at, writer);
   // A note on a turn that was already sent would change its bytes.
-  const canHint = moment === 'request' && policy.advisorMode !== 'manual' && !conversation.isMeasured;
+  const canHint = moment === 'request' && !conversation.isMeasured && mayHint(advisor, policy);
   const { suggestion } = canHint ? advisor.suggest(at, policy) : {};
   if (suggestion && deservesHint(advisor, suggestion, policy))
     yield { action: 'hint', at, suggestion, text: hintFor(conversation, suggestion) };
@@ -95,7 +95,12 @@ function squashStep(
   return { action: 'squash', at, range: { from, to }, reason, writer };
 }
 
-/** One ending gets one hint. In automatic mode, the model is asked only where code cannot tell what is over. */
+/** In automatic mode, the model is asked only where code cannot tell what is over. */
+function mayHint(advisor: Advisor, { advisorMode, toolCallLimit }: Policy): boolean {
+  return advisorMode === 'suggest' || (advisorMode === 'automatic' && advisor.isOverdue(toolCallLimit));
+}
+
+/** One ending gets one hint. */
 function deservesHint({ conversation, work }: Advisor, { trigger, to }: Suggestion, policy: Policy): boolean {
   const { lastHint } = conversation;
   if (trigger === 'manyCalls')
