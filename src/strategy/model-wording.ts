@@ -16,7 +16,7 @@ export const CONTEXT_TOOLS: ToolDefinition[] = [
   {
     name: 'recall',
     description:
-      'Search the squashed turns of this conversation, or fetch one turn by number. Use it before repeating a search or a command whose result was squashed. To edit a file, read it as it is now instead.',
+      'Search the squashed turns of this conversation, or fetch one turn by number. Use it before repeating a search or a command whose result was squashed. It shows a file as it was then: to see it as it is now, read it.',
     input_schema: {
       type: 'object',
       properties: {
@@ -30,9 +30,9 @@ export const CONTEXT_TOOLS: ToolDefinition[] = [
     name: COMPACT_SCOPE,
     description: `Replace finished turns with your conclusion, then carry on. Nothing is opened in advance: call it after the fact, alone or beside your next calls.
 
-Call it on work that is over and large (about 10k tokens or more): an exploration that has answered its question, a bug whose fix is confirmed, a change that is done. Earlier work can go while you are busy with the next piece: end the range before that piece begins. Never take in the turns of a change, a bug hunt, a review or a discussion that is still going on, such as one whose check still fails. Squash soon, since the prompt cache is written again from the range on.
+Call it when the user asks, on the turns that they name, whatever their size. Unasked, call it on work that is over and large (about 10k tokens or more): an exploration that has answered its question, a bug whose fix is confirmed, a change that is done. Earlier work can go while you are busy with the next piece: end the range before that piece begins. Never take in the turns of a change, a bug hunt, a review or a discussion that is still going on, such as one whose check still fails. Squash soon, since the prompt cache is written again from the range on.
 
-The summary is all that you will have of those turns. Give exact names, paths and line numbers, the values and error messages that matter, edge cases, what was ruled out and why, and what remains to do. The user's prompts and the lists of files and commands are kept by the host: do not repeat them, and do not speak for the user.`,
+The summary is all that you will have of those turns. Give exact names, paths and line numbers, the values and error messages that matter, edge cases, what was ruled out and why, and what remains to do. The user's prompts and the lists of files and commands are kept by the host: do not repeat them, and do not speak for the user. Files that are still in use may come along with their content, so see what the result holds before you read one again.`,
     input_schema: {
       type: 'object',
       properties: {
@@ -57,7 +57,7 @@ export function hintFor(conversation: Conversation, suggestion: PricedSuggestion
   const size = `The context holds ${formatTokens(conversation.contextTokens)} tokens.`;
   if (trigger === 'manyCalls') {
     const turns = `Turns ${formatRange(suggestion)} hold ${formatTokens(rangeTokens(conversation, suggestion))}`;
-    return `${size} ${turns}, after ${reason}. If some of that work is over, call ${COMPACT_SCOPE} on those turns. If you still need all of it, carry on.`;
+    return `${size} ${turns}, and there have been ${reason}. If some of that work is over, call ${COMPACT_SCOPE} on those turns. If you still need all of it, carry on.`;
   }
   const frees = formatTokens(forecast.tokensBefore - forecast.tokensAfter);
   const call = `call ${COMPACT_SCOPE} with discard_from ${from} and discard_to ${to}`;
@@ -65,7 +65,7 @@ export function hintFor(conversation: Conversation, suggestion: PricedSuggestion
     `${size} Turns ${formatRange(suggestion)} ${isGuess ? 'may be' : 'are'} finished work (${reason}), and squashing them frees about ${frees}.`,
     ...episodeLines(conversation, suggestion),
     isGuess
-      ? `If the user's latest prompt moves on from that work, ${call} as you begin. If it follows up on that work, leave the turns and carry on.`
+      ? `If the user's latest prompt moves on from that work, ${call} as you begin; your last answer stays, since the user is replying to it. If it follows up on that work, leave the turns and carry on.`
       : `Unless the work in hand still needs their details, ${call} now. Later turns stay as they are, so carry on with that work either way.`,
   ].join('\n');
 }
