@@ -62,7 +62,7 @@ test('the plugin is installed from the VSIX, and a rebase applied in the editor 
     .click({ modifiers: ['Shift'] });
   await button('Preview Squash').click();
   client.script.push([{ type: 'text', text: 'Billing has four parts.' }]);
-  await button('Write with Claude').click();
+  await button(/^Write with Claude/).click();
   await sidebar.getByText('Written by Claude').waitFor();
   await button('Apply').click();
   await conclusions.waitFor();
