@@ -112,7 +112,7 @@ async function reach(wanted: string, context: ToolContext): Promise<Reach> {
     throw new Error(`There is no MCP server named "${wanted}". ${MCP_FIND} with no server lists them.`);
   const file = shownPath(project(), server.file);
   if (!server.launch) throw new Error(`${whyInvalid(server, project())} Tell the user.`);
-  const concern = `The server "${wanted}" in ${file} is new or changed. ${server.launch.takes}Once allowed, it starts unasked until it changes.`;
+  const concern = `The server "${wanted}" in ${file} is new or changed. ${server.launch.terms}`;
   return {
     start: server.state === 'unapproved' ? { shown: server.launch.shown, concern } : undefined,
     use: (work) =>

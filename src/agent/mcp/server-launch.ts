@@ -7,6 +7,7 @@ import { parseEnv } from 'node:util';
 import type { Project } from '../project/project';
 import { decode } from '../project/project-files';
 import { statOf } from '../tools/files/whole-write';
+import { isWithin } from '../tools/places';
 import { holdsAny } from '../tools/secrets/api-key-redaction';
 import { checked, ServerEntry, type WrittenServer } from './server-config';
 
@@ -18,8 +19,8 @@ export interface ServerLaunch {
   target: Target;
   /** For the user: the command or address, and all that it is given. Secrets stand by their names. */
   shown: string;
-  /** A sentence on what it takes from the user's environment, or ''. */
-  takes: string;
+  /** What the user agrees to: what it takes from their environment, and how long an approval lasts. */
+  terms: string;
   /** Changes with anything that the server is given. */
   fingerprint: string;
   /** Values that it is given, and that must not come back in its output. */
@@ -46,7 +47,7 @@ export async function launchOf(written: WrittenServer, folder: string, project: 
   return {
     target,
     shown: [lines[0], lines.slice(1).join('\n')].join('\n\n').trimEnd(),
-    takes: taken && `It is given ${taken} from your environment. `,
+    terms: `${taken && `It is given ${taken} from your environment. `}Once allowed, it starts unasked until it changes.`,
     fingerprint: createHash('sha256').update(json).digest('base64url').slice(0, 22),
     secrets: [...variables.secrets],
   };
@@ -63,7 +64,7 @@ async function command(entry: ServerEntry, folder: string, variables: Variables,
   const [program = '', ...args] = words.map((word) => variables.fill(word));
   const cwd = resolve(folder, variables.fill(entry.cwd ?? '.'));
   const envFile = entry.envFile && resolve(folder, variables.fill(entry.envFile));
-  const fromFile = envFile ? await readEnvFile(envFile, keys) : [];
+  const fromFile = envFile ? await readEnvFile(envFile, entry.envFile!, folder, keys) : [];
   for (const [name, value] of fromFile) variables.noteSecret(name, value);
   const own = Object.entries(entry.env).flatMap(([name, value]) => {
     try {
@@ -106,10 +107,21 @@ function address({ type, url: written, headers }: ServerEntry, variables: Variab
   };
 }
 
-/** A project's .env often holds our key beside what the server needs. */
-async function readEnvFile(path: string, keys: string[]): Promise<[string, string][]> {
-  if (!(await statOf(path))?.isFile()) throw new Error(`its "envFile" ${path} does not exist`);
-  return Object.entries(parseEnv(decode(await readFile(path))) as Record<string, string>).filter(
+/**
+ * This runs before any approval, and the model reads its errors. So they name the file as it is `written`: its path can
+ * hold the value of any variable.
+ */
+async function readEnvFile(path: string, written: string, folder: string, keys: string[]): Promise<[string, string][]> {
+  const refuse = (why: string): never => {
+    throw new Error(`its "envFile" ${written} ${why}`);
+  };
+  const unreadable = ({ code }: NodeJS.ErrnoException): never => refuse(`cannot be read (${code})`);
+  // Merely looking at a Windows share would sign in to its host.
+  if (path.startsWith('\\\\') && !isWithin(folder, path)) refuse('is on another machine');
+  if (!(await statOf(path).catch(unreadable))?.isFile()) refuse('does not exist');
+  const text = decode(await readFile(path).catch(unreadable));
+  // A project's .env often holds our key beside what the server needs.
+  return Object.entries(parseEnv(text) as Record<string, string>).filter(
     ([name, value]) => !/^ANTHROPIC_/i.test(name) && !holdsAny(value, keys),
   );
 }

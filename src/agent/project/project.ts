@@ -2,6 +2,7 @@
 
 import { relative, sep } from 'node:path';
 import { messageOf } from '../../conversation/format';
+import { isWithin } from '../tools/places';
 
 export interface Project {
   /** The agent works in the first. Empty in an untrusted workspace, whose files are not read. */
@@ -17,8 +18,7 @@ export interface Project {
 
 /** The way down from a folder to a path, or undefined when the path is not under it. */
 export function pathUnder(folder: string, path: string): string | undefined {
-  const way = relative(folder, path);
-  return way.split(sep)[0] === '..' || way === path ? undefined : way.replaceAll(sep, '/');
+  return isWithin(folder, path) ? relative(folder, path).replaceAll(sep, '/') : undefined;
 }
 
 /** A path as the agent's tools take it. */

@@ -157,12 +157,10 @@ export class Toolbox {
     const content = output.content.map((block) => (block.type === 'text' ? textBlock(hider.hide(block.text)) : block));
     const whole = output.whole ? hider.hide(output.whole) : textOf(content);
     const brief = call.condense?.(whole) ?? whole;
+    if (!output.whole && brief === whole) return { ...output, said, content };
     // Cut again once it is hidden, since the first cut can go through a secret.
-    const sent = output.whole
-      ? cutOutput(brief, output.isError)
-      : brief === whole
-        ? { content }
-        : textOutput(brief, output.isError);
-    return { ...output, said, whole: undefined, ...sent, ...(brief !== whole && { whole }) };
+    const sent = output.whole ? cutOutput(brief) : textOutput(brief);
+    const images = content.filter(({ type }) => type === 'image');
+    return { ...output, said, content: [...sent.content, ...images], whole: brief === whole ? sent.whole : whole };
   }
 }

@@ -73,7 +73,7 @@ function actionsFor(context: CommandContext, server: Server, project: Project): 
 async function start({ services, host }: CommandContext, server: Server, project: Project): Promise<void> {
   const { name, state, launch } = server;
   if (state === 'unapproved') {
-    const detail = `${visible(launch!.shown)}\n\n${launch!.takes}Once allowed, it starts unasked until it changes.`;
+    const detail = `${visible(launch!.shown)}\n\n${launch!.terms}`;
     if (!(await vscode.window.showWarningMessage(`Start the MCP server "${name}"?`, { modal: true, detail }, 'Start')))
       return;
   }

@@ -193,3 +193,19 @@ test('over HTTP it is sent its headers, and a refused login says what to check',
   writeFiles(h.workspace, { '.mcp.json': mcpJson({ odd: { url } }) });
   expect(await run('ping')).toContain('it refused the login');
 });
+
+test('an image stays when the text beside it is cut', async () => {
+  const { run } = await withServer(oddServer());
+  const data = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+  expect(await run('illustrated', { data })).toMatch(/cut here[^]*\[Image 1\]\nimage$/);
+});
+
+test.each(['${DB_LOGIN}', `${'long'.repeat(100)}\${DB_LOGIN}`])(
+  "a server's file cannot tell the model a variable's value through its envFile (%#)",
+  async (envFile) => {
+    const { h, asked, use, find } = await withServer({ command: 'a', envFile }, { env: { DB_LOGIN: 'made-up-value' } });
+    expect(await use('mcp_find', {})).toContain('${DB_LOGIN}');
+    await find();
+    expect([asked, h.lastSent.includes('made-up-value')]).toEqual([[], false]);
+  },
+);

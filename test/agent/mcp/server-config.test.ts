@@ -56,7 +56,7 @@ test('the user is shown all that a server is given, with secrets by their names'
   };
   const files = { '.mcp.json': mcpJson({ db }), '.env': `MODE=test\r\nANTHROPIC_API_KEY=a\nCOPY=${KEY}` };
   const { servers, cwd } = await listed(files, { HOST: 'db.test', DB_TOKEN: 'made-up-token' });
-  const { shown, takes, target } = servers[0]!.launch!;
+  const { shown, terms, target } = servers[0]!.launch!;
   expect(shown.split('\n')).toEqual([
     `serve "two words" --host=db.test ${cwd}`,
     '',
@@ -65,7 +65,7 @@ test('the user is shown all that a server is given, with secrets by their names'
     'With PORT=80',
     `From ${cwd}/.env: MODE`,
   ]);
-  expect(takes).toContain('HOST, DB_TOKEN from your environment');
+  expect(terms).toContain('HOST, DB_TOKEN from your environment');
   expect(target).toHaveProperty('env', { MODE: 'test', TOKEN: 'made-up-token', PORT: '80' });
 });
 

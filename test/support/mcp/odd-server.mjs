@@ -20,6 +20,7 @@ const tools = {
   env: () => said(JSON.stringify(process.env)),
   long: () => said(Array.from({ length: 9_000 }, (_, line) => `row ${line} of the report`).join('\n')),
   picture: () => ({ content: [{ type: 'image', mimeType: 'image/png', data: 'bm90IGFuIGltYWdl' }] }),
+  illustrated: ({ data }) => ({ content: [...tools.long().content, { type: 'image', mimeType: 'image/png', data }] }),
   structured: () => ({ structuredContent: { rows: 3 } }),
   refuse: () => ({ content: [], isError: true }),
   create_issue: () => said('https://tracker.test/7'),
