@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -49,6 +49,21 @@ describe('a read of lines that are in context', () => {
     expect(h.lastSent).toContain('part1Value50 ');
     await h.say('Recall.', call('recall', { turn: 5 }), answer());
     expect(JSON.stringify(h.requests.at(-1)!.body.messages.at(-1))).toContain('part1Value150 ');
+  });
+
+  test.each([
+    call('edit', { path: 'src/part1.ts', old_string: 'compute(1, 50)', new_string: 'changed' }),
+    call('write', { path: 'src/part1.ts', content: 'changed' }),
+  ])('whose source is squashed allows no change until the file is read again (%#)', async (change) => {
+    const h = await Harness.start({ files: largeFiles(1, 1_000) });
+    const isChanged = () => readFileSync(join(h.workspace, 'src/part1.ts'), 'utf8').includes('changed');
+    await read(h);
+    await read(h);
+    await h.squash({ from: 1, to: 3 });
+    await h.say('Change.', change, answer());
+    expect([isChanged(), h.lastSent.includes('points at turn 2')]).toEqual([false, true]);
+    await h.say('Again.', ...readParts(1), change, answer());
+    expect(isChanged()).toBe(true);
   });
 
   test('does not point at what the same reply squashes', async () => {

@@ -9,6 +9,7 @@ import { changeOf } from './line-changes';
 import { textOutput } from '../tool-output';
 import { concernOf, followLinks, type Place } from '../places';
 import { holdsAny } from '../secrets/api-key-redaction';
+import { lostSource } from './repeated-lines';
 import { SeenFiles } from './seen';
 import { hashText, MAX_TEXT_BYTES, readEditable, withoutBom } from './text-files';
 import type { PreparedCall, Workspace } from '../workspace';
@@ -30,6 +31,9 @@ export async function prepareEdit(
     const seen = conversation.reader(SeenFiles).hashOf(path);
     if (!seen) throw new Error(`You have not read ${path}. Read it before you change it.`);
     if (seen !== hashText(before)) throw new Error(`${path} has changed since you read it. Read it again.`);
+    const lost = lostSource(conversation, path, seen);
+    if (lost)
+      throw new Error(`Your last read of ${path} points at turn ${lost}, which you no longer have. Read it again.`);
   }
   const written = 'content' in input ? input.content : input.new_string;
   const hider = await Hider.load(workspace.secrets());

@@ -2,6 +2,7 @@
 
 import { COMPACT_SCOPE, textOf } from '../../../conversation/blocks';
 import type { Conversation } from '../../../conversation/conversation';
+import type { ToolResultEvent } from '../../../conversation/events';
 
 /** Characters. Fewer are not worth looking back for. */
 const SHORTEST_RUN = 600;
@@ -9,6 +10,7 @@ const MOST_COMPARED = 12;
 /** Of a line that a file has many times, such as a closing brace. */
 const MOST_PLACES = 40;
 const NUMBERED = /^(\d+)\t/;
+const POINTER = /^\[Lines \d+–\d+ are exactly as the read in turn (\d+) /gm;
 
 export interface EarlierRead {
   turn: number;
@@ -31,14 +33,7 @@ export function withoutRepeatedLines(conversation: Conversation, path: string, s
   // The squash that this reply makes may take the earlier read.
   if (last?.kind === 'reply' && last.event.calls.some(({ tool }) => tool === COMPACT_SCOPE)) return shown;
   const waiting = [...conversation.proposals.values()];
-  const results = conversation.context
-    .flatMap((segment) => (segment.kind === 'turn' && segment.turn.kind === 'reply' ? segment.turn : []))
-    .flatMap(({ results, event }) =>
-      results.filter(({ callId, outcome }) => {
-        const call = event.calls.find(({ id }) => id === callId);
-        return outcome === 'ok' && call?.tool === 'read' && call.reads?.[0] === path;
-      }),
-    )
+  const results = readsInContext(conversation, path)
     .filter(({ turn }) => !waiting.some(({ from, to }) => from <= turn && turn <= to))
     .slice(-MOST_COMPARED);
   // A model that asks again after a pointer wants the lines themselves.
@@ -47,6 +42,29 @@ export function withoutRepeatedLines(conversation: Conversation, path: string, s
     results.map(({ turn, body }) => ({ turn, text: textOf(body.content) })),
     shown,
   );
+}
+
+/** A turn that has left the context, and that the file's last read there points at. `hash` is of the file as it is now. */
+export function lostSource(conversation: Conversation, path: string, hash: string): number | undefined {
+  const reads = readsInContext(conversation, path);
+  const last = reads.at(-1);
+  if (!last) return undefined;
+  const carried = conversation.conclusions.flatMap(({ squash }) => squash.carried ?? []);
+  if (carried.some((file) => file.path === path && file.hash === hash)) return undefined;
+  return [...textOf(last.body.content).matchAll(POINTER)]
+    .map(([, turn]) => Number(turn))
+    .find((source) => !reads.some(({ turn }) => turn === source));
+}
+
+function readsInContext({ context }: Conversation, path: string): ToolResultEvent[] {
+  return context
+    .flatMap((segment) => (segment.kind === 'turn' && segment.turn.kind === 'reply' ? segment.turn : []))
+    .flatMap(({ results, event }) =>
+      results.filter(({ callId, outcome }) => {
+        const call = event.calls.find(({ id }) => id === callId);
+        return outcome === 'ok' && call?.tool === 'read' && call.reads?.[0] === path;
+      }),
+    );
 }
 
 /**
