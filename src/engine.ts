@@ -69,7 +69,10 @@ export class Engine {
   }
 
   /** A note from the host, on the last turn. Quoted content cannot close the tag and go on as the user. */
-  note(text: string, about: Pick<NoteEvent, 'seen' | 'hint' | 'pin' | 'revert' | 'gives'> = {}): NoteEvent {
+  note(
+    text: string,
+    about: Pick<NoteEvent, 'seen' | 'hint' | 'pin' | 'revert' | 'gives' | 'planMode'> = {},
+  ): NoteEvent {
     const tagged = `<note>\n${text.replaceAll(/<(\/?note)/gi, '&lt;$1')}\n</note>`;
     return { ...this.recorder.note(tagged, this.now()), apart: true, ...about };
   }

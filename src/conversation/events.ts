@@ -119,6 +119,8 @@ const note = z.object({
   pin: count.optional(),
   /** Rules, a skill or a fact that the host gives again when a cut takes it. A later one replaces it by `key`. */
   gives: z.object({ key: text, hash: text }).optional(),
+  /** It tells the model that its prompt was sent in plan mode. */
+  planMode: z.literal(true).optional(),
   /** The user took back the agent's edits after a turn. */
   revert: z.object({ after: count, restored: texts, deleted: texts }).optional(),
   body: z.object({ text }),

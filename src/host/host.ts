@@ -7,6 +7,7 @@ import { join, resolve } from 'node:path';
 import type { LogEvent } from '../conversation/events';
 import type { Log } from '../conversation/log';
 import { OpenConversation } from '../open/open-conversation';
+import { wasLeftPlanning } from '../open/running/plan-mode';
 import { newStart, type Prompt } from '../open/running/prompts';
 import type { Services } from '../open/services';
 import type { Notice, StreamChannel, ToWebview, ViewState } from '../protocol';
@@ -289,6 +290,7 @@ export class Host extends EventEmitter<Events> {
 
   private async leave(left: OpenConversation): Promise<void> {
     left.isOffScreen = true;
+    left.approvals.keepMode();
     // A subagent at work stays with its parent.
     if (left.isSubagent && left.isRunning) return;
     if (left.isBusy || left.jobs.running.length > 0) this.offScreen.add(left);
@@ -297,6 +299,7 @@ export class Host extends EventEmitter<Events> {
 
   private async open(log: Log): Promise<OpenConversation> {
     const open = this.create(log);
+    if (wasLeftPlanning(open.conversation)) open.approvals.keepMode('plan');
     await open.catchUp();
     explainCountdownDrop(open, (text) => this.noticeOf(open) ?? open.tell(text));
     return open;

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { messagesOf } from '../../src/conversation/messages';
@@ -111,6 +111,41 @@ describe('a plan', () => {
     expect(h.conversation.turns.slice(0, 2).reduce((before, turn) => advance(before, turn), START).result).toBe(
       'planned',
     );
+  });
+
+  test('approved in one conversation lets no other edit, nor its subagent run a command', async () => {
+    const h = await planning();
+    h.decide = undefined;
+    const touch = call('bash', { command: 'touch b.txt' });
+    const first = h.say('Plan one.', ask);
+    await h.question();
+    const { current: other } = h.host;
+    await h.host.showNone();
+    h.decide = () => ({ allow: true, acceptEdits: true });
+    await h.say('Plan two.', plan, answer());
+    expect(h.state.approvalMode).toBe('acceptEdits');
+    const delegate = call('subagent', { description: 'Look', prompt: 'Look.' });
+    h.api.script(call('write', { path: 'a.txt', content: 'a' }), delegate, touch, answer(), answer());
+    await h.host.openFile(other.path);
+    h.host.update();
+    await first;
+    expect([h.state.approvalMode, readdirSync(h.workspace)]).toEqual(['plan', ['README.md', 'src']]);
+  });
+
+  test('that is still to come keeps plan mode through a reload, until it is approved or another mode is chosen', async () => {
+    const h = await planning();
+    await h.say('Plan.', answer());
+    h.settings.approvalMode = 'acceptEdits';
+    await h.restart();
+    expect(h.state.approvalMode).toBe('plan');
+    await h.say('Show it.', plan, answer());
+    await h.restart();
+    expect(h.state.approvalMode).toBe('ask');
+    h.host.current.approvals.chooseMode('plan');
+    await h.say('Plan more.', answer());
+    await h.restart();
+    h.host.current.approvals.chooseMode('ask');
+    expect(h.state.approvalMode).toBe('ask');
   });
 
   test("turned down keeps plan mode, and the reason is the user's", async () => {

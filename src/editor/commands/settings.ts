@@ -93,9 +93,11 @@ export const settingCommands: Commands = {
     await context.services.configure('effort', effort);
   },
 
-  async chooseApprovalMode({ services }) {
-    const approvalMode = await pick('Approvals', marked(APPROVAL_MODES, services.settings().approvalMode));
-    if (approvalMode) services.setApprovals({ approvalMode });
+  async chooseApprovalMode({ services, host }) {
+    const approvals = host.shown?.approvals;
+    const mode = await pick('Approvals', marked(APPROVAL_MODES, approvals?.mode ?? services.settings().approvalMode));
+    if (mode && approvals) approvals.chooseMode(mode);
+    else if (mode) services.setApprovalMode(mode);
   },
 
   async chooseAdvisorMode({ services }) {

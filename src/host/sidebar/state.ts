@@ -11,7 +11,8 @@ import { TodoRows } from './todo-rows';
 
 export function stateOf(host: Host): ViewState {
   const { shown: open } = host;
-  const { approvalMode, trusted } = host.services.settings();
+  const { approvalMode: usualMode, trusted } = host.services.settings();
+  const approvalMode = open?.approvals.mode ?? usualMode;
   const offScreen = offScreenRows(host);
   const shared = { ...host.status, approvalMode, trusted, notice: host.noticeOf(open), offScreen };
   if (!open) {

@@ -6,7 +6,7 @@ import type { PreparedCall } from '../../agent/tools/workspace';
 import { wordsOf } from '../../compaction/text/passages';
 import { formatDollars } from '../../conversation/format';
 import type { FileSnapshot } from '../../conversation/parts';
-import type { Approval, Decision } from '../../protocol';
+import type { Approval, ApprovalMode, Decision } from '../../protocol';
 import type { OpenConversation } from '../open-conversation';
 import { requireWorkspace } from '../services';
 import { Spending } from './spending';
@@ -27,6 +27,8 @@ export class Approvals {
   private spending: Spending | undefined;
   /** The user's word on the limit that was reached, which holds for the agent and all its subagents. */
   private goingOn: Promise<void> | undefined;
+  /** Its own mode, once it has one. Until then it has the workspace's, which is the one that the user chose last. */
+  private ownMode: ApprovalMode | undefined;
 
   /** A subagent asks and spends through its `parent`. */
   constructor(
@@ -38,16 +40,31 @@ export class Approvals {
     return this.parent && this.open.isRunning ? this.parent.question : this.waiting[0];
   }
 
+  get mode(): ApprovalMode {
+    return this.parent?.mode ?? this.ownMode ?? this.open.settings.approvalMode;
+  }
+
+  /** For this conversation, and for new ones. */
+  chooseMode(mode: ApprovalMode): void {
+    if (this.parent) return this.parent.chooseMode(mode);
+    this.ownMode = this.open.isOffScreen ? mode : undefined;
+    this.open.services.setApprovalMode?.(mode);
+  }
+
+  /** From now on, what the user chooses in another conversation does not count here. */
+  keepMode(mode = this.mode): void {
+    this.ownMode = mode;
+  }
+
   /** Resolves to the reason for a denial, as the model will read it. */
   async permit(call: PreparedCall, signal: AbortSignal): Promise<string | undefined> {
     const { services } = this.open;
-    const { approvalMode: mode, prefixes, trusted } = services.settings();
-    const ruling = judge(call, { mode, prefixes, trusted });
+    const { prefixes, trusted } = services.settings();
+    const ruling = judge(call, { mode: this.mode, prefixes, trusted });
     if (ruling.verdict !== 'ask') return ruling.verdict === 'deny' ? ruling.reason : undefined;
 
-    const remark = wordsOf(this.open.conversation.turns.at(-1)!).trim() || undefined;
     const decision = await this.ask(
-      { ...ruling.approval, remark, background: call.background },
+      { ...ruling.approval, remark: this.remark, background: call.background },
       signal,
       ruling.always,
       call.edit,
@@ -64,12 +81,10 @@ export class Approvals {
 
   /** A question or a plan. Approving a plan ends plan mode. */
   async consult(approval: Omit<Approval, 'id'>, signal: AbortSignal): Promise<Decision> {
-    const { services } = this.open;
-    const remark = wordsOf(this.open.conversation.turns.at(-1)!).trim() || undefined;
-    const decision = await this.ask({ ...approval, remark }, signal, false);
+    const decision = await this.ask({ ...approval, remark: this.remark }, signal, false);
     if (approval.tool !== 'plan' || !decision.allow) return decision;
-    if (decision.acceptEdits) services.setApprovalMode?.('acceptEdits');
-    else if (this.open.settings.approvalMode === 'plan') services.setApprovalMode?.('ask');
+    if (decision.acceptEdits) this.chooseMode('acceptEdits');
+    else if (this.mode === 'plan') this.chooseMode('ask');
     return decision;
   }
 
@@ -100,6 +115,11 @@ export class Approvals {
     const reason = `This conversation worked in ${cwd}. The files here may differ from what the agent remembers.`;
     const refusal = `Nothing was sent: this conversation worked in ${cwd}, and moving it to ${here} was not approved. Go on in that folder, or start a new conversation.`;
     await this.require({ tool: 'folder', subject: here, reason }, signal, refusal);
+  }
+
+  /** What the agent said with its call. */
+  private get remark(): string | undefined {
+    return wordsOf(this.open.conversation.turns.at(-1)!).trim() || undefined;
   }
 
   private async require(approval: Omit<Approval, 'id'>, signal: AbortSignal, refusal: string): Promise<void> {

@@ -17,6 +17,7 @@ export interface Note {
   text: string;
   seen?: SeenFile[];
   gives?: NoteEvent['gives'];
+  planMode?: true;
 }
 
 /** `skipped` tells the user of mentions that attach nothing, and is empty when there are none. */

@@ -2,7 +2,6 @@
 
 import { requireRoomForPrompt } from '../../agent/budget';
 import { startEvent } from '../../agent/start';
-import { hasTool } from '../../agent/tools/tool';
 import { type ImageBlock, textBlock } from '../../conversation/blocks';
 import type { StartEvent } from '../../conversation/events';
 import type { OpenConversation } from '../open-conversation';
@@ -11,10 +10,7 @@ import { requireWorkspace, type Services } from '../services';
 import { attachmentsOf, type Note } from './attachments';
 import { briefingOf, changesOf } from './briefing';
 import { invokedSkill } from './instructions';
-
-const PLAN_MODE = 'Plan mode is on for this prompt. Read and search, change nothing, and answer with a plan.';
-const PLAN_MODE_WITH_TOOL =
-  'Plan mode is on until the user approves a plan. Read and search, change nothing, and end by calling plan.';
+import { planModeNote } from './plan-mode';
 
 export interface Prompt {
   text: string;
@@ -35,10 +31,8 @@ export async function recordPrompt(open: OpenConversation, { text, images }: Pro
     ...(await changedBriefing(open)),
     ...(await invokedSkill(open.conversation, open.fileProblems.project(), text)),
     ...attached.notes,
-    ...(open.settings.approvalMode === 'plan'
-      ? [{ text: hasTool(open.conversation, 'plan') ? PLAN_MODE_WITH_TOOL : PLAN_MODE }]
-      : []),
-  ].map((note: Note) => open.note(note.text, { seen: note.seen, gives: note.gives }));
+    ...(open.approvals.mode === 'plan' ? [planModeNote(open.conversation)] : []),
+  ].map(({ text: words, ...about }: Note) => open.note(words, about));
   const content = [...images, ...(text.trim() ? [textBlock(text)] : [])];
   requireRoomForPrompt(
     open,

@@ -69,7 +69,7 @@ export class Subagents {
       { type: 'settings', at: child.now(), title: oneLine(description, TITLE_LENGTH) },
       child.recorder.prompt([textBlock(prompt)], child.now()),
     );
-    if (child.settings.approvalMode === 'plan') child.append(child.note(PLAN_MODE));
+    if (child.approvals.mode === 'plan') child.append(child.note(PLAN_MODE));
   }
 
   /** Each bill is copied as it comes, so that the parent's cost and limit are right during the run and after a crash. */
