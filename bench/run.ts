@@ -14,6 +14,7 @@ const NAMES = [
   'advisor',
   'joined',
   'approvals',
+  'commands',
   'plugin',
   'tool-output',
 ];

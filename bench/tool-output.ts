@@ -11,7 +11,12 @@ import { openAnyLog } from '../src/host/open-any-log';
 import { corpusFiles } from '../test/support/corpus';
 import { generateInputs } from './inputs';
 
-const tally = () => ({ results: 0, shortened: 0, characters: 0, saved: 0 });
+const tally = (): Record<'results' | 'shortened' | 'characters' | 'saved', number> => ({
+  results: 0,
+  shortened: 0,
+  characters: 0,
+  saved: 0,
+});
 const totals = { reads: tally(), commands: tally(), 'checks among them': tally(), 'all tool output': tally() };
 const { folder } = generateInputs([]);
 let changedVerdicts = 0;
@@ -46,7 +51,7 @@ async function measure(path: string): Promise<void> {
         if (!printsFiles(String(inputOf(step)['command']), conversation.cwd)) after = withoutNoise(before);
         count('commands', before, after);
         if (call.check) count('checks among them', before, after);
-        const verdict = (text: string) => JSON.stringify(describeOutcome(call, text, result.body.isError));
+        const verdict = (text: string): string => JSON.stringify(describeOutcome(call, text, result.body.isError));
         changedVerdicts += Number(verdict(before) !== verdict(after));
       }
       count('all tool output', before, after);

@@ -34,7 +34,9 @@ export async function prepareBash(
     ...(await assessLine(workspace, command)),
     condense: printsFiles(command, workspace.cwd) ? undefined : withoutNoise,
   };
-  if (!background) return { ...call, run: (signal, onOutput) => runToEnd(workspace, tracker, input, signal, onOutput) };
+  // A line that needs no rule is known to only read, so the workspace is not searched for its changes.
+  const watcher = call.needs?.length === 0 ? undefined : tracker;
+  if (!background) return { ...call, run: (signal, onOutput) => runToEnd(workspace, watcher, input, signal, onOutput) };
   if (!jobs || !hasTool(conversation, 'job'))
     throw new Error('Nothing can outlast its call in this conversation. Start and use a server in one command.');
   jobs.requireRoom();
@@ -49,12 +51,12 @@ export function printsFiles(command: string, cwd: string): boolean {
 
 async function runToEnd(
   workspace: Workspace,
-  tracker: ChangeTracker,
+  tracker: ChangeTracker | undefined,
   { command, timeout_seconds: seconds = DEFAULT_TIMEOUT_SECONDS }: ToolInput<'bash'>,
   signal: AbortSignal,
   onOutput: (text: string) => void,
 ): Promise<ToolOutput> {
-  const findChanges = await tracker.watch(command);
+  const findChanges = await tracker?.watch(command);
   signal.throwIfAborted();
   const printed = new BoundedText();
   const timeout = AbortSignal.timeout(Math.ceil(seconds * 1_000));
@@ -65,7 +67,7 @@ async function runToEnd(
   const timedOut = `Timed out after ${plural(seconds, 'second')}. Raise timeout_seconds if it needs longer.`;
   const stopped = `${stoppedBy(signal)} The command may have done part of its work.`;
   const failure = ending.isStopped ? (timeout.aborted && !signal.aborted ? timedOut : stopped) : ending.failure;
-  const changes = await findChanges();
+  const changes = findChanges ? await findChanges() : [];
   const text = redact(stripVTControlCharacters(printed.toString()), workspace.secrets()).trimEnd();
   const unlisted =
     changes &&

@@ -2,7 +2,7 @@
 // It never runs git, which would run hooks, filters and monitors that the repository configures.
 
 import { lstatSync, readFileSync, type Stats } from 'node:fs';
-import { resolve } from 'node:path';
+import { isAbsolute } from 'node:path';
 import type { FileChange } from '../../../conversation/parts';
 import { eachInSlices } from '../../../storage/pace';
 import { holdsSecrets } from '../../permissions/file-kinds';
@@ -24,7 +24,7 @@ interface FileState {
   modified: number;
   /** The change time, which no command can set back. */
   touched: number;
-  content?: Buffer;
+  content: Buffer | undefined;
 }
 
 type Scan = Map<string, FileState>;
@@ -37,16 +37,16 @@ export class ChangeTracker {
 
   /** Call it before a command, and its result after. That gives undefined when the workspace is too large to tell. */
   async watch(command: string): Promise<() => Promise<FileChange[] | undefined>> {
-    const named = new Set(command.split(/[^\w./@-]+/).map((word) => word.replace(/^\.\//, '')));
-    const before = await this.scan(named);
+    const before = await this.scan();
+    if (before) await this.hold(before, command);
     const startedAt = Date.now();
     return async () => {
-      const after = before && (await this.scan(named));
+      const after = before && (await this.scan());
       return after && this.compare(before, after, startedAt);
     };
   }
 
-  private async scan(named: Set<string>): Promise<Scan | undefined> {
+  private async scan(): Promise<Scan | undefined> {
     if (this.gaveUp) return undefined;
     const { workspace } = this;
     const signal = AbortSignal.timeout(LISTING_TIMEOUT_MS);
@@ -61,31 +61,51 @@ export class ChangeTracker {
     await eachInSlices(paths, (path) => {
       const stats = this.statsOf(path);
       if (!stats?.isFile()) return;
-      const state = { size: stats.size, modified: stats.mtimeMs, touched: stats.ctimeMs };
+      const state: FileState = {
+        size: stats.size,
+        modified: stats.mtimeMs,
+        touched: stats.ctimeMs,
+        content: undefined,
+      };
       const known = this.latest.get(path);
-      scan.set(path, known && isSame(known, state) ? { ...known } : state);
+      if (isSame(known, state)) state.content = known!.content;
+      scan.set(path, state);
     });
-    let room = MAX_HELD_BYTES;
-    await eachInSlices(
-      [...scan].sort(
-        ([pathA, a], [pathB, b]) => Number(named.has(pathB)) - Number(named.has(pathA)) || b.modified - a.modified,
-      ),
-      ([path, state]) => {
-        const fits = state.size <= Math.min(room, MAX_FILE_BYTES);
-        state.content = fits ? (state.content ?? this.contentOf(path)) : undefined;
-        if (state.content) room -= state.size;
-      },
-    );
     this.latest = scan;
     return scan;
+  }
+
+  private async hold(scan: Scan, command: string): Promise<void> {
+    const named = new Set(command.split(/[^\w./@-]+/).map((word) => word.replace(/^\.\//, '')));
+    const files = Array.from(scan, ([path, state]) => ({
+      path,
+      state,
+      rank: named.has(path) ? Number.MAX_VALUE : state.modified,
+    }));
+    let room = MAX_HELD_BYTES;
+    await eachInSlices(
+      files.sort((a, b) => b.rank - a.rank),
+      ({ path, state }) => (room -= this.fill(path, state, room)),
+    );
+  }
+
+  /** Gives the file its content if that fits, and says how many bytes it took. */
+  private fill(path: string, state: FileState, room: number): number {
+    const fits = state.size <= Math.min(room, MAX_FILE_BYTES);
+    state.content = fits ? (state.content ?? this.contentOf(path)) : undefined;
+    return state.content ? state.size : 0;
   }
 
   private async compare(before: Scan, after: Scan, startedAt: number): Promise<FileChange[]> {
     const changes: FileChange[] = [];
     const countUntil = Date.now() + COUNTING_MS;
-    await eachInSlices([...new Set([...before.keys(), ...after.keys()])].sort(), (path) => {
+    const touched = [...before.keys()].filter((path) => !after.has(path));
+    for (const [path, now] of after) if (!isSame(before.get(path), now)) touched.push(path);
+    let room = MAX_HELD_BYTES;
+    await eachInSlices(touched.sort(), (path) => {
       const [old, now] = [before.get(path), after.get(path)];
-      if (old && now && (isSame(old, now) || (old.content && now.content?.equals(old.content)))) return;
+      if (now) room -= this.fill(path, now, room);
+      if (old?.content && now?.content?.equals(old.content)) return;
       // A change to an ignore file moves files into and out of the listing without touching them.
       if (!now && this.statsOf(path)?.isFile()) return;
       if (!old && now!.touched < startedAt - CLOCK_SLACK_MS) return;
@@ -96,16 +116,21 @@ export class ChangeTracker {
   }
 
   private statsOf(path: string): Stats | undefined {
-    return attempt(() => lstatSync(resolve(this.workspace.cwd, path)));
+    return attempt(() => lstatSync(this.absolute(path)));
   }
 
   private contentOf(path: string): Buffer | undefined {
-    return holdsSecrets(path) ? undefined : attempt(() => readFileSync(resolve(this.workspace.cwd, path)));
+    return holdsSecrets(path) ? undefined : attempt(() => readFileSync(this.absolute(path)));
+  }
+
+  /** `resolve` would take a third as long as the file system does. */
+  private absolute(path: string): string {
+    return isAbsolute(path) ? path : `${this.workspace.cwd}/${path}`;
   }
 }
 
-function isSame(a: FileState, b: FileState): boolean {
-  return a.size === b.size && a.modified === b.modified && a.touched === b.touched;
+function isSame(a: FileState | undefined, b: FileState): boolean {
+  return a?.size === b.size && a.modified === b.modified && a.touched === b.touched;
 }
 
 function textOf(state: FileState | undefined): string | undefined {
