@@ -33,6 +33,7 @@ async function installAndUse(source: string) {
     'THIRD-PARTY-NOTICES.txt',
     'cli.js',
     'mcp.js',
+    'plugin',
     'run.js',
     'sdk.js',
   ]);
@@ -40,6 +41,8 @@ async function installAndUse(source: string) {
   const options = { cwd: sandbox.workspace, env: { ...sandbox.env, ANTHROPIC_API_KEY: api.key } };
   const bin = join(prefix, 'node_modules/.bin/squashline');
   const squashline = async (...args: string[]) => (await exec(bin, args, options)).stdout;
+  await squashline('install-plugin');
+  expect(readdirSync(join(sandbox.home, '.claude/skills/squashline/.claude-plugin'))).toContain('plugin.json');
   writeFiles(sandbox.workspace, { 'notes.txt': 'The port is 4711.\n'.repeat(500) });
   api.script({ calls: [{ name: 'read', input: { path: 'notes.txt' } }] }, { text: 'It is 4711.' });
 
