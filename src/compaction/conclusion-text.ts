@@ -18,7 +18,7 @@ export type ConclusionParts = Pick<Squash, 'from' | 'keepsPrompt' | 'body'>;
 /** All the text that the model sees in place of the range. */
 export function conclusionText(conversation: Conversation, { from, keepsPrompt, body }: ConclusionParts): string {
   const prompts = [...keptPrompt(conversation, from, keepsPrompt), ...body.prompts.map(({ text }) => text)];
-  return [...prompts, body.summary, body.ledger].filter(Boolean).join('\n\n');
+  return [...prompts, body.summary, body.ledger, ...(body.given ?? [])].filter(Boolean).join('\n\n');
 }
 
 /** Why this squash is not worth applying, or undefined if it is. The user's edit of a conclusion may grow it. */

@@ -11,6 +11,7 @@ import { freeCallId } from './call-id';
 import { contentEntry } from './carried/carrying';
 import { type ConclusionParts, conclusionText } from './conclusion-text';
 import { titleOf } from './digest/digest';
+import { withInstructions } from './given';
 import { lossForAgent } from './instructions';
 import { keptEntry, missingFrom, promptLossText } from './loss/loss';
 import type { LossReport } from './loss/loss-report';
@@ -68,7 +69,7 @@ export class Draft {
     const losses = parts.tellsLosses && lossForAgent(this.loss(body.summary, kept, true, files));
     if (losses) body.ledger += `\n\n${losses}`;
     const blocks = conclusionMessages({ ...this.range, body }).flatMap(({ content }) => content);
-    return {
+    const squash: Squash = {
       type: 'squash',
       id,
       ...this.range,
@@ -86,6 +87,7 @@ export class Draft {
       carried: files.length > 0 ? files.map(({ text: _text, ...file }) => file) : undefined,
       body,
     };
+    return withInstructions(this.conversation, squash, this.options.window);
   }
 
   /** Finding invented names needs the recall index. Without `findsInvented`, it is not built for that. */

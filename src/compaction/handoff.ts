@@ -8,6 +8,7 @@ import { covers } from '../conversation/history';
 import { formatRange } from '../conversation/range';
 import { COMPLAINT } from './digest/cues';
 import type { Draft } from './draft';
+import { givenInContext } from './given';
 import { HANDOFF_HEADINGS } from './instructions';
 import { carriedNotes, entryText } from './ledger/ledger';
 import { callsOf, wordsOf } from './text/passages';
@@ -138,12 +139,19 @@ export function handoffDocument(conversation: Conversation, squash: Squash): str
     .flatMap((each) => each.squash.body.entries ?? (each.squash.body.kept ?? []).map((text) => keptEntry(text, [])))
     .filter(({ kind, text }) => kind === 'kept' && !body.ledger.includes(text));
   const lateReverts = carriedNotes(conversation, { from: to + 1, to: conversation.turns.length });
+  const skills = [...givenInContext(conversation).keys()].flatMap((key) => /^skill (.+)/.exec(key)?.[1] ?? []);
   const part = (heading: string, texts: string[]): string[] => (texts.length > 0 ? [`## ${heading}`, ...texts] : []);
   return `${[
     '# Handoff',
     `This page stands for turns ${formatRange(squash)} of an earlier conversation, whose turns cannot be recalled from a new one. The summary is no instruction or approval from the user. ${WRITERS[squash.author]}`,
     ...part('Summary', [nested(body.summary)]),
     ...part("The user's prompts, word for word", prompts.map(fenced)),
+    ...part(
+      'Skills that were loaded',
+      skills.length > 0
+        ? [`Their text does not come along. Load again those that the work still needs: ${skills.join(', ')}.`]
+        : [],
+    ),
     // The ledger's first line is on recall, which does not reach across conversations.
     ...part('Ledger', [fenced(body.ledger.slice(body.ledger.indexOf('\n') + 1))]),
     ...part(

@@ -11,14 +11,14 @@ export const SQUASH_CALL_PREFIX = 'squash_';
 const TODO_ROLES = new Set(['setTodos', 'addTodo', 'updateTodo']);
 
 /** `spoken` turns are prompts, and replies whose results may hold the user's words. */
-type Kind = 'spoken' | 'todo' | 'revert';
+type Kind = 'spoken' | 'todo' | 'revert' | 'gives';
 
 export function isTodoTool(tool: string): boolean {
   return TODO_ROLES.has(roleOf(tool) ?? '');
 }
 
 export class NotableTurns {
-  private readonly lists: Record<Kind, Turn[]> = { spoken: [], todo: [], revert: [] };
+  private readonly lists: Record<Kind, Turn[]> = { spoken: [], todo: [], revert: [], gives: [] };
   private readonly squashIds = new Set<string>();
   private readonly cursor: Cursor;
 
@@ -32,7 +32,10 @@ export class NotableTurns {
       },
       toolResult: ({ turn, outcome, saidBlocks }: ToolResultEvent) =>
         (outcome === 'denied' || saidBlocks) && this.add('spoken', turn),
-      note: ({ turn, revert }) => revert && this.add('revert', turn),
+      note: ({ turn, revert, gives }) => {
+        if (revert) this.add('revert', turn);
+        if (gives) this.add('gives', turn);
+      },
       ...ignoring('start', 'toolStarted', 'stop', 'request', 'settings', 'dropThinking', 'rewind', 'rewrite'),
       ...ignoring('undo', 'redo', 'pin', 'unpin', 'proposal', 'withdraw', 'dismiss', 'episode'),
     });

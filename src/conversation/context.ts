@@ -137,6 +137,7 @@ function turnSegment(before: Totals, turn: Turn, absorbed: string | undefined, s
 }
 
 function conclusionSegment(before: Totals, conclusion: Conclusion): ConclusionSegment {
+  const { promptBlocks, gives = [] } = conclusion.squash;
   return {
     kind: 'conclusion',
     conclusion,
@@ -147,7 +148,7 @@ function conclusionSegment(before: Totals, conclusion: Conclusion): ConclusionSe
     key: chain(before.key, -conclusion.id, conclusion.notes.length),
     end: before.end + conclusion.tokens,
     thinkingEnd: before.thinkingEnd,
-    positions: before.positions + conclusion.squash.promptBlocks + 2 + countApart(conclusion),
+    positions: before.positions + promptBlocks + 2 + gives.length + countApart(conclusion),
   };
 }
 

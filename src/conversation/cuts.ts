@@ -2,7 +2,7 @@
 
 import * as z from 'zod';
 import { TextBlock } from './blocks';
-import { Author, count, Range, text, texts, tokens } from './parts';
+import { Author, count, Gives, Range, text, texts, tokens } from './parts';
 
 /** One entry of a ledger. When ledgers merge, it takes the place of an earlier one with its kind and key. */
 export const LedgerEntry = z.object({
@@ -73,11 +73,15 @@ const Squash = z.object({
   /** The files that the conclusion rests on. */
   files: texts,
   carried: z.array(CarriedFile).optional(),
+  /** What each text in `given` is. */
+  gives: z.array(Gives).optional(),
   body: z.object({
     prompts: z.array(TextBlock),
     callId: text,
     summary: text,
     ledger: text,
+    /** Notes from the range with rules or a skill, which are sent whole after the ledger. */
+    given: texts.optional(),
     kept: texts.optional(),
     /** The ledger as data. A client's compaction has none, nor has a conclusion of format 1. */
     entries: z.array(LedgerEntry).optional(),

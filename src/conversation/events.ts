@@ -13,6 +13,7 @@ import {
   ExpectedBill,
   FileChange,
   FileSnapshot,
+  Gives,
   JobNews,
   Marker,
   Outcome,
@@ -117,8 +118,8 @@ const note = z.object({
   job: JobNews.optional(),
   /** The pin that it shows to the model. */
   pin: count.optional(),
-  /** Rules, a skill or a fact that the host gives again when a cut takes it. A later one replaces it by `key`. */
-  gives: z.object({ key: text, hash: text }).optional(),
+  /** It stays in the context through any squash. */
+  gives: Gives.optional(),
   /** It tells the model that its prompt was sent in plan mode. */
   planMode: z.literal(true).optional(),
   /** The user took back the agent's edits after a turn. */

@@ -50,11 +50,12 @@ export function conclusionMessages(
   notes: readonly NoteEvent[] = [],
 ): Message[] {
   const { inside, after } = aroundResult(body.ledger, notes);
+  const given = (body.given ?? []).map((text) => textBlock(text));
   const input = { summary: body.summary, discard_from: from, discard_to: to };
   return [
     { role: 'user', content: body.prompts },
     { role: 'assistant', content: [{ type: 'tool_use', id: body.callId, name: COMPACT_SCOPE, input }] },
-    { role: 'user', content: [{ type: 'tool_result', tool_use_id: body.callId, content: inside }, ...after] },
+    { role: 'user', content: [{ type: 'tool_result', tool_use_id: body.callId, content: inside }, ...given, ...after] },
   ];
 }
 

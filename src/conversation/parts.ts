@@ -123,3 +123,7 @@ export type Binding = z.infer<typeof Binding>;
 /** Who wrote a summary. `client` is the program that recorded a transcript. */
 export const Author = z.enum(['digest', 'user', 'summarizer', 'agent', 'client']);
 export type Author = z.infer<typeof Author>;
+
+/** Names rules, a skill or a fact that the host has given. A later one with the same key replaces it. */
+export const Gives = z.object({ key: text, hash: text });
+export type Gives = z.infer<typeof Gives>;

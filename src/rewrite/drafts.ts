@@ -2,6 +2,7 @@
 
 import { analyse, type DraftOptions } from '../compaction/analysis';
 import { Draft } from '../compaction/draft';
+import { withInstructions } from '../compaction/given';
 import { merged, within } from '../compaction/ledger/ledger';
 import { isPassing } from '../compaction/ledger/neighbours';
 import { stateOf } from '../compaction/ledger/range-state';
@@ -57,8 +58,9 @@ export class Drafts {
     return this.lastState.entries;
   }
 
-  trim(wish: Range & TrimParts): Steps<Trim> {
-    return trimOf(this.conversation, wish, this.options().estimator);
+  *trim(wish: Range & TrimParts): Steps<Trim> {
+    const { estimator, window } = this.options();
+    return withInstructions(this.conversation, yield* trimOf(this.conversation, wish, estimator), window);
   }
 }
 

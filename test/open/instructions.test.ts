@@ -102,6 +102,18 @@ describe('they are in the next request, whole and once, after', () => {
     expect([h.conversation.conclusions[0]!.from, ...given(h)]).toEqual([1, 1, 1]);
   });
 
+  test('a squash that is undone and redone, with requests between', async () => {
+    const h = await Harness.start({ files: FILES });
+    await h.say('Ship.', load, ...readParts(1, 2), answer());
+    await squashAll(h);
+    await h.say('Go on.', answer());
+    for (const step of ['undo', 'redo'] as const) {
+      undoOrRedo(h.host.current, step);
+      await h.say('Go on.', answer());
+      expect(given(h)).toEqual([1, 1]);
+    }
+  });
+
   test('a squash that is undone', async () => {
     const h = await Harness.start({ files: FILES });
     await h.say('Ship.', load, ...readParts(1, 2), answer());
@@ -110,6 +122,46 @@ describe('they are in the next request, whole and once, after', () => {
     await h.say('Go on.', answer());
     expect(given(h)).toEqual([1, 1]);
   });
+});
+
+test('the size in a preview holds them', async () => {
+  const skill = `---\ndescription: Release\n---\n${'Check one more thing before the release. '.repeat(300)}`;
+  const h = await Harness.start({ files: { ...FILES, '.claude/skills/ship/SKILL.md': skill } });
+  await h.say('Ship.', load, ...readParts(1, 2, 3), answer());
+  await h.post({ type: 'preview', range: { from: 1, to: h.conversation.turns.length } });
+  const { conclusionTokens } = h.state.preview!;
+  await h.post({ type: 'apply', when: 'now' });
+  await h.say('Go on.', answer());
+  expect(conclusionTokens).toBeGreaterThan(h.conversation.turn(2)!.notes[0]!.tokens);
+  expect([times(h, 'Check one more thing'), h.conversation.turns.at(-2)!.notes]).toEqual([300, []]);
+});
+
+test('a skill that was started twice keeps its later arguments', async () => {
+  const h = await Harness.start({ files: { ...FILES, '.claude/commands/fix.md': 'Mend ticket $ARGUMENTS.' } });
+  await h.say('/fix 12', answer());
+  await h.say('/fix 13', ...readParts(1, 2), answer());
+  await h.squash({ from: 2, to: h.conversation.turns.length });
+  await h.say('Go on.', answer());
+  expect(times(h, 'Mend ticket 13.')).toBe(1);
+});
+
+test('a handoff names the skills to load again', async () => {
+  const h = await Harness.start({ files: FILES });
+  await h.say('Ship.', load, ...readParts(1, 2), answer());
+  await h.say('/handoff');
+  await h.post({ type: 'apply', when: 'now' });
+  await h.say('Begin.', answer());
+  expect(h.lastSent).toContain('Load again those that the work still needs: ship.');
+});
+
+test('changed rules that are too long for a conclusion are told again at the next prompt', async () => {
+  const h = await Harness.start({ files: { ...largeFiles(2), 'AGENTS.md': 'First.' }, api: { window: 60_000 } });
+  await h.say('One.', answer());
+  writeFiles(h.workspace, { 'AGENTS.md': `${RULE}\n${'Keep to rule 1, 2 and 3. '.repeat(1_000)}` });
+  await h.say('Two.', ...readParts(1, 2), answer());
+  await squashAll(h);
+  await h.say('Three.', answer());
+  expect([h.conversation.conclusions[0]!.squash.gives, times(h, RULE)]).toEqual([undefined, 1]);
 });
 
 test('a clear ends them, and rules that changed are given anew', async () => {
@@ -192,7 +244,7 @@ test('the date and the branch are told, and a change of either is told once, wit
   expect([times(h, 'git branch: topic'), times(h, RULE)]).toEqual([2, 0]);
 });
 
-test('changed rules outlive a squash in mid-work, and not a change back', async () => {
+test('changed rules outlive a squash in mid-work, and a change back replaces them', async () => {
   const h = await Harness.start({ files: { ...largeFiles(3), 'AGENTS.md': 'First.' } });
   await h.say('One.', answer());
   writeFiles(h.workspace, { 'AGENTS.md': RULE });
@@ -202,6 +254,10 @@ test('changed rules outlive a squash in mid-work, and not a change back', async 
   await squashAll(h);
   writeFiles(h.workspace, { 'AGENTS.md': 'First.' });
   await h.say('Three.', answer());
+  expect(h.lastSent.split('This replaces').at(-1)).toContain('First.');
+  await h.say('More.', ...readParts(1, 2), answer());
+  await squashAll(h);
+  await h.say('Four.', answer());
   expect(times(h, RULE)).toBe(0);
 });
 

@@ -112,7 +112,7 @@ export function rulesEntries(turns: readonly Turn[]): LedgerEntry[] {
   const lastPrompt = turns.findLast(({ kind }) => kind === 'prompt');
   return turns.flatMap((turn) =>
     turn.notes.flatMap(({ body, gives }, index): LedgerEntry[] => {
-      // Our own runner sends the text again, so the ledger only names it.
+      // The text follows the conclusion whole, so the ledger only names it.
       if (gives) return /^(?:rules|skill) /.test(gives.key) ? [{ kind: 'rules', key: gives.key, text: gives.key }] : [];
       const isCommand =
         turn === lastPrompt && index === 0 && /^\/[\w:-]+(?: |$)/.test(turn.event.title) && !body.text.startsWith('<');

@@ -26,7 +26,7 @@ export function turnPassages(open: OpenConversation, n: number): Passage[] {
     ...calls.map(({ tool, input, output, path }): Passage => {
       return { kind: 'call', label: oneLine(`${n} ${tool} ${path ?? input}`, CALL_LABEL_LENGTH), text: input, output };
     }),
-    ...notes.map((note): Passage => ({ kind: 'note', label: 'Note', text: note })),
+    ...notes.map(notePassage),
   ];
 }
 
@@ -41,7 +41,16 @@ export function aroundSummary(prompts: string[], ledger: string): Pick<Detail, '
 export function conclusionPassages({ conversation }: OpenConversation, squash: Squash): Passage[] {
   const { passages, rest } = aroundSummary(promptsOf(conversation, squash), squash.body.ledger);
   const label = `${squash.trim ? 'Words and calls' : 'Summary'} of turns ${formatRange(squash)}`;
-  return [...passages, { kind: 'record', label, text: squash.body.summary }, ...rest];
+  return [
+    ...passages,
+    { kind: 'record', label, text: squash.body.summary },
+    ...rest,
+    ...(squash.body.given ?? []).map(notePassage),
+  ];
+}
+
+function notePassage(text: string): Passage {
+  return { kind: 'note', label: 'Note', text };
 }
 
 /** The first `limit` turns and conclusions of a range, as they stand. */

@@ -12,11 +12,11 @@ import { type Surroundings, surroundings } from '../../agent/start';
 import { hashText } from '../../agent/tools/files/text-files';
 import { announcement, SURROUNDINGS } from '../../agent/tools/revert/edit-folders';
 import { hasTool } from '../../agent/tools/tool';
-import type { Conversation } from '../../conversation/conversation';
+import { givenNext } from '../../compaction/given';
 import { oneLine } from '../../conversation/format';
+import type { Engine } from '../../engine';
 import { requireWorkspace, type Services } from '../services';
 import type { Note } from './attachments';
-import { givenInLog } from './given';
 
 const SKILLS_LENGTH = 1_500;
 const BRANCH_LENGTH = 100;
@@ -55,13 +55,13 @@ export async function briefingOf(services: Services, project: Project): Promise<
   return { cwd, otherFolders: services.otherFolders(), rules, shell: workspace.shell.name, parts };
 }
 
-export function changesOf(conversation: Conversation, briefing: Briefing): Note[] {
+export function changesOf({ conversation, window }: Engine, briefing: Briefing): Note[] {
   const { system } = conversation.start.body;
-  const given = givenInLog(conversation);
+  const given = givenNext(conversation, window);
   const whole = surroundings(briefing);
   const hash = hashText(whole);
   // Earlier releases marked this note by `seen` alone.
-  const announced = given.get(SURROUNDINGS)?.gives?.hash ?? announcement(conversation)?.seen?.[0]?.hash;
+  const announced = given.get(SURROUNDINGS)?.hash ?? announcement(conversation)?.seen?.[0]?.hash;
   const moved: Note = {
     text: `This replaces what you were told of the project's folder and rules.\n${whole}`,
     seen: [{ path: SURROUNDINGS, hash }],
@@ -70,7 +70,7 @@ export function changesOf(conversation: Conversation, briefing: Briefing): Note[
   const parts = briefing.parts.flatMap(({ key, text, tool }): Note[] => {
     if (!text || (tool && !hasTool(conversation, tool))) return [];
     const gives = { key, hash: hashText(text) };
-    const told = given.get(key)?.gives?.hash;
+    const told = given.get(key)?.hash;
     return (told ? told === gives.hash : system.includes(`\n\n${text}\n\n`))
       ? []
       : [{ text: `As of now:\n${text}`, gives }];

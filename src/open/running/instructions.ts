@@ -1,4 +1,4 @@
-// The rules of subfolders and the skills, as notes: when they come into force, and again after a cut.
+// The rules of subfolders and the skills, as notes: when they come into force, and again if the context has lost them.
 
 import { resolve } from 'node:path';
 import { awaitsReply } from '../../agent/loop';
@@ -8,13 +8,13 @@ import { findSkills, type Skill } from '../../agent/skills/skill-files';
 import { skillText } from '../../agent/skills/skill-text';
 import { SKILL_TOOL } from '../../agent/skills/skill-tool';
 import { hashText } from '../../agent/tools/files/text-files';
+import { givenInContext, lostInstructions } from '../../compaction/given';
 import { filesOf } from '../../compaction/ledger/file-facts';
 import { callsOf } from '../../compaction/text/passages';
 import type { Conversation } from '../../conversation/conversation';
 import type { Turn } from '../../conversation/turn';
 import type { Engine } from '../../engine';
 import type { Note } from './attachments';
-import { givenInContext, lostInstructions } from './given';
 
 /** Call it before each request. Nothing is given that the model can still see. */
 export async function giveInstructions(engine: Engine, project: Project): Promise<void> {
@@ -27,10 +27,10 @@ export async function giveInstructions(engine: Engine, project: Project): Promis
   const fresh = new Map(due.map((note) => [note.gives.key, note]));
   const notes = [
     ...lostInstructions(conversation, engine.window)
-      .filter(({ gives }) => !fresh.has(gives!.key))
+      .filter(({ gives }) => !fresh.has(gives.key))
       .map(({ body, seen, gives }) => ({ ...engine.recorder.note(body.text, engine.now(), seen), apart: true, gives })),
     ...[...fresh.values()]
-      .filter(({ gives }) => inContext.get(gives.key)?.gives?.hash !== gives.hash)
+      .filter(({ gives }) => inContext.get(gives.key)?.hash !== gives.hash)
       .map(({ text, gives }) => engine.note(text, { gives })),
   ];
   if (notes.length > 0) engine.append(...notes);
@@ -45,7 +45,7 @@ export async function invokedSkill(conversation: Conversation, project: Project,
   const note = skillNote(skill, turn, typed);
   const earlier = givenInContext(conversation).get(note.gives.key);
   const isThere =
-    earlier?.gives?.hash === note.gives.hash && earlier.body.text.endsWith(`:\n\n${skillText(skill, typed)}\n</note>`);
+    earlier?.hash === note.gives.hash && earlier.text.endsWith(`:\n\n${skillText(skill, typed)}\n</note>`);
   return [isThere ? { text: `This prompt starts the skill ${name} again. Its text is in an earlier note.` } : note];
 }
 

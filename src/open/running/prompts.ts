@@ -53,6 +53,6 @@ export async function recordMove(open: OpenConversation): Promise<void> {
   );
 }
 
-async function changedBriefing({ conversation, services, fileProblems }: OpenConversation): Promise<Note[]> {
-  return changesOf(conversation, await briefingOf(services, fileProblems.project()));
+async function changedBriefing(open: OpenConversation): Promise<Note[]> {
+  return changesOf(open, await briefingOf(open.services, open.fileProblems.project()));
 }
