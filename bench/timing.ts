@@ -1,5 +1,6 @@
 // Judges the timing of cuts by labels that were made with hindsight. Nothing here asks the advisor.
 
+import { includesCheck } from '../src/activity/check-scope';
 import type { Conversation } from '../src/conversation/conversation';
 import type { Range } from '../src/conversation/parts';
 import { effectsOf } from '../src/strategy/work/effects';
@@ -30,7 +31,7 @@ export function isEarly({ from, to, at }: Cut, pieces: readonly Piece[]): boolea
   });
 }
 
-/** In the piece under way, the latest test or build since its first edit has failed. */
+/** In the piece under way, a test or build has failed since the first edit, and neither it nor a wider one has passed since. */
 export function isOverBrokenCheck({ at }: Cut, pieces: readonly Piece[], conversation: Conversation): boolean {
   const { from = at } = pieces.find(({ to }) => to >= at) ?? {};
   const effects = conversation
@@ -38,7 +39,9 @@ export function isOverBrokenCheck({ at }: Cut, pieces: readonly Piece[], convers
     .flatMap((turn) => (turn.kind === 'reply' ? effectsOf(turn) : []));
   const firstEdit = effects.findIndex(({ edits }) => edits);
   const checks = firstEdit < 0 ? [] : effects.slice(firstEdit).flatMap((each) => each.checks);
-  return checks.findLast(({ kind }) => kind !== 'lint')?.passed === false;
+  const passesAfter = (index: number, key: string): boolean =>
+    checks.slice(index).some((later) => later.passed && includesCheck(later.key, key));
+  return checks.some(({ key, kind }, index) => kind !== 'lint' && !passesAfter(index, key));
 }
 
 /** The tokens of all parts but the last, and how many of them a cut has taken by the end of the part after theirs. */

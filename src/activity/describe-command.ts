@@ -2,9 +2,9 @@
 
 import { clip } from '../conversation/format';
 import type { Call, CallKind } from '../conversation/parts';
-import { checkIn } from './check-scope';
+import { checkedBy, checkIn } from './check-scope';
 import { isAbsolute, isScratch, projectPath } from './project-paths';
-import { actionOf, operands } from './programs';
+import { actionOf } from './programs';
 import { parseShell } from './shell-line';
 
 export type Activity = Pick<Call, 'kind' | 'reads' | 'writes' | 'check'>;
@@ -59,9 +59,8 @@ export function describeCommand(
       [folder, folderBefore] = [projectPath(args[0], cwd, folder), folder];
     folders.set(command.subshell, folder);
     if (action.kind && action.kind !== 'edit') kinds.add(action.kind);
-    // Flags such as -v or -count=1 change how a check reports, not what it checks.
     if (isCheck(action.kind)) {
-      const words = operands(args).map((arg) => (arg.startsWith(`${cwd}/`) ? projectPath(arg, cwd) : arg));
+      const words = checkedBy(args).map((arg) => (arg.startsWith(`${cwd}/`) ? projectPath(arg, cwd) : arg));
       checks.set(action.kind, checkIn(folder, [program, ...words].join(' ')));
     }
     for (const path of resolve(action.reads)) reads.add(path);

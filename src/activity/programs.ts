@@ -70,7 +70,12 @@ export function actionOf(command: readonly string[]): Action {
   return { kind: kindOf(program, args), words };
 }
 
-export function operands(args: readonly string[]): string[] {
+/** Its first operand says what it does. */
+export function isTaskRunner(program: string): boolean {
+  return RUNNERS.has(program);
+}
+
+function operands(args: readonly string[]): string[] {
   return args.filter((arg) => arg !== '' && !arg.startsWith('-'));
 }
 

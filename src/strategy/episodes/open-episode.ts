@@ -102,6 +102,8 @@ export class OpenEpisode {
     this.lastPrompt = n;
     const isInvestigated = state === 'discussed' && tokens >= INVESTIGATION_TOKENS && !this.isBugHunt;
     this.goAhead = isInvestigated && isAnswer(lastReply) ? n : undefined;
+    // The request that set loose ends aside has changed nothing, so it was only an aside.
+    if (this.hadLooseEnds) this.seams = this.seams.filter(({ isOverLooseEnds }) => !isOverLooseEnds);
     if (isBare(text)) return this.steps.nod(n, isAnswer(lastReply) && !this.isBroken);
 
     this.steps.request();
@@ -120,6 +122,7 @@ export class OpenEpisode {
         isBugHunt: this.isBugHunt,
         newWords: shared <= 1 / 3,
         isAnnounced,
+        isOverLooseEnds: this.hadLooseEnds,
         isUnrelated: isAnnounced || (shared === 0 && stems.length >= LEAST_UNRELATED_WORDS),
         objects: !isAnswer(lastReply) || (complains && (state !== 'discussed' || this.isBugHunt)),
       };
@@ -138,12 +141,11 @@ export class OpenEpisode {
   }
 
   private judge(turn: ReplyTurn, { edits, commits }: Effects): ReturnType<typeof likeliest> {
-    const { seams, tokens, edited, touchedForRequest: files } = this;
-    if (edits) {
-      const written = turn.event.calls.flatMap(({ writes = [] }) => writes);
-      const isElsewhere = edited.size > 0 && written.length > 0 && !written.some((path) => edited.has(path));
-      return likeliest(seams, tokens, () => isElsewhere);
-    }
+    const { tokens, edited, touchedForRequest: files } = this;
+    const written = turn.event.calls.flatMap(({ writes = [] }) => writes);
+    const isElsewhere = edits && edited.size > 0 && written.length > 0 && !written.some((path) => edited.has(path));
+    const seams = this.seams.filter(({ isOverLooseEnds }) => !isOverLooseEnds || isElsewhere);
+    if (edits) return likeliest(seams, tokens, () => isElsewhere);
     // Committing, or opening a pull request, wraps up the work before it.
     if (commits) {
       const worked = seams.filter((seam) => seam.state === 'committed' && tokens - seam.tokens >= UNSEEN_WORK_TOKENS);
@@ -160,11 +162,17 @@ export class OpenEpisode {
 
   private record(turn: ReplyTurn, effects: Effects): void {
     const { edits, commits } = effects;
-    const { failures, reviewing, run } = this.progress;
+    const { reviewing, run } = this.progress;
     this.isReview ||= reviewing;
-    if (edits && this.state === 'discussed' && !this.isBugHunt && !this.isReview && failures.length === 0)
+    if (edits && this.state === 'discussed' && !this.isBugHunt && !this.isReview)
       this.explored = ((run.readTokens ?? 0) >= GLANCE_TOKENS ? turn.n : this.lastPrompt) - 1;
     this.progress = advance(this.progress, turn, effects);
+    this.isBugHunt ||= this.state === 'discussed' && !edits && this.progress.failures.length > 0;
+    // A check that fails before anything else is edited speaks of the work before the request.
+    if (this.isBroken && effects.checks.length > 0) {
+      this.seams = this.seams.filter(({ isAnnounced }) => isAnnounced);
+      this.steps.reopen();
+    }
     this.answered = isAnswer(turn) ? this.progress : undefined;
     if (this.progress.result !== this.results.at(-1)?.[1]) this.results.push([turn.n, this.progress.result]);
     this.lastReply = turn;

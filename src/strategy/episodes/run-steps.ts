@@ -36,6 +36,11 @@ export class RunSteps {
     this.firstEditAt = Infinity;
   }
 
+  /** A check fails. If nothing was edited since the step seemed to end, it has not. */
+  reopen(): void {
+    if (this.end?.edits === 0) this.end = undefined;
+  }
+
   /** The user said no more than "go on" at this turn. */
   nod(turn: number, isAtRest: boolean): void {
     if (!isAtRest || this.firstEditAt === Infinity) return;

@@ -19,6 +19,8 @@ export interface Seam {
   newWords: boolean;
   /** It says that it is a new task. */
   isAnnounced: boolean;
+  /** The work before it has something open, so only a change to other files shows that it was left. */
+  isOverLooseEnds: boolean;
   /** It says so, or shares no word at all. */
   isUnrelated: boolean;
   /** The user broke into the run, or says that it does not work. */

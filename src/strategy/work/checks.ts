@@ -1,5 +1,7 @@
 // Which failed checks are still open. Agents rarely repeat one to the letter: they widen it, or use another runner.
 
+import { includesCheck, scopeOf } from '../../activity/check-scope';
+import { isTaskRunner } from '../../activity/programs';
 import type { CallKind } from '../../conversation/parts';
 
 export interface CheckRun {
@@ -19,9 +21,13 @@ export interface Failure extends CheckRun {
 /** Older failures are forgotten, which bounds the work on each turn. */
 const MOST_FAILURES = 8;
 const MOST_PASSED_OVER = 2;
-/** Operands that say what to do, and not which part to do it on. */
-const VERBS = /^(?:run|tests?|check|lint|build|vet|all|ci)$/;
-
+/** These say that the code is wrong, where other linters say how it looks. */
+const TYPE_CHECK = /(?:^|&& )(?:mypy|pyright|phpstan|psalm|go vet|(?:cargo|make|deno) check)\b|\btype-?check\b/;
+/** A project's own task for all its tests, and the programs that it is taken to run. */
+const WHOLE_SUITES: [runner: RegExp, runs: RegExp][] = [
+  [/^(?:g?make|just|task|mise)$/, /./],
+  [/^(?:npm|pnpm|yarn|bun)$/, /^(?:jest|vitest|mocha|ava|node)$/],
+];
 /** Their tests cannot run unless the build works. */
 const COMPILERS = /^(?:go|cargo|dotnet|swift|zig|mvnw?|gradlew?|sbt|mix|stack|cabal|dune|bazel)$/;
 
@@ -48,27 +54,23 @@ export function passedOver(failures: readonly Failure[], byWork: boolean): reado
     .filter((failure) => failure.passedOver <= (isBroken(failure) ? MOST_PASSED_OVER : Number(!byWork)));
 }
 
-/** A test or build that failed after an edit. Agents go on to the next step past what a linter says. */
-export function isBroken({ kind, followsEdit }: Failure): boolean {
-  return followsEdit && kind !== 'lint';
+/** A test, build or type check that failed after an edit. Agents go on to the next step past what a linter says. */
+export function isBroken({ key, kind, followsEdit }: Failure): boolean {
+  return followsEdit && (kind !== 'lint' || TYPE_CHECK.test(key));
 }
 
 function settles(pass: CheckRun, failure: Failure): boolean {
-  if (pass.key === failure.key) return true;
-  const [passed, failed] = [scopeOf(pass), scopeOf(failure)];
-  if (passed.folder !== failed.folder && passed.folder !== undefined) return false;
-  const isWider = passed.parts.every((part) => failed.parts.includes(part));
-  if (pass.kind !== failure.kind)
-    return pass.kind === 'test' && failure.kind === 'build' && isWider && COMPILERS.test(passed.program ?? '');
-  // Another program may run other tests, unless it runs them all and the failure was of a few.
-  return passed.program === failed.program ? isWider : passed.parts.length === 0 && failed.parts.length > 0;
-}
-
-/** A path counts by its last name, and `.` or `./...` narrows nothing. */
-function scopeOf({ key }: CheckRun): { folder?: string; program?: string; parts: string[] } {
-  const [, folder, command = ''] = /^(?:cd (.+?) && )?(.*)/.exec(key)!;
-  const [program, ...operands] = command
-    .split(' ')
-    .flatMap((word) => word.split('/').findLast((name) => /[^.]/.test(name)) ?? []);
-  return { folder, program, parts: operands.filter((operand) => !VERBS.test(operand)) };
+  if (pass.key === failure.key || includesCheck(pass.key, failure.key)) return true;
+  const [passed, failed] = [scopeOf(pass.key), scopeOf(failure.key)];
+  const isCompiled = COMPILERS.test(failed.program);
+  if (isCompiled && pass.kind === 'test' && (failure.kind === 'build' || failed.task === 'check'))
+    return includesCheck(pass.key.replace(` ${passed.task}`, ` ${failed.task}`), failure.key);
+  // Another program, or another task of the project, may well run other tests.
+  const isWhole = passed.task === failure.kind && passed.names.length + passed.paths.length === 0;
+  return (
+    isWhole &&
+    passed.folder === failed.folder &&
+    (isCompiled || !isTaskRunner(failed.program)) &&
+    WHOLE_SUITES.some(([runner, runs]) => runner.test(passed.program) && runs.test(failed.program))
+  );
 }

@@ -1,10 +1,12 @@
-// What one reply did, from the heads of its calls and results.
+// What one reply did, nearly always from the heads of its calls and results.
 
 import { todoChange } from '../../activity/describe-call';
-import { isCheck } from '../../activity/describe-command';
+import { describeCommand, isCheck } from '../../activity/describe-command';
 import { IN_BACKGROUND, IN_CONFLICT } from '../../activity/outcomes';
 import { isPlanFile, isScratch } from '../../activity/project-paths';
 import { roleOf } from '../../activity/roles';
+import { runOf } from '../../compaction/ledger/runs';
+import type { CallRecord } from '../../compaction/text/passages';
 import type { CallKind } from '../../conversation/parts';
 import { type ReplyTurn, resultOf } from '../../conversation/turn';
 import type { CheckRun } from './checks';
@@ -58,10 +60,18 @@ export function effectsOf(turn: ReplyTurn): Effects {
     effects.commits ||= call.kind === 'commit' && outcome === 'ok';
     if (LOOKING.has(call.kind)) effects.readTokens += result?.tokens ?? 0;
     if (result?.detail === IN_BACKGROUND && !result.job) effects.launches++;
-    if (call.check && outcome !== 'unknown')
-      effects.checks.push({ key: call.check, kind: isCheck(call.kind) ? call.kind : 'lint', passed: outcome === 'ok' });
+    effects.checks.push(...checkOf({ turn, call, result }));
   }
   return effects;
+}
+
+function checkOf(step: CallRecord): CheckRun[] {
+  const { check: key, kind } = step.call;
+  if (!key) return [];
+  // A line that made a commit is `ok`, so only its output tells how the check beside it ended.
+  const outcome = isCheck(kind) ? step.result?.outcome : runOf(step).outcome;
+  if (outcome !== 'ok' && outcome !== 'failed') return [];
+  return [{ key, kind: isCheck(kind) ? kind : describeCommand(key, '').kind, passed: outcome === 'ok' }];
 }
 
 /** A call that was refused has changed no list. */

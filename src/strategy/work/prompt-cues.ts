@@ -11,8 +11,9 @@ const FAULT =
 const SATISFIED =
   /\b(?:works|worked|(?:to|now) work(?:ing)?|working now|fixed|solved)\b|^\W*(?:\w+\W+){0,2}(?:thanks?|great|perfect|good|nice|awesome|excellent|cool)\b|(?:^|[.,!] |\b(?:please|let['’]?s|now|and|you|we) )(?:commit|merge|ship|push)\b/i;
 const OBJECTS = /\b(?:but|not|no|still|before|used to)\b|n['’]t\b/i;
+/** "Another question" and "another thing" as often go on with the same work. */
 const NEW_TASK =
-  /^\W*(?:(?:ok(?:ay)?|now|thanks|great)\W+)*(?:(?:a |an )?(?:new|different|separate|unrelated|another) (?:task|topic|question|problem|thing)|unrelated\b|separately\b|switching (?:gears|topics|to)|on another note|moving on|something (?:else|different))/i;
+  /^\W*(?:(?:ok(?:ay)?|now|thanks|great)\W+)*(?:(?:a |an )?(?:new|different|separate|unrelated) (?:task|topic|question|problem|thing)|another (?:task|topic)|unrelated\b|separately\b|switching (?:gears|topics|to)|on another note|moving on|something (?:else|different) ?[:,.])/i;
 /** A plan or a ticket that is handed over speaks of failures that nobody has seen. */
 const DOCUMENT = /^#{1,2} \S/m;
 /** This bounds the work on one prompt. */
