@@ -23,7 +23,7 @@ import { FileProblems } from './running/file-problems';
 import type { Prompt } from './running/prompts';
 import { Queue } from './running/queue';
 import { Runner } from './running/runner';
-import { Subagents } from './running/subagents';
+import { Subagents } from './running/subagent-runs';
 import type { Services, Settings } from './services';
 import { Staleness } from './staleness';
 import { PauseTimer } from './unasked/pause-timer';

@@ -9,7 +9,7 @@ import { projectOf } from '../project-of';
 import { requireWorkspace, type Services } from '../services';
 import { attachmentsOf, type Note } from './attachments';
 import { briefingOf, changesOf } from './briefing';
-import { invokedSkill } from './instructions';
+import { invokedSkill } from './due-instructions';
 import { planModeNote } from './plan-mode';
 
 export interface Prompt {

@@ -12,7 +12,7 @@ import { afterRefusal, beforeRequest } from '../unasked/carry-out';
 import type { Approvals } from './approvals';
 import { facilitiesOf } from './facilities';
 import { jobEndings } from './job-endings';
-import { giveInstructions } from './instructions';
+import { giveInstructions } from './due-instructions';
 import { recordMove } from './prompts';
 import { INTERRUPTED } from './queue';
 import { reminders } from './reminders';
