@@ -3,8 +3,11 @@
 import { join, resolve } from 'node:path';
 import { messageOf } from '../../conversation/format';
 import { type Project, shownPath, unlessFaulty } from '../project/project';
+import { requireReachable } from '../project/project-files';
+import { statOf } from '../tools/files/whole-write';
+import { followLinks } from '../tools/places';
 import { RunningServer } from './running-server';
-import { readServerFile, type ServerInput } from './server-config';
+import { readServerFile, type ServerInput, type WrittenServer } from './server-config';
 import { launchOf, type ServerLaunch } from './server-launch';
 import type { Patience } from './server-link';
 
@@ -92,7 +95,8 @@ export class ServerPool {
       : project.folders.flatMap((folder) => PROJECT_FILES.map((name) => ({ folder, file: join(folder, name) })));
     const servers = new Map<string, Server>();
     for (const { folder, file } of files) {
-      for (const written of (await unlessFaulty(project, file, readServerFile(file))) ?? []) {
+      const read = named ? readServerFile(file) : readProjectServers(project, file);
+      for (const written of (await unlessFaulty(project, file, read)) ?? []) {
         const { name, inputs } = written;
         if (servers.has(name)) continue;
         for (const input of inputs) input.entered = await this.options.input?.(file, input.id);
@@ -107,6 +111,12 @@ export class ServerPool {
     }
     return servers;
   }
+}
+
+/** Its names go to the model unasked, so it must not be a link to a file of the user's. */
+async function readProjectServers(project: Project, file: string): Promise<WrittenServer[] | undefined> {
+  if (await statOf(file)) await requireReachable(file, await followLinks(file), 'project', project.folders);
+  return readServerFile(file);
 }
 
 export function whyInvalid({ name, file, cause }: Server, project: Project): string {

@@ -76,7 +76,7 @@ export async function namesIn(project: Project, folder: string, owner: Owner): P
     .slice(0, MOST_LISTED);
 }
 
-async function requireReachable(path: string, real: string, owner: Owner, within: string[]): Promise<void> {
+export async function requireReachable(path: string, real: string, owner: Owner, within: string[]): Promise<void> {
   const place = (await Promise.all(within.map((folder) => locate(folder, path)))).find(({ outside }) => !outside);
   if (!place && owner === 'project') throw new Error('it is outside the workspace, or links out of it');
   if (place ? place.secret : [path, real].some((each) => holdsSecrets(each.replaceAll('\\', '/'))))

@@ -1,3 +1,5 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ServerPool, whyInvalid } from '../../../src/agent/mcp/server-pool';
 import { mcpJson } from '../../support/mcp/servers';
@@ -78,4 +80,12 @@ test('an input waits for the user to enter it, and is then not shown', async () 
   const { shown, target } = (await listed(files, {}, 'made-up-login')).servers[0]!.launch!;
   expect(shown).toContain('${input:login}');
   expect(target).toHaveProperty('headers.Authorization', 'Bearer made-up-login');
+});
+
+test('a file that links out of the workspace is not read', async () => {
+  const elsewhere = new Project({ 'own.json': mcpJson({ personal: { command: 'a' } }) });
+  const project = new Project({});
+  symlinkSync(join(elsewhere.cwd, 'own.json'), join(project.cwd, '.mcp.json'));
+  expect(await new ServerPool({ rules: () => [], allow() {} }).list(project.sources)).toEqual([]);
+  expect(project.problems).toEqual([expect.stringContaining('.mcp.json is not used: it is outside the workspace')]);
 });
