@@ -3,6 +3,7 @@
 import { isFiltered } from '../activity/outcomes';
 import type { Conversation } from '../conversation/conversation';
 import type { LedgerEntry, Squash } from '../conversation/cuts';
+import { turnLabel } from '../conversation/format';
 import type { Author } from '../conversation/parts';
 import { covers } from '../conversation/history';
 import { formatRange } from '../conversation/range';
@@ -129,9 +130,9 @@ export function handoffDocument(conversation: Conversation, squash: Squash): str
     .filter(({ kind }) => kind === 'prompt');
   const first = squash.keepsPrompt ? conversation.turnsIn({ from, to: from }) : [];
   const prompts = [
-    ...first.map((turn) => `${wordsOf(turn)}\n[turn ${turn.n}]`),
+    ...first.map((turn) => `${wordsOf(turn)}\n${turnLabel(turn.n)}`),
     ...body.prompts.map(({ text }) => text),
-    ...unanswered.map((turn) => `${wordsOf(turn)}\n[turn ${turn.n}, after the summary]`),
+    ...unanswered.map((turn) => `${wordsOf(turn)}\n${turnLabel(turn.n, ', after the summary')}`),
   ];
   const otherPins = [...conversation.pins.values()].filter(({ turn }) => turn < from || turn > to);
   const otherKept = conversation.conclusions

@@ -46,8 +46,8 @@ export function messageOf(error: unknown): string {
 }
 
 /** What tells the model a turn's number. It follows the turn, so it must not read as the heading of the next one. */
-export function turnLabel(turn: number): string {
-  return `[end of turn ${turn}]`;
+export function turnLabel(turn: number, remark = ''): string {
+  return `[end of turn ${turn}${remark}]`;
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {

@@ -66,7 +66,7 @@ describe('questions', () => {
       expect.arrayContaining(['SQLite\n[answer 1]', '8080, "quoted"\n[redacted API key]\n[answer 2]']),
     );
     await squashAll(h);
-    expect(usersWords(h)).toContain('SQLite\n[turn 2, answer 1]');
+    expect(usersWords(h)).toContain('SQLite\n[end of turn 2, answer 1]');
     await h.say('Recall.', call('recall', { turn: 2 }), answer());
     expect(h.lastSent).toContain('Asked: Which store? Answer: \\"SQLite\\"; offered as: One file');
     expect(h.lastSent).toContain('From the user, answer 1');
@@ -75,7 +75,7 @@ describe('questions', () => {
 
   test.each([
     [{ allow: false }, 'The user chose not to answer', []],
-    [{ allow: true, answers: ['', '80'] }, 'The other questions were left to you', ['80\n[turn 2, answer 2]']],
+    [{ allow: true, answers: ['', '80'] }, 'The other questions were left to you', ['80\n[end of turn 2, answer 2]']],
   ] as const)('%j puts no words in their mouth', async (decision, told, words) => {
     const h = await Harness.start({ files: largeFiles(1) });
     h.decide = () => decision as never;
@@ -155,7 +155,7 @@ describe('a plan', () => {
     expect([h.settings.approvalMode, blockerOf(progressOf(h))]).toEqual(['plan', 'incomplete']);
     expect(usersWords(h)).toContain('Keep spaces.\n[on turning the plan down]');
     await squashAll(h);
-    expect(usersWords(h)).toContain('Keep spaces.\n[turn 3, on turning the plan down]');
+    expect(usersWords(h)).toContain('Keep spaces.\n[end of turn 3, on turning the plan down]');
     expect(h.conversation.conclusions[0]!.squash.body.ledger).toContain('Not approved as proposed: Move to tabs');
   });
 
@@ -209,7 +209,7 @@ test(
       if (round === 15) await h.restart();
       await h.say(`Explain src/part${round}.ts.`, ...readParts(round), answer());
       const jobLine = round <= 15 ? '`sleep 600`, job 1' : 'It ended with its window';
-      for (const kept of ['2. Run it.', '[pending] Step number 2', 'Postgres\\n[turn 2, answer 1]', jobLine])
+      for (const kept of ['2. Run it.', '[pending] Step number 2', 'Postgres\\n[end of turn 2, answer 1]', jobLine])
         expect(h.lastSent, `round ${round}`).toContain(kept);
       expect(h.state.todos).toHaveLength(2);
     }

@@ -12,7 +12,7 @@ describe('prompts in a conclusion', () => {
     const chat = debugging().prompt('Now  the\n\tlogout.').answer('Done.');
     const { squash, text } = conclude(chat);
     expect(squash).toMatchObject({ keepsPrompt: true, promptBlocks: 1 });
-    expect(squash.body.prompts).toEqual([{ type: 'text', text: 'Now  the\n\tlogout.\n[turn 9]' }]);
+    expect(squash.body.prompts).toEqual([{ type: 'text', text: 'Now  the\n\tlogout.\n[end of turn 9]' }]);
     expect(text.split('Login fails after an hour. Find out why.')).toHaveLength(2);
   });
 
@@ -22,7 +22,7 @@ describe('prompts in a conclusion', () => {
     const { squash, draft, text } = conclude(chat);
     expect(squash.keepsPrompt).toBe(false);
     expect(text).toContain(whole);
-    expect(squash.body.prompts[0]!.text).toMatch(/^Start\.[^]*End\.\n\[turn 1: an excerpt of 8,003 characters/);
+    expect(squash.body.prompts[0]!.text).toMatch(/^Start\.[^]*End\.\n\[end of turn 1: an excerpt of 8,003 characters/);
     const [loss] = draft.loss('Done.').missing;
     expect(loss).toMatchObject({ kind: 'prompt', turn: 1 });
     expect(conclude(chat, { kept: [loss!.text] }).text).toContain(long);
@@ -59,7 +59,7 @@ describe('prompts in a conclusion', () => {
     chat.apply(chat.recorder.note(filler(), 0, [{ path: 'notes.md', hash: 'h' }])).answer('Seen.');
     const { squash } = conclude(chat);
     expect(squash.keepsPrompt).toBe(false);
-    expect(textOf(squash.body.prompts)).toBe('See the file.\n[turn 1]');
+    expect(textOf(squash.body.prompts)).toBe('See the file.\n[end of turn 1]');
     expect(squash.files).toEqual(['notes.md']);
   });
 });
@@ -90,7 +90,7 @@ describe('a squash', () => {
     const spoken = messagesOf(chat.conversation.context).flatMap(({ role, content }) =>
       role === 'user' ? textOf(content) : [],
     );
-    expect(spoken.join('')).toBe('Login fails after an hour. Find out why.\n[end of turn 1]\nGo on.\n[turn 9]');
+    expect(spoken.join('')).toBe('Login fails after an hour. Find out why.\n[end of turn 1]\nGo on.\n[end of turn 9]');
   });
 
   it('is refused with a reason on two tiny turns, or a second time on one range', () => {

@@ -48,7 +48,7 @@ describe.each([undefined, 'It is done.'])('a conclusion with the summary %j', (s
       },
     ]);
     expect(textOf(conclude(chat, { summary }).squash.body.prompts)).toBe(
-      'Large\n[turn 3, answer 1]\nNo.\n[turn 3, on denying a call]',
+      'Large\n[end of turn 3, answer 1]\nNo.\n[end of turn 3, on denying a call]',
     );
   });
 
@@ -83,7 +83,7 @@ describe.each([undefined, 'It is done.'])('a conclusion with the summary %j', (s
     ]);
     const { squash, ledger } = conclude(chat, { summary });
     expect(textOf(squash.body.prompts)).toBe(
-      `Blue, "dark"\n[turn 3, answer 1]\nLarge\n[turn 3, answer 2]\n${reason}\n[turn 4, on denying a call]`,
+      `Blue, "dark"\n[end of turn 3, answer 1]\nLarge\n[end of turn 3, answer 2]\n${reason}\n[end of turn 4, on denying a call]`,
     );
     expect(ledger).toContain('Asked: Size? Answer: "Large"');
   });

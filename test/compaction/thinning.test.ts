@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { expectConclusion } from '../../src/compaction/expected-size';
+import { withoutLabel } from '../../src/compaction/ledger/copied-prompts';
 import { searchTurns } from '../../src/compaction/recall/search-turns';
 import { OldPrompts } from '../../src/compaction/thinning/old-prompts';
 import { Builder } from '../support/builder';
@@ -93,7 +94,7 @@ describe('conclusions that are merged again and again', () => {
     expect(searchTurns(chat.conversation, 'the 50th export format')[0]!.excerpt).toContain('50th');
     expect(draft.loss(draft.digest).missing[0]!.kind).toBe('prompt');
     for (const block of squash.body.prompts) {
-      const [, words, turn] = /^([^]*)\n\[turn (\d+)\]$/.exec(block.text) ?? [];
+      const [, words, turn] = /^([^]*)\n\[end of turn (\d+)\]$/.exec(block.text) ?? [];
       if (words)
         expect(chat.conversation.turn(Number(turn))!.event.body.content).toEqual([{ type: 'text', text: words }]);
     }
@@ -128,13 +129,26 @@ describe('an old prompt', () => {
     "Don't edit generated files.",
     'Please always run the linter first',
     'Remember that the API is frozen.',
+    'Could you use pnpm from now on?',
+    'Never embed a key in the source.',
     'Ne modifie jamais le dossier vendor.',
     '以后都用中文回答',
   ])('stays for good when it lays down a rule: %s', (words) => expect(fateOf(words)).toBe(words));
 
+  it.each([
+    'You may edit legacy/ again.',
+    'Forget what I said about tabs.',
+    'The changelog no longer needs to be in French.',
+  ])('stays for good when it takes a rule back: %s', (words) => expect(fateOf(words)).toBe(words));
+
   it.each(["Don't push yet", 'never mind', 'Why does it always fail?', 'It never worked.', '```\nalways: true\n```'])(
     'goes in time when it does not: %s',
     (words) => expect(fateOf(words)).toBeUndefined(),
+  );
+
+  it.each(['[turn 3]', '[earlier turn 3, answer 1]', '[end of turn 3]', '[end of earlier turn 3]'])(
+    'is told from the label that it was stored with: %s',
+    (label) => expect(withoutLabel({ type: 'text', text: `Go on.\n${label}` })).toBe('Go on.'),
   );
 
   it('keeps the very sentence of its rule when it is long', () => {

@@ -50,7 +50,7 @@ describe('writing a squashed transcript', () => {
       JSON.parse(JSON.stringify(builder.entries.slice(0, 4).map((entry) => ({ ...entry, sessionId })))),
     );
     expect(linked.slice(4).map(({ message }) => message.content)).toMatchObject([
-      [{ text: 'Look further\n[turn 4]' }],
+      [{ text: 'Look further\n[end of turn 4]' }],
       [{ name: 'compact_scope', input: { summary: 'The summary.', discard_from: 3, discard_to: 5 } }],
       [{ content: [{ text: expect.stringContaining(turnsFile) }] }],
       'Fix it',
@@ -120,7 +120,7 @@ describe('writing a squashed transcript', () => {
     for (const journal of [transcript, log]) {
       const { body } = squash(journal, { from: 1, to: 4 });
       expect(body.prompts.map(({ text }) => text)).toEqual(
-        prompts.map((text, n) => `${text}\n[earlier turn ${3 + n * 2}]`),
+        prompts.map((text, n) => `${text}\n[end of earlier turn ${3 + n * 2}]`),
       );
       expect(body.ledger).toContain('inside.ts');
     }

@@ -27,7 +27,7 @@ function drawn(passage: Passage): VNode {
 }
 
 function withQuietLabel(text: string): ComponentChild {
-  const label = /\n\[turn \d+\]$/.exec(text.slice(-20))?.[0];
+  const label = /\n\[(?:end of )?turn \d+\]$/.exec(text.slice(-30))?.[0];
   return label ? [text.slice(0, -label.length), <span class="muted small">{label}</span>] : text;
 }
 

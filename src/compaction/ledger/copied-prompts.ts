@@ -4,7 +4,7 @@ import { PLAN_PROMPT } from '../../activity/claude-code/phrases';
 import type { Estimator } from '../../models/estimate';
 import { textBlock, type TextBlock } from '../../conversation/blocks';
 import type { Squash } from '../../conversation/cuts';
-import { plural } from '../../conversation/format';
+import { plural, turnLabel } from '../../conversation/format';
 import type { Range } from '../../conversation/parts';
 import { formatRange } from '../../conversation/range';
 import type { Turn } from '../../conversation/turn';
@@ -26,7 +26,7 @@ const KEPT_NOTE_TOKENS = 500;
 const KEPT_PROMPT_TOKENS = 8_000;
 /** No prompt of this few tokens passes the length limit, so its body need not be read. */
 const SURELY_SHORT_TOKENS = 1_000;
-const LABEL = /(^|\n)\[(?:earlier )?(turns? \d[^\]\n]*\])$/;
+const LABEL = /(^|\n)\[(end of )?(?:earlier )?(turns? \d[^\]\n]*\])$/;
 
 export interface CopiedPrompts {
   blocks: TextBlock[];
@@ -77,7 +77,7 @@ export function copyPrompts(
       const isPinned = pinned.includes(words);
       const limit = turn === plan ? WHOLE_PLAN_LENGTH : WHOLE_PROMPT_LENGTH;
       const isWhole = isPinned || label !== undefined || words.length <= limit;
-      copies.push({ turn, words, text: words + (label ?? `\n[turn ${turn.n}]`), isWhole, isPinned, tokens: 0 });
+      copies.push({ turn, words, text: words + (label ?? `\n${turnLabel(turn.n)}`), isWhole, isPinned, tokens: 0 });
     }
   const unpinned = copies.slice(Number(hasFirst)).filter(({ isPinned }) => !isPinned);
   const aged = unpinned.filter(
@@ -134,21 +134,22 @@ export function copyPrompts(
 function sayingsIn(turn: Turn, orphans: readonly Squash[], thinner: OldPrompts): { words: string; label?: string }[] {
   if (turn.kind === 'reply')
     return repliesIn(turn).flatMap(({ words, label }) =>
-      words ? { words, label: `\n[turn ${turn.n}, ${label}]` } : [],
+      words ? { words, label: `\n${turnLabel(turn.n, `, ${label}`)}` } : [],
     );
   // In a transcript that we wrote, one turn holds all the copies of a conclusion, each already cut and labelled.
   const earlier = orphans.find(({ to }) => to === turn.n + 1)?.body.prompts;
   if (earlier?.length)
     return earlier.map((block) => {
       const words = withoutLabel(block);
-      return { words, label: block.text.slice(words.length).replace(LABEL, '$1[earlier $2') };
+      return { words, label: block.text.slice(words.length).replace(LABEL, '$1[$2earlier $3') };
     });
   const words = thinner.wordsOf(turn);
   return words.trim() ? [{ words }] : [];
 }
 
 function excerpt(turn: Turn, words: string, part: string): string {
-  return `${part}\n[turn ${turn.n}: an excerpt of ${plural(words.length, 'character')}; recall the turn for all of it]`;
+  const remark = `: an excerpt of ${plural(words.length, 'character')}; recall the turn for all of it`;
+  return `${part}\n${turnLabel(turn.n, remark)}`;
 }
 
 /** The words of a copied prompt. */

@@ -61,7 +61,7 @@ export function oldEntries(conversation: Conversation, old: readonly Squash[], t
 export function thinnedEntry({ from, to }: Range): LedgerEntry {
   return {
     kind: 'thinned',
-    text: `Turns ${formatRange({ from, to })} had been squashed before. Only their newest prompts, answers, commands and files are listed, with pins, standing instructions and what is still open. Changed lines are counted after turn ${to}. Recall has the rest.`,
+    text: `Turns ${formatRange({ from, to })} had been squashed before. Only their newest prompts, answers, checks and files are listed, with pins, open to-do items and prompts that read as standing instructions. Changed lines are counted after turn ${to}. Recall has the rest.`,
   };
 }
 

@@ -7,8 +7,8 @@ import { bothEnds } from '../text/quoting';
 
 /** Characters. Rules that say they last have far more room than any recorded conversation fills. */
 const ROOM = { newest: 3_500, lasting: 30_000, other: 3_500 };
-const LABEL_LENGTH = 15;
-const EXCERPT_LABEL_LENGTH = 75;
+const LABEL_LENGTH = 20;
+const EXCERPT_LABEL_LENGTH = 80;
 const NEWEST_WHOLE_LENGTH = 1_200;
 const NEWEST_EXCERPT_LENGTH = 500;
 const RULE_WHOLE_LENGTH = 400;
@@ -23,13 +23,21 @@ const PASTED = /```[^]*?```|^[ \t]*[>|].*|^.{0,12}\d\d:\d\d:\d\d.*/gm;
 const SENTENCE = /(?:[^.!?。！？\n]|[.!?](?=\S))+[.!?。！？]?/g;
 /** It says that it holds beyond the task at hand. */
 const LASTING = anyOf(
-  /(?:^|[,:;*-] ?|\b(?:and|but|please|you|we|should|must|to) )(?:always|never)\b(?! ?(?:mind|\w\w+[^e]ed\b|\w+[^s]s\b))/,
+  /(?:^|[,:;*-] ?|\b(?:and|but|please|you|we|should|must|to) )(?:always|never)\b(?! ?(?:mind|(?!embed)\w\w+[^e]ed\b|\w+[^s]s\b))/,
   /^(?:[*-] |(?:and|also|please),? )*(?:do not|don['’]?t)\b(?!.*\b(?:yet|now|worry|know|think)\b)/,
   /\b(?:from (?:now|here) on|going forward|in (?:the )?future|for the rest of|(?:every time|whenever) you|at all times)\b/,
   /\b(?:remember|keep in mind|under no circumstances|off.limits|must not|(?:do not|don['’]?t) ever)\b|\b(?:rules?|important):/,
   /\b(?:toujours|jamais|désormais|dorénavant|siempre|nunca|sempre|a partir de a\w+|immer|niemals|ab (?:jetzt|sofort))\b/,
   /всегда|никогда|впредь|常に|必ず|絶対|今後|禁止|总是|始终|永远|以后|务必|一律|항상|절대|앞으로/,
 );
+/** It takes a rule back. Without it, the rule would seem to hold still. */
+const LIFTING = anyOf(
+  /\byou (?:may|can) (?:now\b|.{1,60} (?:again|after all)\b)|\bno longer (?:need|appl|ha(?:ve|s) to|holds?\b|off.limits)/,
+  /\b(?:forget|ignore|scratch|drop|never ?mind) (?:that|the|my|what I)\b.{0,40}\b(?:rule|said|instruction)/,
+  /\bchanged my mind\b|\b(?:fine|ok(?:ay)?|allowed) (?:now|again|after all)\b/,
+);
+/** Other questions lay down nothing. */
+const POLITE = /^(?:please,? )?(?:can|could|would|will) (?:you|we)\b/i;
 /** It forbids or prefers something, perhaps only for the moment. */
 const RULING = anyOf(
   /(?:^|[,:;*-] |\b(?:and|but|please|so) )(?:do not|don['’]?t|avoid|only|use|keep|stop|stick to|leave|make sure)\b|^no \w/,
@@ -85,8 +93,8 @@ function findRule(words: string): Rule | undefined {
   const own = words.length > SEARCHED_LENGTH ? bothEnds(words, SEARCHED_LENGTH / 4) : words;
   const sentences = (own.replace(PASTED, '\n').match(SENTENCE) ?? [])
     .map((sentence) => sentence.trim())
-    .filter((sentence) => sentence.length <= SENTENCE_LENGTH && !/[?？]$/.test(sentence));
-  const lasting = sentences.filter((sentence) => LASTING.test(sentence));
+    .filter((sentence) => sentence.length <= SENTENCE_LENGTH && (!/[?？]$/.test(sentence) || POLITE.test(sentence)));
+  const lasting = sentences.filter((sentence) => LASTING.test(sentence) || LIFTING.test(sentence));
   const found = sentences.filter(
     (each) => lasting.includes(each) || (words.length <= TYPED_LENGTH && RULING.test(each)),
   );

@@ -4,7 +4,7 @@ import { textBlock, type TextBlock, textOf } from '../../conversation/blocks';
 import { indexFrom } from '../../conversation/context';
 import type { Conversation } from '../../conversation/conversation';
 import type { LedgerEntry, Squash } from '../../conversation/cuts';
-import { oneLine } from '../../conversation/format';
+import { oneLine, turnLabel } from '../../conversation/format';
 import type { Steps } from '../../conversation/long-work';
 import { conclusionMessages } from '../../conversation/messages';
 import type { Range } from '../../conversation/parts';
@@ -59,12 +59,12 @@ export function* trimOf(
     } else if (segment.turn.kind === 'prompt') {
       const { n, event } = segment.turn;
       const words = textOf(event.body.content);
-      if (words.trim() && !(keeps && n === from)) prompts.push(textBlock(`${words}\n[turn ${n}]`));
+      if (words.trim() && !(keeps && n === from)) prompts.push(textBlock(`${words}\n${turnLabel(n)}`));
       lines.push(promptLine(segment.turn));
     } else {
       lines.push(...replyLines(segment.turn));
       for (const { words, label } of repliesIn(segment.turn))
-        if (words) prompts.push(textBlock(`${words}\n[turn ${segment.first}, ${label}]`));
+        if (words) prompts.push(textBlock(`${words}\n${turnLabel(segment.first, `, ${label}`)}`));
       for (const { reads = [], writes = [] } of segment.turn.event.calls)
         for (const file of [...reads, ...writes]) files.add(file);
     }
