@@ -352,10 +352,10 @@ export type Command =
   | 'copySummaryPrompt'
   | 'replay';
 
-/** `answers`, an edited `plan` and a `reason` are the user's own words, and a `cause` is not. */
+/** `answers`, an edited `plan` and a `reason` are the user's own words, and a `cause` is not. `byMessage`: a prompt follows. */
 export type Decision =
   | { allow: true; always?: true; answers?: string[]; plan?: string; acceptEdits?: true; handOff?: true }
-  | { allow: false; reason?: string; cause?: string };
+  | { allow: false; reason?: string; cause?: string; byMessage?: true };
 
 export type ToHost =
   | { type: 'ready' }

@@ -3,6 +3,7 @@
 import { ApiFailure } from '../agent/api/api-failure';
 import { awaitsReply } from '../agent/loop';
 import { textOf } from '../conversation/blocks';
+import { isConsultation } from '../conversation/consultation';
 import { requireSquashable, unansweredPrompts } from '../conversation/range';
 import { isAnswer } from '../conversation/turn';
 import { clear, pinNote } from '../open/changes';
@@ -42,7 +43,11 @@ export async function submit(host: Host, sent: Prompt): Promise<void> {
     host.handBack([sent]);
     throw error;
   }
-  await run(host, open, prompt);
+  const running = run(host, open, prompt);
+  // Left in the queue, it would wait for an agent that waits for the user.
+  if (!command && open.question && isConsultation(open.question.approval))
+    open.question.answer({ allow: false, byMessage: true });
+  await running;
 }
 
 function askForRebase({ current: { conversation, rebaser } }: Host, target: string): void {

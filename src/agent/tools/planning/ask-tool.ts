@@ -35,6 +35,8 @@ export const askTool = defineTool({
       async run(signal) {
         const decision = await consult({ tool: 'ask', subject, questions }, signal);
         if (!decision.allow && signal.aborted) return UNANSWERED;
+        if (!decision.allow && decision.byMessage)
+          return { ...textOutput('The user replied with a message, which follows this result.'), detail: 'replied' };
         const said = questions.flatMap((_, index) => {
           const words = decision.allow && decision.answers?.[index]?.trim();
           return words ? { words, label: answerLabel(index) } : [];

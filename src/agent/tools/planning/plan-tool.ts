@@ -42,7 +42,12 @@ function outputOf(decision: Decision, plan: string): ToolOutput {
       detail: 'edited',
     };
   }
-  const { cause, reason } = decision;
+  const { cause, reason, byMessage } = decision;
+  if (byMessage) {
+    const text =
+      'The user replied with a message, which follows this result. The plan is not approved, so show it again, changed as they ask, before you carry it out.';
+    return { ...textOutput(text, true), outcome: 'denied', detail: 'replied' };
+  }
   if (cause)
     return { ...textOutput(`${cause} Do not carry it out. Give the plan as your answer.`, true), outcome: 'denied' };
   const next = reason ? 'Their reason follows this result.' : 'Ask what they want instead.';
