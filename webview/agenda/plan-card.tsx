@@ -1,7 +1,6 @@
 import './agenda.css';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Decision } from '../../src/protocol';
 import { Action, Icon, Link } from '../controls/parts';
 import { Button, TextField } from '../controls/toolkit';
 import { Markdown } from '../markdown/markdown';
@@ -10,7 +9,9 @@ import { useAnswerDraft } from './answer-draft';
 
 export function PlanCard({ id, proposed }: { id: string; proposed: string }): VNode {
   const store = useStore();
-  const [draft, setDraft] = useAnswerDraft(id, { plan: proposed, reason: '', isEditing: false });
+  const { draft, setDraft, decide } = useAnswerDraft(id, { plan: proposed, reason: '', isEditing: false }, (typed) =>
+    [typed.reason.trim(), typed.plan.trim() !== proposed && typed.plan.trim()].filter(Boolean).join('\n\n'),
+  );
   const { plan, reason, isEditing } = draft;
   const field = useRef<HTMLTextAreaElement>(null);
   const isEdited = plan.trim() !== proposed;
@@ -19,10 +20,6 @@ export function PlanCard({ id, proposed }: { id: string; proposed: string }): VN
     if (isEditing && !wasEditing.current) field.current?.focus();
     wasEditing.current = isEditing;
   }, [isEditing]);
-  const decide = (decision: Decision): void => {
-    store.post({ type: 'decide', id, decision });
-    store.wantsFocus.value = 'composer';
-  };
   const approve = (how?: { acceptEdits: true } | { handOff: true }): void => {
     if (plan.trim()) decide({ allow: true, ...(isEdited && { plan }), ...how });
   };

@@ -1,11 +1,11 @@
 import './agenda.css';
 import type { VNode } from 'preact';
-import type { Asked, Decision } from '../../src/protocol';
+import type { Asked } from '../../src/protocol';
 import { Icon } from '../controls/parts';
 import { Button, TextField } from '../controls/toolkit';
 import { Markdown } from '../markdown/markdown';
-import { useStore } from '../state/hooks';
 import { useAnswerDraft } from './answer-draft';
+import { CodeSpans } from './code-spans';
 
 interface Answer {
   chosen: number[];
@@ -13,18 +13,19 @@ interface Answer {
 }
 
 export function QuestionCard({ id, questions, remark }: { id: string; questions: Asked[]; remark?: string }): VNode {
-  const store = useStore();
-  const [draft, setDraft] = useAnswerDraft<Answer[]>(
+  const answersIn = (given: Answer[]): string[] =>
+    given.map(({ chosen, typed }, index) =>
+      [...chosen.map((option) => questions[index]!.options[option]!.label), typed.trim()].filter(Boolean).join('\n'),
+    );
+  const { draft, setDraft, decide } = useAnswerDraft<Answer[]>(
     id,
     questions.map(() => ({ chosen: [], typed: '' })),
+    (given) =>
+      answersIn(given)
+        .flatMap((words, index) => (words ? `${questions[index]!.question}\n${words}` : []))
+        .join('\n\n'),
   );
-  const answers = draft.map(({ chosen, typed }, index) =>
-    [...chosen.map((option) => questions[index]!.options[option]!.label), typed.trim()].filter(Boolean).join('\n'),
-  );
-  const decide = (decision: Decision): void => {
-    store.post({ type: 'decide', id, decision });
-    store.wantsFocus.value = 'composer';
-  };
+  const answers = answersIn(draft);
   const send = (): void => decide({ allow: true, answers });
   // Enter in the first of several must not leave the others unanswered.
   const sendIfWhole = (): void => {
@@ -82,7 +83,9 @@ function OneQuestion({ name, asked, answer, onChange, onEnter }: OneQuestionProp
     !multiple && chosen.includes(option) ? onChange({ typed, chosen: [] }) : choose(option);
   return (
     <fieldset class="question">
-      <legend>{question}</legend>
+      <legend>
+        <CodeSpans text={question} />
+      </legend>
       {options.map(({ label, description }, option) => (
         <label class="option">
           <input
@@ -93,8 +96,12 @@ function OneQuestion({ name, asked, answer, onChange, onEnter }: OneQuestionProp
             onKeyDown={(event) => event.key === 'Enter' && onEnter()}
           />
           <span>
-            {label}
-            {description && <span class="meaning">{description}</span>}
+            <CodeSpans text={label} />
+            {description && (
+              <span class="meaning">
+                <CodeSpans text={description} />
+              </span>
+            )}
           </span>
         </label>
       ))}

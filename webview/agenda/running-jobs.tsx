@@ -4,6 +4,7 @@ import { useEffect, useState } from 'preact/hooks';
 import type { JobRow } from '../../src/protocol';
 import { Action, Icon, Verbatim } from '../controls/parts';
 import { useStore } from '../state/hooks';
+import { useFold } from './strip-fold';
 
 const SHOWN_LINES = 12;
 
@@ -20,7 +21,7 @@ export function RunningJobs(): VNode {
 
 function RunningJob({ id, command }: JobRow): VNode {
   const store = useStore();
-  const [isOpen, setOpen] = useState(false);
+  const [isOpen, toggle] = useFold(false);
   return (
     <section class="agenda" aria-label={`Job ${id}`}>
       <div class="strip">
@@ -28,7 +29,7 @@ function RunningJob({ id, command }: JobRow): VNode {
           class="action spacer"
           aria-expanded={isOpen}
           title={`Running in the background: ${command}`}
-          onClick={() => setOpen(!isOpen)}
+          onClick={toggle}
         >
           <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} />
           <span class="agenda-kind">Job {id}</span> <code class="ellipsis spacer">{command}</code>

@@ -23,9 +23,14 @@ export function Composer(): VNode {
   const active = Math.min(chosen, completions.length - 1);
   const draft = store.drafts.text.value;
   const running = store.isRunning.value;
+  const consultation = store.consultation.value;
+  const queues = running && !consultation;
   const hasKey = store.state.hasKey.value;
   const isSample = store.state.header.value?.source === 'sample';
   const isBlank = !draft.trim() && images.length === 0;
+  const atRest = isSample ? 'Start your own, or / for commands' : 'Ask, or / for commands';
+  const inReply = consultation?.questions ? 'Or reply here' : 'Or reply here, without approving';
+  const placeholder = queues ? 'Queue a message' : running ? inReply : atRest;
 
   const edited = ({ value, selectionStart }: HTMLTextAreaElement): void => {
     store.drafts.setText(value);
@@ -117,9 +122,7 @@ export function Composer(): VNode {
           aria-autocomplete="list"
           aria-controls={completions.length > 0 ? 'completions' : undefined}
           aria-activedescendant={completions.length > 0 ? `completion-${active}` : undefined}
-          placeholder={
-            running ? 'Queue a message' : isSample ? 'Start your own, or / for commands' : 'Ask, or / for commands'
-          }
+          placeholder={placeholder}
           value={draft}
           onInput={(event) => edited(event.currentTarget)}
           onKeyDown={onKeyDown}
@@ -131,7 +134,7 @@ export function Composer(): VNode {
           <Pickers />
           {running && <Action icon="debug-stop" label="Stop" onClick={() => store.run('stop')} />}
           {(!running || !isBlank) && (
-            <Action icon="send" label={running ? 'Queue' : 'Send'} disabled={isBlank} onClick={send} />
+            <Action icon="send" label={queues ? 'Queue' : 'Send'} disabled={isBlank} onClick={send} />
           )}
         </div>
       </div>

@@ -2,13 +2,20 @@
 
 import { signal } from '@preact/signals';
 import type { ImageBlock } from '../../src/conversation/blocks';
-import type { Header } from '../../src/protocol';
+import type { Activity, Header } from '../../src/protocol';
 import type { Bridge } from '../state/bridge';
 import { LARGEST_SAVED, sizeOf } from './images';
 
 export interface SetAside {
   text: string;
   images: ImageBlock[];
+}
+
+/** What was put into the question or the plan with this id, and the same as a message. */
+export interface TypedAnswer {
+  id: string;
+  draft: unknown;
+  message: string;
 }
 
 /** The owner of a draft that would start a new conversation. */
@@ -34,6 +41,27 @@ export class Drafts {
   setImages(images: ImageBlock[]): void {
     this.images.value = images;
     this.bridge.save({ images: savable(images) });
+  }
+
+  /** Puts text that was not taken before what has been typed since. */
+  takeBack(text: string): void {
+    this.setText([text, this.text.value].filter(Boolean).join('\n\n'));
+  }
+
+  answerIn(conversation: string): TypedAnswer | undefined {
+    return this.bridge.saved.answers?.[conversation];
+  }
+
+  setAnswer(conversation: string, answer: TypedAnswer | undefined): void {
+    this.bridge.save({ answers: { ...this.bridge.saved.answers, [conversation]: answer } });
+  }
+
+  /** A stop or a reload ends a question, and must not take the user's words with it. */
+  rescueAnswer(conversation: string, activity: Activity): void {
+    const answer = this.answerIn(conversation);
+    if (!answer || (activity.state === 'asking' && activity.approval.id === answer.id)) return;
+    this.setAnswer(conversation, undefined);
+    this.takeBack(answer.message);
   }
 
   /** Another conversation is on screen, or none. One that has no composer leaves the draft where it is. */

@@ -47,7 +47,8 @@ export function Picker({ name, value, command }: { name: string; value?: string;
 
 export function Link({ onClick, label, title, children }: ActionProps): VNode {
   return (
-    <button class="link" aria-label={label} title={title} onClick={onClick}>
+    // The second of a double click would land on the next question's link.
+    <button class="link" aria-label={label} title={title} onClick={(event) => event.detail < 2 && onClick()}>
       {children}
     </button>
   );

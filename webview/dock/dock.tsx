@@ -99,7 +99,8 @@ function Announcer(): VNode {
   const { state } = useStore();
   const activity = state.activity.value;
   const notice = state.notice.value;
-  const doing = { idle: 'Ready', working: 'Working', retrying: 'Retrying', asking: 'Approval needed' }[activity.state];
+  const asking = activity.state === 'asking' && activity.approval.questions ? 'Answer needed' : 'Approval needed';
+  const doing = { idle: 'Ready', working: 'Working', retrying: 'Retrying', asking }[activity.state];
   return (
     <div class="unseen" role="status">
       {notice?.level === 'info' ? `${doing}. ${notice.text}` : doing}

@@ -1,7 +1,7 @@
 import type { ImageBlock } from '../../src/conversation/blocks';
 import type { Range } from '../../src/conversation/parts';
 import type { Queries, Query, ToHost, ToWebview } from '../../src/protocol';
-import type { SetAside } from '../composer/drafts';
+import type { SetAside, TypedAnswer } from '../composer/drafts';
 import type { Position } from './viewport';
 import type { SavedFolds } from './episode-folds';
 
@@ -17,8 +17,8 @@ export interface Saved {
   position?: Position;
   selection?: Range | null;
   folds?: SavedFolds;
-  /** What was typed into the question or the plan with this id. */
-  answer?: { id: string; draft: unknown };
+  /** By conversation. */
+  answers?: Record<string, TypedAnswer | undefined>;
   showsTodos?: boolean;
 }
 

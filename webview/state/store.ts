@@ -1,4 +1,5 @@
 import { batch, computed, signal, type Signal } from '@preact/signals';
+import { isConsultation } from '../../src/conversation/consultation';
 import type {
   Activity,
   Command,
@@ -65,6 +66,11 @@ export class Store {
   private readonly current: Signal<TimelineState>;
 
   readonly isRunning = computed(() => this.state.activity.value.state !== 'idle');
+  /** The question or the plan that waits for the user. */
+  readonly consultation = computed(() => {
+    const activity = this.state.activity.value;
+    return activity.state === 'asking' && isConsultation(activity.approval) ? activity.approval : undefined;
+  });
   readonly isTranscript = computed(() => this.state.header.value?.source === 'transcript');
   readonly isEmpty = computed(() => this.timeline.outline.turnCount.value === 0 && !this.isRunning.value);
   readonly cacheIsWarm = computed(() => {
@@ -147,7 +153,7 @@ export class Store {
         this.wantsFocus.value = 'composer';
         return;
       case 'handBack':
-        this.drafts.setText([message.text, this.drafts.text.value].filter(Boolean).join('\n\n'));
+        this.drafts.takeBack(message.text);
         this.drafts.setImages([...message.images, ...this.drafts.images.value]);
         this.wantsFocus.value = 'composer';
     }
@@ -200,6 +206,7 @@ export class Store {
     }
     if (patch.clearedThrough) timeline.selection.dropThrough(patch.clearedThrough);
     if (moved) this.previewMoved(before, preview);
+    if (patch.activity && this.conversation.value) this.drafts.rescueAnswer(this.conversation.value, patch.activity);
     if (patch.header) timeline.selection.refresh();
   }
 
