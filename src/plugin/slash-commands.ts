@@ -58,6 +58,7 @@ export async function handOff(client: Client, { conversation, drafts }: Engine):
   const spare = await writeHandoffIn(
     {
       names: (await client.list(folder)).map(({ name }) => name),
+      exists: (name) => client.exists(`${folder}/${name}`),
       rename: (from, to) => client.rename(`${folder}/${from}`, `${folder}/${to}`),
       write: (name, text) => client.write(`${folder}/${name}`, text),
     },

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { readdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { diskFiles } from '../../agent/tools/files/text-files';
@@ -10,6 +11,7 @@ export async function writeHandoff(folder: string, text: string): Promise<string
   return writeHandoffIn(
     {
       names: await readdir(folder),
+      exists: async (name) => existsSync(join(folder, name)),
       rename: (from, to) => rename(join(folder, from), join(folder, to)),
       write: (name, content) => diskFiles.write(join(folder, name), content),
     },
