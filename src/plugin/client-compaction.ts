@@ -22,7 +22,9 @@ export function previewRebase(engine: Engine, target?: number): Preview {
 
 export function concludedSquash(engine: Engine): RewriteEvent | undefined {
   const { prepared, tokensAfter } = previewRebase(engine);
-  return tokensAfter <= engine.conversation.contextTokens * (1 - LEAST_FREED_SHARE) ? prepared?.event : undefined;
+  // After a change of model the context can be far over the window, and what is left of it has to fit.
+  const full = Math.min(engine.conversation.contextTokens, engine.window);
+  return tokensAfter <= full * (1 - LEAST_FREED_SHARE) ? prepared?.event : undefined;
 }
 
 /** It is in the user's role, so it says whose each part is. */

@@ -7,6 +7,8 @@ import type { Row } from './client/mod-api';
 import { wishedEvents } from './editor-link/editor-requests';
 import { Mailbox } from './editor-link/mailbox';
 import { GrowingTranscript } from './growing-transcript';
+import type { Compacting } from './rewriting/apply-event';
+import { UnreadDeliveries } from './unread-deliveries';
 
 /** By then the client has written its answer to the transcript. */
 const SETTLE_MILLISECONDS = 300;
@@ -15,6 +17,7 @@ export const NO_TRANSCRIPT = 'Claude Code is keeping no transcript of this conve
 export class CurrentConversation {
   transcript = new GrowingTranscript('');
   mailbox = new Mailbox('');
+  readonly unread = new UnreadDeliveries();
   /** As the client has it, which can differ from the model's own. */
   window = 0;
 
@@ -47,12 +50,22 @@ export class CurrentConversation {
     return this.read(client);
   }
 
-  /** Reads as far as these rows go. */
-  async readRows(client: Client, rows: readonly Row[]): Promise<Engine> {
+  /** The turn of a call, once the client has written it. */
+  async readToCall(client: Client, callId: string): Promise<number | undefined> {
     const transcript = await this.follow(client);
-    await transcript.readUntil(client, (log) => log.hasLine(rows.at(-1)?.handle ?? ''));
+    await transcript.readUntil(client, (log) => log.turnOfCall(callId) !== undefined);
+    return transcript.log.turnOfCall(callId);
+  }
+
+  /** Reads as far as these rows go, with all that rides on them. */
+  async readRows(client: Client, rows: readonly Row[]): Promise<Compacting> {
+    const { unread } = this;
+    const transcript = await this.follow(client);
+    await transcript.readUntil(client, (log) => log.hasLine(rows.at(-1)?.handle ?? '') && unread.areIn(log));
     if (!transcript.exists) throw new Error(NO_TRANSCRIPT);
-    return this.engine();
+    const { log } = transcript;
+    if (!unread.areIn(log)) throw new Error('A message has just come in, and is not in the transcript yet.');
+    return { engine: this.engine(), log, rows, news: unread.news(log) };
   }
 
   engine(): Engine {

@@ -24,6 +24,8 @@ function clientOf($: ModApi): Client {
     tellModel: (text) => $.session.append({ message: { type: 'user', content: [{ type: 'text', text }] } }),
     prompt: (text) => $.prompt.submit({ text }),
     record: (data) => $.session.append({ message: { type: 'system', name: 'squashline.rewrite', content: [], data } }),
+    markRewind: () =>
+      $.session.append({ message: { type: 'system', name: 'squashline.rewind', content: [], data: {} } }),
     fork: (prompt) => $.model.fork({ prompt }),
     read: (path) => $.fs.read(path),
     readBase64: async (path, offset, length) => (await $.fs.read(path, { as: 'bytes', offset, length })).base64,
@@ -49,6 +51,7 @@ export function register(on: On, options: Record<string, unknown>): void {
     await session.end(clientOf($));
     return next(e);
   });
+  on('session.load', ($, e, next) => session.load(clientOf($), () => next(e)));
 
   on('classic.SessionStart', ($, e, next) => {
     session.rewriter.isHeard = true;
@@ -72,7 +75,7 @@ export function register(on: On, options: Record<string, unknown>): void {
     return { ...result, additionalContext: [...(result.additionalContext ?? []), ...notes] };
   });
   on('session.append', { door: ['prompt', 'delivery', 'command'] }, ($, e, next) => {
-    if (!e.agentId) session.labels.interrupt();
+    if (!e.agentId) session.appending(e);
     return next(e);
   });
 

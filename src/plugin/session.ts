@@ -6,7 +6,7 @@ import { CONTEXT_TOOLS } from '../strategy/model-wording';
 import { Advising } from './advising';
 import { concludedSquash, ledgerRow } from './client-compaction';
 import type { Client } from './client/claude-client';
-import type { Compacted, CompactEvent, ToolAnswer, ToolEvent } from './client/mod-api';
+import type { Appending, Compacted, CompactEvent, ToolAnswer, ToolEvent } from './client/mod-api';
 import { CurrentConversation, NO_TRANSCRIPT } from './current-conversation';
 import { EditorLink } from './editor-link/editor-link';
 import { applyEvent, reportOf } from './rewriting/apply-event';
@@ -25,7 +25,7 @@ const BY_USER = ['composer', 'bridge', 'sdk'];
 
 export class Session {
   readonly rewriter = new Rewriter();
-  readonly labels = new TurnLabels();
+  private readonly labels = new TurnLabels();
   private readonly advising = new Advising(this.rewriter);
   private readonly scopeTool = new ScopeTool(this.rewriter);
   private readonly current: CurrentConversation;
@@ -41,7 +41,7 @@ export class Session {
   }
 
   async start(client: Client): Promise<void> {
-    this.rewriter.clientVersion = await client.version();
+    await this.rewriter.start(client);
     this.current.window = (await client.usage()).context.window;
     // Always both, so that the list of tools, with which the cached prefix begins, never changes.
     for (const { name, description, input_schema } of CONTEXT_TOOLS)
@@ -53,10 +53,23 @@ export class Session {
   }
 
   async end(client: Client): Promise<void> {
-    await this.rewriter.drop(client, 'Claude Code left the conversation first.');
-    this.labels.interrupt();
-    this.advising.dropHint();
+    await this.leave(client);
     await this.current.mailbox.close(client);
+  }
+
+  /** `swap` puts another conversation in this one's place, or an earlier part of this one. */
+  async load<Loaded extends { skip?: string }>(client: Client, swap: () => Promise<Loaded>): Promise<Loaded> {
+    const path = await client.transcriptPath();
+    await this.leave(client);
+    const loaded = await swap();
+    if (loaded.skip === undefined && path === (await client.transcriptPath())) await client.markRewind();
+    return loaded;
+  }
+
+  /** Something other than a reply is joining the main conversation. */
+  appending(line: Appending): void {
+    this.labels.interrupt();
+    if (line.door === 'delivery') this.current.unread.add(line);
   }
 
   submitting(origin: string, isPlainPrompt: boolean): void {
@@ -84,6 +97,7 @@ export class Session {
   /** The transcript is read and the advisor asked while the model writes, so that no call waits for either. */
   requesting(client: Client): Promise<void> {
     this.labels.requesting();
+    this.current.unread.clear();
     this.requestsUnread++;
     client.later(() => this.consult(client), WRITING_MILLISECONDS);
     return this.rewriter.requesting(client);
@@ -106,6 +120,8 @@ export class Session {
   }
 
   async recall(client: Client, input: ToolEvent): Promise<ToolAnswer> {
+    // A squash that came just before the call may not be in the file yet. A subagent's call never will be.
+    if (!input.agentId) await this.current.readToCall(client, input.tool_use_id);
     const { text, isError } = await recall((await this.current.read(client)).conversation, input);
     return isError ? { deny: text } : { result: text };
   }
@@ -119,11 +135,10 @@ export class Session {
     const refusal = this.scopeRefusal(call);
     if (refusal) return refusal;
     const id = call.tool_use_id;
-    const transcript = await this.current.follow(client);
-    if (!(await transcript.readUntil(client, (log) => log.turnOfCall(id) !== undefined)))
-      return scopeUnavailable(NO_TRANSCRIPT);
+    const turn = await this.current.readToCall(client, id);
+    if (turn === undefined) return scopeUnavailable(NO_TRANSCRIPT);
     await this.current.mailbox.readWishes(client);
-    return this.scopeTool.take(client, this.current.engine(), { id, turn: transcript.log.turnOfCall(id)! });
+    return this.scopeTool.take(client, this.current.engine(), { id, turn });
   }
 
   async command(client: Client, name: string, args: string): Promise<{ text: string; isTextDisplayOnly: true }> {
@@ -139,24 +154,31 @@ export class Session {
     if (isMain(event)) this.advising.dropHint();
     if (rewriter.asked(event)) {
       return rewriter.answer(client, event, async (change) => {
-        const engine = await this.current.readRows(client, messages);
-        return applyEvent(client, { engine, log: this.current.transcript.log }, messages, await change.event(engine));
+        const compacting = await this.current.readRows(client, messages);
+        return applyEvent(client, compacting, await change.event(compacting.engine));
       });
     }
     if (!isMain(event)) return byClient();
 
-    const engine = await this.current.readRows(client, messages);
-    const squash = trigger === 'auto' && !rewriter.refusal && concludedSquash(engine);
+    const compacting = await this.current.readRows(client, messages);
+    const squash = trigger === 'auto' && !rewriter.refusal && concludedSquash(compacting.engine);
     if (squash) {
-      const { rows, report } = await applyEvent(client, { engine, log: this.current.transcript.log }, messages, squash);
+      const { rows, report } = await applyEvent(client, compacting, squash);
       client.tellUser(`Claude Code was about to summarize everything, so finished work went first. ${report}`);
       return { messages: rows };
     }
-    const ledger = ledgerRow(engine);
+    const ledger = ledgerRow(compacting.engine);
     const compacted = await byClient();
     return ledger && 'messages' in compacted
       ? { ...compacted, messages: compacted.messages.toSpliced(1, 0, ledger) }
       : compacted;
+  }
+
+  private async leave(client: Client): Promise<void> {
+    this.labels.interrupt();
+    this.advising.dropHint();
+    this.current.unread.clear();
+    await this.rewriter.leave(client);
   }
 
   private async consult(client: Client): Promise<void> {

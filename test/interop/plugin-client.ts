@@ -108,11 +108,15 @@ export class Hosted {
     this.child.stderr.resume();
   }
 
+  write(content: string) {
+    this.child.stdin.write(`${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`);
+  }
+
   /** Resolves once a turn has ended with this result. */
   async send(content: string, expected: RegExp) {
     const from = this.events.length;
     const results = () => this.events.slice(from).flatMap(({ type, result }) => (type === 'result' ? result : []));
-    this.child.stdin.write(`${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`);
+    this.write(content);
     await until(
       () => results().some((result) => expected.test(result)),
       () => results().join('\n'),

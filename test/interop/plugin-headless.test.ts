@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { Transcript } from '../../src/transcripts/transcript';
 import { ClaudeCode, type WireRequest } from './claude-code';
 import { buildPlugin, Hosted, until } from './plugin-client';
 import { expectTimeline } from './plugin-timeline';
@@ -87,6 +88,49 @@ describe('the model squashes', () => {
     expect(blocks(last).filter(({ type }) => type === 'thinking')).toEqual([]);
     expect(textOf(last)).toContain('Tidying.');
     await expectTimeline(path, last);
+  });
+
+  it('in the middle and over prompts, and then the turns that follow that conclusion', async () => {
+    const host = new Hosted(client, '--plugin-dir', plugin, '--session-id', id);
+    for (const name of ['a', 'b', 'c', 'd']) {
+      client.script.push(...reads(name));
+      await host.ask('Continue.');
+    }
+    client.script.push([scope(2, 6)], ...reads('e', 'f', 'g', 'h'), [scope(7, 9)], ...reads('i', 'j', 'k', 'l'));
+    client.script.push([scope(14, 17)]);
+    await host.ask('Tidy up.');
+    await host.close();
+    const last = client.requests.at(-1)!;
+    expect((await expectTimeline(path, last)).conclusions).toHaveLength(3);
+    expect(
+      textOf(last)
+        .match(/The content of \w/g)!
+        .map((text) => text.at(-1)),
+    ).toEqual(['d', 'h', 'i', 'j', 'k', 'l']);
+    expect(textOf(last).match(/Continue\./g)).toHaveLength(4);
+  });
+
+  it('the turn on which a new prompt and the news of a job ride, and both reach it', async () => {
+    // A slow hook of the user's lets the call's result reach the transcript before they do.
+    const settings = JSON.stringify({
+      hooks: { PostToolBatch: [{ hooks: [{ type: 'command', command: 'sleep 1' }] }] },
+    });
+    const flags = ['--allowedTools', 'Bash', '--settings', settings];
+    const host = new Hosted(client, '--plugin-dir', plugin, '--session-id', id, ...flags);
+    const job = call('Bash', { command: 'until [ -e go ]; do sleep 0.1; done', run_in_background: true });
+    client.script.push(...reads('a', 'b'), [job], async () => {
+      writeFileSync(join(client.project, 'go'), '');
+      host.write('Never touch the vendor folder.');
+      await until(() => host.events.some(({ subtype }) => subtype === 'task_notification'));
+      return [scope(2)];
+    });
+    await host.ask('Look around.');
+    await host.close();
+    const last = client.requests.at(-1)!;
+    expect(textOf(last)).not.toContain('The content of a');
+    expect(textOf(last).match(/vendor folder|<task-notification>/g)).toEqual(['vendor folder', '<task-notification>']);
+    const { turns } = await expectTimeline(path, last);
+    expect(turns.filter(({ kind }) => kind === 'prompt')).toHaveLength(2);
   });
 
   it('in quick succession, and the run is not ended for thrashing', async () => {
@@ -207,6 +251,17 @@ describe('commands', () => {
       NEXT_TASK,
       '/compact',
     ]);
+  });
+
+  it("the client's summary and the ledger outlast a squash of the turns that it kept", async () => {
+    client.script.push([say('<summary>What the client kept.</summary>')]);
+    await client.run('--plugin-dir', plugin, '--resume', id, '-p', '/compact');
+    const first = (await Transcript.open(path)).conversation.conclusions[0]!.to + 1;
+    client.script.push(...reads('h', 'i'), [scope(first)], [say('All done.')]);
+    const last = (await client.run('--plugin-dir', plugin, '--resume', id, '-p', 'Go on.')).at(-1)!;
+    expect(textOf(last)).toMatch(/What the client kept.*not a message from the user/);
+    expect(textOf(last)).not.toContain('The content of h');
+    await expectTimeline(path, last);
   });
 
   it('auto-compaction squashes what is concluded, and summarizes nothing', async () => {

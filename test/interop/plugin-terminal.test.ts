@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
 import { engineOf } from '../../src/cli/opening';
 import { inOneGo } from '../../src/conversation/long-work';
@@ -12,6 +13,7 @@ import { expectTimeline } from './plugin-timeline';
 import {
   asksForSummary,
   blocks,
+  call,
   callIds,
   committedWork,
   FIRST_TASK,
@@ -138,6 +140,46 @@ it('/squash says what it did, and /squash undo takes it back', async () => {
   await close();
   expect(client.requests).toHaveLength(sent + 2);
   expect(textOf(last())).toContain('The content of a');
+  await expectTimeline(path, last());
+});
+
+it('/rewind shows in the timeline at once, and /squash then works on what is left', async () => {
+  await open();
+  for (const name of ['a', 'b', 'c']) {
+    client.script.push([read(client, name, 10_000)]);
+    await ask(`New task: explain ${name}.`);
+  }
+  await terminal!.enter('/rewind');
+  await terminal!.shows(/❯ \(current\)/);
+  terminal!.press('Up');
+  await terminal!.shows(/ {2}❯ New task: explain c/);
+  terminal!.press('Enter');
+  await terminal!.shows(/Restore conversation/);
+  terminal!.press('Enter');
+  await until(async () => (await Transcript.open(path)).conversation.context.length === 6);
+  terminal!.press('C-u');
+  await terminal!.enter('/squash 20k');
+  await terminal!.shows(/Applied the/);
+  await ask('Go on.');
+  await close();
+  expect(textOf(last())).not.toMatch(/explain c|The content of a/);
+  await expectTimeline(path, last());
+});
+
+it("a comment that comes with an approval is a turn, and the model's labels count it", async () => {
+  await open();
+  const write = call('Write', { file_path: `${client.project}/new.ts`, content: 'export {};' });
+  // The plugin reads the transcript while the model writes.
+  const slowly = (reply: WireBlock[]) => () => sleep(1_000, reply);
+  client.script.push(...reads('a'), [write], ...reads('b', 'c').map(slowly), [say('All written.')]);
+  await terminal!.enter('Write it.');
+  await terminal!.shows(/tab to amend/);
+  terminal!.press('Tab');
+  await terminal!.shows(/Yes, and/);
+  await terminal!.enter(ASIDE);
+  await terminal!.shows(/All written/);
+  await close();
+  expect(await prompts()).toEqual(['Write it.', ASIDE]);
   await expectTimeline(path, last());
 });
 

@@ -11,6 +11,7 @@ function waiting(fields: Partial<Change> = {}, hasScreen = true) {
   const calls = { runCompact: vi.fn(async () => {}), prompt: vi.fn(async () => {}), later: vi.fn() };
   const client = {
     ...calls,
+    version: async () => '2.1.358',
     hasScreen: async () => hasScreen,
     compactsByItself: async () => true,
     threshold: async () => state.threshold,
@@ -114,6 +115,43 @@ describe('asking the client for a compaction', () => {
     expect(rewriter.isWaiting(change)).toBe(true);
     await rewriter.makeWay(client);
     expect(rewriter.obstacle).toBeUndefined();
+  });
+
+  it('lets no subagent compact that read our threshold just before it was put back', async () => {
+    const { rewriter, client, settle } = waiting();
+    const other = { ...AUTO, agentId: 'other' };
+    await rewriter.afterCalls(client);
+    rewriter.compacting(AUTO);
+    await rewriter.answer(client, AUTO, async () => ({ rows: [], report: String(rewriter.asked(other)) }));
+    await rewriter.requesting(client);
+    expect(settle).toHaveBeenCalledWith(client, { rows: [], report: 'true' });
+    expect(rewriter.asked(other)).toBe(false);
+  });
+
+  it("lifts a threshold of ours that it finds at its start, and leaves the user's", async () => {
+    const { rewriter, client, state } = waiting();
+    await new Rewriter().start(client);
+    expect(state.threshold).toBe('70');
+    await rewriter.afterCalls(client);
+    await new Rewriter().start(client);
+    expect(state.threshold).toBeUndefined();
+  });
+
+  it('does not take the task up in a conversation that took its place', async () => {
+    const { rewriter, client, prompt, runCompact } = waiting({ endsTurn: true });
+    runCompact.mockImplementation(() => rewriter.leave(client));
+    await rewriter.whenIdle(client);
+    expect(prompt).not.toHaveBeenCalled();
+    expect(rewriter.refusal).toBeUndefined();
+  });
+
+  it('does not take up a task that a Stop hook kept going to its end', async () => {
+    const { rewriter, client, prompt, runCompact } = waiting({ endsTurn: true });
+    await rewriter.requesting(client);
+    await rewriter.turnEnded(client, true);
+    await rewriter.whenIdle(client);
+    expect(runCompact).toHaveBeenCalledOnce();
+    expect(prompt).not.toHaveBeenCalled();
   });
 
   it('does not take the task up again after the user has stopped it', async () => {

@@ -19,7 +19,7 @@ it('gives the events that opening the file gives, wherever the pieces end', asyn
     }
     const { conversation } = await Transcript.open(builder.write());
     expect(log.conversation.events).toEqual(conversation.events);
-    expect(log.turnCount).toBe(conversation.turns.length);
+    expect(log.lastPrompt).toBe(conversation.turns.findLast(({ kind }) => kind === 'prompt')?.n ?? 0);
     for (const turn of conversation.turns)
       for (const { id } of turn.kind === 'reply' ? turn.event.calls : []) expect(log.turnOfCall(id)).toBe(turn.n);
   });

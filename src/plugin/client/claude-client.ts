@@ -24,6 +24,8 @@ export interface Client {
   prompt(text: string): Promise<unknown>;
   /** Stores data in the transcript. */
   record(data: unknown): Promise<{ deny?: string }>;
+  /** Adds a line to the transcript where the conversation now stands. */
+  markRewind(): Promise<unknown>;
   /** One request with the conversation and this prompt, which the conversation does not keep. */
   fork(prompt: string): Promise<Forked>;
   read(path: string): Promise<string>;

@@ -32,6 +32,9 @@ export type Compacted = { messages: Row[] } | { skip: string };
 export type ToolAnswer = { result: string; isEnd?: boolean } | { deny: string };
 export type ToolEvent = { tool_use_id: string; agentId?: string } & Record<string, unknown>;
 
+/** A line that is about to be stored. */
+export type Appending = { uuid: string; door: string; agentId?: string; message: { content: unknown } };
+
 export interface SessionUsage {
   context: { window: number; breakdown?: { isAutoCompactEnabled: boolean } };
   promptCache?: { expiresAt?: number; ttl: '5m' | '1h' };
@@ -106,7 +109,8 @@ type Origin = { origin: { kind: string } };
 interface Events {
   'session.start': [Passed, Passed];
   'session.end': [Passed, Passed];
-  'session.append': [{ agentId?: string }, Passed];
+  'session.load': [Passed, { skip?: string }];
+  'session.append': [Appending, Passed];
   'session.compact': [CompactEvent, Compacted];
   'turn.start': [{ agentId?: string }, Passed];
   'turn.complete': [{ agentId?: string; reason: string }, Passed];

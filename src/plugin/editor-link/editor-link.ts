@@ -1,12 +1,15 @@
 // Tells the editor how the client is doing, and takes its requests.
 
 import { version } from '../../../package.json';
+import type { HistoryEvent } from '../../conversation/events';
 import { messageOf } from '../../conversation/format';
+import type { Engine } from '../../engine';
 import { type PluginAnswer, type PluginRequest, PROTOCOL_VERSION } from '../../plugin-protocol';
 import type { Client } from '../client/claude-client';
 import type { CurrentConversation } from '../current-conversation';
-import { type Rewriter, tellOutcome } from '../rewriting/rewriter';
+import { LEFT, type Rewriter, tellOutcome } from '../rewriting/rewriter';
 import { requestedEvent, requestedSummary } from './editor-requests';
+import type { Mailbox } from './mailbox';
 
 export class EditorLink {
   private isPolling = false;
@@ -28,7 +31,9 @@ export class EditorLink {
       await this.beat(client);
       for await (const request of mailbox.requests(client))
         client.later(() =>
-          this.take(client, request).catch((error: unknown) => mailbox.answer(client, request.id, refused(error))),
+          this.take(client, mailbox, request).catch((error: unknown) =>
+            mailbox.answer(client, request.id, refused(error)),
+          ),
         );
       if (this.rewriter.isDue) client.later(() => this.rewriter.whenIdle(client));
     } finally {
@@ -54,20 +59,24 @@ export class EditorLink {
     });
   }
 
-  private async take(client: Client, request: PluginRequest): Promise<void> {
+  private async take(client: Client, mailbox: Mailbox, request: PluginRequest): Promise<void> {
     const { current, rewriter } = this;
-    const { mailbox } = current;
     if (request.type === 'summary')
       return mailbox.answer(client, request.id, await requestedSummary(client, request.instruction));
+    const event = ({ conversation }: Engine): HistoryEvent => {
+      // Two conversations that were never squashed have the same basis.
+      if (current.mailbox !== mailbox) throw new Error(LEFT);
+      return requestedEvent(conversation, request, Date.now());
+    };
     // Tried at once, so that the client is asked for nothing that would only be refused.
-    requestedEvent((await current.read(client)).conversation, request, Date.now());
+    event(await current.read(client));
     await rewriter.makeWay(client);
     if (rewriter.obstacle) throw new Error(rewriter.obstacle);
     await mailbox.answer(client, request.id, { state: 'waiting' });
     rewriter.add({
       askedBy: 'user',
       isWithdrawn: (later) => mailbox.isWithdrawn(later, request.id),
-      event: ({ conversation }) => requestedEvent(conversation, request, Date.now()),
+      event,
       settle(later, outcome) {
         if ('problem' in outcome) return mailbox.answer(later, request.id, refused(outcome.problem));
         tellOutcome(later, outcome);

@@ -9,11 +9,21 @@ import { describeRewrite } from '../../rewrite/commit';
 import type { FedLog } from '../../transcripts/folding/fed-log';
 import type { Client } from '../client/claude-client';
 import type { Row } from '../client/mod-api';
+import { userRow } from './built-rows';
 import { rowsAfter } from './rows-after';
 
 /** A row's data can have 100,000 characters once it is escaped. */
 const PART_LENGTH = 40_000;
 const UNDO_LIMITS = 'text, calls and results, but not thinking, images or reminders';
+
+/** The conversation at the moment at which the client asks for its new context. */
+export interface Compacting {
+  engine: Engine;
+  log: FedLog;
+  rows: readonly Row[];
+  /** What rides on the last row, and the model has yet to read. */
+  news: readonly string[];
+}
 
 export interface Applied {
   rows: Row[];
@@ -23,14 +33,15 @@ export interface Applied {
 
 export async function applyEvent(
   client: Client,
-  { engine, log }: { engine: Engine; log: FedLog },
-  before: readonly Row[],
+  { engine, log, rows: before, news }: Compacting,
   planned: HistoryEvent,
 ): Promise<Applied> {
   const at = engine.now();
   const event = { ...planned, at };
   if (event.type === 'rewrite') event.expected = expectedBill(engine.cache, event, at);
-  const applied = { rows: rowsAfter(before, log, event), report: reportOf(engine, event, 'done') };
+  const rows = rowsAfter(before, log, event);
+  if (!rows.includes(before.at(-1)!)) rows.push(...news.map(userRow));
+  const applied = { rows, report: reportOf(engine, event, 'done') };
   const json = JSON.stringify(event);
   // Half of a character is no text that a row can hold, so parts end between characters.
   const texts = json.match(new RegExp(`[^]{1,${PART_LENGTH}}`, 'gu'))!;

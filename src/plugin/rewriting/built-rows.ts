@@ -12,7 +12,7 @@ export function userRow(text: string): Row {
   return { role: 'user', text, toolUses: [] };
 }
 
-export function promptsText({ body }: Squash): string {
+function promptsText({ body }: Squash): string {
   return body.prompts.map(({ text }) => text).join('\n\n');
 }
 
@@ -29,6 +29,13 @@ export function conclusionRows(squash: Squash, before: Row | undefined): Row[] {
     { ...userRow(''), toolResults: [{ tool_use_id: body.callId, text: body.ledger, isError: false }] },
   ];
   return before?.role === 'user' ? [...pair, ...prompts] : [prompts[0] ?? userRow(BEFORE_CONCLUSION), ...pair];
+}
+
+/** Whether this is the row of a conclusion that has no call to be known by. */
+export function speaksFor(squash: Squash, { role, text }: Row): boolean {
+  if (role !== 'user') return false;
+  if (squash.author === 'client') return squash.body.summary !== '' && text.includes(squash.body.summary.trim());
+  return text.trim() === (promptsText(squash).trim() || BEFORE_CONCLUSION);
 }
 
 /** A built row can hold no thinking, image or reminder. */

@@ -17,6 +17,7 @@ const TAG = 'squashline:apply';
 const THRASHING_REQUESTS = 3;
 const LOWEST_PERCENT = '0.001';
 const CARRY_ON = 'Carry on with the task from where you called compact_scope.';
+export const LEFT = 'Claude Code left the conversation first.';
 export const COPY_ROUTE =
   'To squash a copy instead, run "squashline rebase" here, or open this conversation in Squashline in VS Code.';
 
@@ -53,7 +54,8 @@ export class Rewriter {
   private lowered: { threshold: string | undefined } | undefined;
   /** The last auto-compaction was of our making. */
   private causedAuto = false;
-  private isCommandRunning = false;
+  /** The change for which /compact has been asked. */
+  private commanded: Change | undefined;
   private wasUnheard = false;
   private ignoresThreshold = false;
   private requestsSinceCompaction = Infinity;
@@ -72,6 +74,12 @@ export class Rewriter {
   /** Why none can be taken on just now. */
   get obstacle(): string | undefined {
     return this.refusal ?? (this.waiting || this.applying ? 'Another squash is waiting to be applied.' : undefined);
+  }
+
+  async start(client: Client): Promise<void> {
+    this.clientVersion = await client.version();
+    // Left by a copy of the plugin that was reloaded, or inherited from the client that started this one.
+    if ((await client.threshold()) === LOWEST_PERCENT) await client.setThreshold(undefined);
   }
 
   async worksInMidTurn(client: Client): Promise<boolean> {
@@ -116,6 +124,8 @@ export class Rewriter {
 
   async requesting(client: Client): Promise<void> {
     this.requestsSinceCompaction++;
+    // A Stop hook has kept the turn going, so the task needs no taking up.
+    if (this.waiting) this.waiting.endsTurn = false;
     if (this.lowered) {
       await this.restoreThreshold(client);
       this.ignoresThreshold = true;
@@ -140,8 +150,8 @@ export class Rewriter {
     // A headless run must end with its own answer, and not with the output of a command that nobody typed.
     if (this.waiting?.askedBy !== 'user' && !(await client.hasScreen())) return;
     const change = this.waiting;
-    if (!change || this.isRunning || this.isCommandRunning) return;
-    this.isCommandRunning = true;
+    if (!change || this.isRunning || this.commanded) return;
+    this.commanded = change;
     try {
       if (this.refusal) throw new Error(this.refusal);
       await client.runCompact(TAG);
@@ -150,16 +160,18 @@ export class Rewriter {
     } catch (error) {
       if (this.waiting === change) await this.drop(client, messageOf(error));
     } finally {
-      this.isCommandRunning = false;
+      this.commanded = undefined;
     }
     await this.report(client);
     if (change.endsTurn && !this.isRunning) await client.prompt(CARRY_ON);
   }
 
   /** Whether the client would not be compacting but for us. */
-  asked({ trigger, instructions, agentId }: CompactEvent): boolean {
+  asked(event: CompactEvent): boolean {
+    const { trigger, instructions } = event;
     if (trigger === 'manual' || trigger === 'plugin') return instructions?.trim() === TAG;
-    return this.lowered !== undefined || (this.causedAuto && trigger === 'auto' && !agentId);
+    // Another agent may have read the threshold just before it was put back.
+    return this.lowered !== undefined || (this.causedAuto && (isMain(event) || this.applying !== undefined));
   }
 
   /** Call it first for each compaction. */
@@ -195,8 +207,13 @@ export class Rewriter {
     return { skip: `Nothing was squashed. ${problem}` };
   }
 
-  /** For a conversation that is being left, or a change that cannot be made. */
-  async drop(client: Client, problem: string): Promise<void> {
+  /** The client is leaving the conversation, whose task must not be taken up in the next. */
+  leave(client: Client): Promise<void> {
+    if (this.commanded) this.commanded.endsTurn = false;
+    return this.drop(client, LEFT);
+  }
+
+  private async drop(client: Client, problem: string): Promise<void> {
     const change = this.waiting;
     this.waiting = undefined;
     await this.restoreThreshold(client);

@@ -4,7 +4,7 @@ import type { Context, Segment } from '../../conversation/context';
 import type { HistoryEvent } from '../../conversation/events';
 import type { FedLog } from '../../transcripts/folding/fed-log';
 import type { Row } from '../client/mod-api';
-import { conclusionRows, promptsText, rowText, turnRows, userRow } from './built-rows';
+import { conclusionRows, rowText, speaksFor, turnRows, userRow } from './built-rows';
 
 const OUT_OF_STEP = "Claude Code's context does not match its transcript.";
 
@@ -47,7 +47,8 @@ export function rowsAfter(rows: readonly Row[], log: FedLog, event: HistoryEvent
   }
   addUpTo(Infinity);
   result.push(...groups.at(-1)!.filter((row) => !isThinking(row)));
-  if (unpairedCalls(result) > unpairedCalls(rows)) throw new Error(OUT_OF_STEP);
+  if (unpairedCalls(result) > unpairedCalls(rows) || !changesOnly(rows, result, before, after))
+    throw new Error(OUT_OF_STEP);
   return result;
 }
 
@@ -72,9 +73,11 @@ function groupsOf(rows: readonly Row[], context: Context, log: FedLog): Row[][] 
   const groups = Array.from({ length: context.length + 1 }, (): Row[] => []);
   let at = 0;
   for (const [index, row] of rows.entries()) {
-    const next = context[at + 1];
-    // A row that we built is no line of its turn, but has its words.
-    const guess = known[index] ?? (index > lastKnown ? context.length : next && says(next, row) ? at + 1 : at);
+    // A row that we built is no line of its turn, but has its words. A conclusion's can look like the next prompt.
+    const guess =
+      [at, at + 1].find((place) => isOfConclusion(context[place], row)) ??
+      known[index] ??
+      (index > lastKnown ? context.length : at + Number(isRebuilt(context[at + 1], row)));
     // Rows never change places, whatever the transcript says.
     at = Math.max(at, guess);
     groups[at]!.push(row);
@@ -82,9 +85,32 @@ function groupsOf(rows: readonly Row[], context: Context, log: FedLog): Row[][] 
   return groups;
 }
 
-function says(segment: Segment, { text }: Row): boolean {
-  const words = segment.kind === 'turn' ? rowText(segment.turn) : promptsText(segment.conclusion.squash);
-  return text !== '' && text.trim() === words.trim();
+function isOfConclusion(segment: Segment | undefined, row: Row): boolean {
+  return segment?.kind === 'conclusion' && speaksFor(segment.conclusion.squash, row);
+}
+
+function isRebuilt(segment: Segment | undefined, { text }: Row): boolean {
+  return segment?.kind === 'turn' && text !== '' && text.trim() === rowText(segment.turn).trim();
+}
+
+/** Of the calls that the client has and the timeline lists, those stay that the timeline keeps, and no others. */
+function changesOnly(rows: readonly Row[], result: readonly Row[], before: Context, after: Context): boolean {
+  const [listed, wanted, kept] = [listedCalls(before), listedCalls(after), new Set(callsOf(result))];
+  return callsOf(rows).every((id) => !listed.has(id) || wanted.has(id) === kept.has(id));
+}
+
+function listedCalls(context: Context): Set<string> {
+  return new Set(
+    context.flatMap((segment) => {
+      if (segment.kind === 'conclusion') return segment.conclusion.squash.body.callId;
+      const { turn, absorbed } = segment;
+      return turn.kind === 'reply' ? turn.event.calls.flatMap(({ id }) => (id === absorbed ? [] : id)) : [];
+    }),
+  );
+}
+
+function callsOf(rows: readonly Row[]): string[] {
+  return rows.flatMap(({ toolUses }) => toolUses.map(({ tool_use_id }) => tool_use_id));
 }
 
 /** A prompt that was typed in mid-turn is no row. It is attached to the row before it, and would go with that. */
@@ -114,7 +140,7 @@ function isThinking({ role, text, toolUses }: Row): boolean {
 }
 
 function unpairedCalls(rows: readonly Row[]): number {
-  const calls = rows.flatMap(({ toolUses }) => toolUses.map(({ tool_use_id }) => tool_use_id));
+  const calls = callsOf(rows);
   const results = rows.flatMap(({ toolResults = [] }) => toolResults.map(({ tool_use_id }) => tool_use_id));
   const [called, answered] = [new Set(calls), new Set(results)];
   const repeated = calls.length - called.size;

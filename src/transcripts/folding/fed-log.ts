@@ -4,7 +4,6 @@ import type { Conversation } from '../../conversation/conversation';
 import type { LogEvent } from '../../conversation/events';
 import type { Log } from '../../conversation/log';
 import { parseLine } from '../lines/line';
-import { stepsUpTo } from '../threads/facts';
 import { Sidechains } from '../threads/sidechains';
 import { Thread } from '../threads/thread';
 import { Fold } from './fold';
@@ -26,20 +25,24 @@ export class FedLog implements Log {
     return this.fold.conversation;
   }
 
-  /** How many turns have been fed. Like the three methods below, it needs no `catchUp`. */
-  get turnCount(): number {
-    return this.thread.turnCount;
+  /** The turn of the latest prompt that has been fed. Like the four methods below, it needs no `catchUp`. */
+  get lastPrompt(): number {
+    return this.thread.lastPrompt;
   }
 
   turnOfCall(callId: string): number | undefined {
     return this.thread.calls.replyOf(callId)?.turn;
   }
 
-  /** A line that is no part of a turn goes with the one before it. */
+  /** A line that is no part of a turn goes with the one before it. A summary, and what a hook made up, go with none. */
   turnOfLine(uuid: string): number | undefined {
     const place = this.thread.places.get(uuid);
-    for (const { turn } of stepsUpTo(place?.owner ?? place?.step)) if (turn) return turn;
-    return undefined;
+    return (place?.owner ?? place?.step)?.turn;
+  }
+
+  isPrompt(uuid: string): boolean {
+    const step = this.thread.places.get(uuid)?.step;
+    return step?.kind === 'prompt' && step.id === uuid;
   }
 
   hasLine(uuid: string): boolean {

@@ -7,6 +7,7 @@ import { type Entry, objectOf, stringOf } from './entry';
 
 const OUR_TOOL = /^mcp__squashline__(?=(?:compact_scope|recall)$)/;
 const RECORD = 'squashline.rewrite';
+const REWIND = 'squashline.rewind';
 /** The plugin runs it to be asked for the new context. */
 export const OUR_COMMAND = /^\/compact squashline:/;
 
@@ -18,6 +19,11 @@ export function toolName(recorded: string): string {
 /** A hook made it up, where the other lines of a compaction are copies. */
 export function isBuilt({ type, rowSource, madeBy, isApiErrorMessage }: Entry): boolean {
   return type === 'assistant' ? madeBy === 'other' && !isApiErrorMessage : rowSource === 'hook';
+}
+
+/** The client writes nothing of a rewind until the next prompt, so the plugin adds a line where it now stands. */
+export function marksRewind({ pluginRow, copyOf }: Entry): boolean {
+  return objectOf(pluginRow).name === REWIND && copyOf === undefined;
 }
 
 /** A built line has no room for data, so the plugin writes each change as an event of ours, just before it makes it. */

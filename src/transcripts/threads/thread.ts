@@ -9,7 +9,7 @@ import { blocksOf, replyBlocks, resultBlocks, userContent } from '../lines/conte
 import { type Entry, listOf, modelOf, objectOf, stringOf, usageOf } from '../lines/entry';
 import { HookRows } from './hook-rows';
 import { preservedBy } from './preserved';
-import { isBuilt, PluginRecords } from '../lines/plugin-lines';
+import { isBuilt, marksRewind, PluginRecords } from '../lines/plugin-lines';
 import { type CompactionStep, type Fact, type Place, placeIn, type ReplyStep, type ThreadStep } from './facts';
 import type { Problem } from '../lines/line';
 import { isMarked, markedSizes, writtenConclusion } from '../lines/marks';
@@ -47,7 +47,9 @@ export class Thread {
   revisedFrom = Infinity;
   /** The last reply, or a hook's compaction, until a line shows that it has ended. */
   openStep: ThreadStep | undefined;
-  turnCount = 0;
+  /** The turn of the latest prompt, on any branch. */
+  lastPrompt = 0;
+  private turnCount = 0;
   private tip: ThreadStep | undefined;
   private readonly title = new Title();
   private readonly missingParents = new Map<string, Place>();
@@ -103,6 +105,7 @@ export class Thread {
     if (entry.type === 'assistant') return this.addReplyLine(entry, link);
     if (entry.subtype === 'compact_boundary') return this.addBoundary(entry, link);
     if (entry.isCompactSummary === true) return this.addCompaction(entry, link);
+    if (marksRewind(entry)) return this.addRewind(link);
     if (entry.type === 'progress') {
       this.calls.addAgent(entry.parentToolUseID, objectOf(entry.data).agentId);
       return link.above;
@@ -254,6 +257,12 @@ export class Thread {
     if (this.compaction) this.compaction.hasEnded = true;
   }
 
+  private addRewind(link: Link): Place {
+    const place = this.rewoundTo(link.above, link);
+    this.moveTo(place.step, link);
+    return place;
+  }
+
   /** A rewind to a line that a hook kept leaves the context as the hook gave it, up to that line. */
   private rewoundTo(place: Place, link: Link): Place {
     const { step, rowsKept = Infinity } = place;
@@ -276,6 +285,7 @@ export class Thread {
 
   private addStep(step: ThreadStep): Place {
     if (step.kind !== 'compaction' || !step.parent) step.turn = ++this.turnCount;
+    if (step.kind === 'prompt') this.lastPrompt = this.turnCount;
     if (step.kind !== 'compaction') this.boundary = this.compaction = undefined;
     this.facts.push(step);
     this.openStep = undefined;
