@@ -1,3 +1,5 @@
+import type { AdvisorMode } from '../strategy/advice';
+
 /** The policy that has the user's own settings. */
 export const OWN_SETTINGS = 'squashline-yours';
 
@@ -30,6 +32,8 @@ export interface ReplayReport {
   requests: number;
   /** The agent's ordinary output, which is the same under every policy. */
   outputCost: number;
+  /** That of `OWN_SETTINGS`, where the editor shows it. */
+  advisorMode?: AdvisorMode;
   policies: Record<string, PolicyResult>;
 }
 

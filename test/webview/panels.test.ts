@@ -62,3 +62,20 @@ test.each([
   expect(sidebar.text).toContain(`Context costs ${change}`);
   expect(sidebar.text).toMatch(/Output.*\$41\.00.*API prices, not a subscription’s bill/);
 });
+
+test.each([
+  ['suggest', 'if you squash concluded work whenever that is suggested'],
+  ['automatic', 'in automatic mode'],
+  ['manual', 'in manual mode, if you squash nothing yourself'],
+] as const)(
+  'a replay in %s mode says what it assumes, and counts no re-reads of the recording',
+  async (mode, words) => {
+    const policy = { contextCost: 5, meanContextTokens: 9, squashes: 1, rereads: 0, whileBlocked: 0 };
+    const policies = { 'as-recorded': policy, 'squashline-yours': { ...policy, rereads: 3 } };
+    const sidebar = await Sidebar.open({
+      replay: { model: 'm', conversations: 2, requests: 9, outputCost: 41, policies, advisorMode: mode },
+    });
+    expect(sidebar.text).toContain(`$5.00 ${words}, against $5.00 as recorded`);
+    expect(sidebar.text.match(/\d re-reads/g)).toEqual(['3 re-reads']);
+  },
+);

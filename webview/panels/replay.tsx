@@ -2,6 +2,7 @@ import './replay.css';
 import type { VNode } from 'preact';
 import { formatDollars, formatTokens, plural } from '../../src/conversation/format';
 import { costAgainst, OWN_SETTINGS, type PolicyResult, type ReplayReport } from '../../src/replay/report';
+import type { AdvisorMode } from '../../src/strategy/advice';
 import { Action } from '../controls/parts';
 import { useStore } from '../state/hooks';
 
@@ -14,9 +15,15 @@ const POLICY_NAMES: Record<string, string> = {
   never: 'Never compacted',
 };
 
+const ASSUMED: Record<AdvisorMode, string> = {
+  suggest: 'if you squash concluded work whenever that is suggested',
+  automatic: 'in automatic mode',
+  manual: 'in manual mode, if you squash nothing yourself',
+};
+
 export function Replay({ report }: { report: ReplayReport }): VNode {
   const store = useStore();
-  const { policies, outputCost } = report;
+  const { policies, outputCost, advisorMode = 'suggest' } = report;
   const recorded = policies['as-recorded']?.contextCost;
   const ours = policies[OWN_SETTINGS]?.contextCost;
   const longest = Math.max(...Object.values(policies).map((policy) => policy.contextCost)) + outputCost;
@@ -31,12 +38,14 @@ export function Replay({ report }: { report: ReplayReport }): VNode {
       {!!recorded && ours !== undefined && (
         <div>
           <div class="headline">Context costs {costAgainst(ours, recorded)}</div>
-          {formatDollars(ours)} with your settings and every suggestion taken, against {formatDollars(recorded)} as
-          recorded.
+          {formatDollars(ours)} {ASSUMED[advisorMode]}, against {formatDollars(recorded)} as recorded.
         </div>
       )}
       <div class="muted small">
-        {plural(report.conversations, 'conversation')} · {plural(report.requests, 'request')} · {report.model}
+        <div>
+          {plural(report.conversations, 'conversation')} · {plural(report.requests, 'request')}
+        </div>
+        <div>At the prices of {report.model}</div>
       </div>
       <ul class="policies">
         {Object.entries(policies).map(([name, policy]) => (
@@ -53,7 +62,7 @@ export function Replay({ report }: { report: ReplayReport }): VNode {
               {!!recorded && name !== 'as-recorded' && (
                 <span class="heading">{costAgainst(policy.contextCost, recorded)}</span>
               )}
-              {factsOf(policy).map((fact) => (
+              {factsOf(name, policy).map((fact) => (
                 <span>{fact}</span>
               ))}
             </div>
@@ -73,10 +82,11 @@ export function Replay({ report }: { report: ReplayReport }): VNode {
   );
 }
 
-function factsOf({ meanContextTokens, squashes, rereads }: PolicyResult): string[] {
+/** The re-reads of a recording are not counted, which is not to say that it had none. */
+function factsOf(name: string, { meanContextTokens, squashes, rereads }: PolicyResult): string[] {
   return [
     `mean context ${formatTokens(meanContextTokens)}`,
     plural(squashes, 'compaction'),
-    plural(rereads, 're-read'),
+    ...(name === 'as-recorded' ? [] : [plural(rereads, 're-read')]),
   ];
 }

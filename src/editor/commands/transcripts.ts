@@ -3,19 +3,15 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { formatTokens, plural } from '../../conversation/format';
 import { continueHere } from '../../host/actions';
+import { showReplay } from '../../host/replaying';
 import { resume } from '../../host/resume';
 import type { Services } from '../../open/services';
-import { type Recording, replay } from '../../replay/replay';
-import { OWN_SETTINGS } from '../../replay/report';
-import { Pace } from '../../storage/pace';
 import { claudeFolder } from '../../transcripts/finding/client-folder';
 import { listTranscripts, withLatestTitles } from '../../transcripts/finding/transcript-listing';
-import { Transcript } from '../../transcripts/transcript';
 import { startClaudeCode } from '../claude-code-start';
 import { age, type Choice, type Commands, pick, plain } from './command-context';
 
 type Listed = Awaited<ReturnType<typeof listTranscripts>>;
-const OUR_POLICIES = ['as-recorded', OWN_SETTINGS, 'squashline-plugin', 'squashline', 'never'];
 const IN_USE_MS = 30 * 60_000;
 const AT_ONCE_MS = 60_000;
 const BROWSE: Choice<string> = { label: '$(folder-opened) Browse…', alwaysShow: true, value: '' };
@@ -70,30 +66,13 @@ export const transcriptCommands: Commands = {
       title: 'Replaying conversations',
       cancellable: true,
     };
-    const report = await vscode.window.withProgress(options, async (progress, token) => {
-      async function* conversations(): AsyncGenerator<Recording> {
-        for (const { path } of files!) {
-          if (token.isCancellationRequested) return;
-          progress.report({ increment: 100 / files!.length });
-          // The report counts the conversations that it is about.
-          const transcript = await Transcript.open(path).catch(() => undefined);
-          if (transcript) yield transcript;
-        }
-      }
-      const pace = new Pace();
-      const pause = async (): Promise<void> => {
-        if (pace.isDue) await pace.rest();
-        if (token.isCancellationRequested) throw new vscode.CancellationError();
-      };
-      const how = { catalog: services.catalog, policies: OUR_POLICIES, settings: services.settings(), pause };
-      const whole = await replay(conversations(), how).catch((error: unknown) => {
-        if (!token.isCancellationRequested) throw error;
-      });
-      return token.isCancellationRequested ? undefined : whole;
+    const paths = files.map(({ path }) => path);
+    await vscode.window.withProgress(options, (progress, token) => {
+      const stop = new AbortController();
+      token.onCancellationRequested(() => stop.abort());
+      const onFile = (): void => progress.report({ increment: 100 / paths.length });
+      return showReplay(host, paths, { signal: stop.signal, onFile });
     });
-    // A part of the conversations would pass for all of them.
-    if (!report) return host.tell('The replay was cancelled, so there are no figures.');
-    host.update({ replay: report });
     await view.reveal();
   },
 };
