@@ -13,7 +13,7 @@ const CLOCK_SLACK = 2_000;
 
 interface Checked {
   stale: Set<string>;
-  /** Of each file as the range last saw it. Transcripts have none. */
+  /** Of each file as the conclusion last saw it. Transcripts have none. */
   hashes: Map<string, string>;
   endedAt: number;
 }
@@ -53,9 +53,11 @@ export class Staleness {
     const events = this.open.conversation
       .turnsIn(conclusion)
       .flatMap((turn) => (turn.kind === 'reply' ? [...turn.results, ...turn.notes] : turn.notes));
+    // A file that came along was read again, later than the turns saw it.
+    const versions = [...events.flatMap(({ seen = [] }) => seen), ...(conclusion.squash.carried ?? [])];
     return {
       stale: new Set(),
-      hashes: new Map(events.flatMap(({ seen = [] }) => seen.map(({ path, hash }) => [path, hash] as const))),
+      hashes: new Map(versions.flatMap(({ path, hash }) => (hash ? [[path, hash] as const] : []))),
       endedAt: events.reduce((latest, { at }) => Math.max(latest, at), 0),
     };
   }

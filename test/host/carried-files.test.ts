@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { conclusionText } from '../../src/compaction/conclusion-text';
 import { inOneGo } from '../../src/conversation/long-work';
 import { prepare } from '../../src/rewrite/prepare';
@@ -49,6 +49,20 @@ test('what was previewed is applied, and a file that changed since must be read 
   expect(h.conversation.conclusions[0]!.squash.body.ledger).toBe(preview.ledger);
   await h.say('Again.', edit('= 3', '= 5'), answer());
   expect(lastOutcome(h)).toBe('failed');
+});
+
+test('a conclusion is stale by the copy that it carries, and not by what its turns saw', async () => {
+  const { h, write } = await worked();
+  write(`${SOURCE}// the user's line\n`);
+  await h.squash(whole(h));
+  const staleAfterChange = async () => {
+    await h.host.current.staleness.fileChanged(join(h.workspace, 'src/limits.ts'));
+    return h.state.conclusions[0]!.stale;
+  };
+  expect(h.state.conclusions).toHaveLength(1);
+  expect(await staleAfterChange()).toBeUndefined();
+  write('// later\n');
+  await vi.waitFor(async () => expect(await staleAfterChange()).toEqual(['src/limits.ts']));
 });
 
 test('a squash that waits until it is free lands with the text that was previewed', async () => {
