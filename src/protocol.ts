@@ -128,6 +128,8 @@ export interface AdviceView {
   episodes?: { count: number; tokens: number };
   /** In a sentence, why nothing is suggested, or why the newest turns are not. */
   holding?: string;
+  /** What automatic mode will squash before the next request. */
+  due?: Range;
   /** Concluded episodes that are not suggested. */
   marks: Suggestion[];
 }

@@ -14,6 +14,7 @@ import { summarizerDollars } from '../rewrite/summary-cost';
 import { concludedEnding, type Ending, endingBefore, likelyEnding } from './endings';
 import { Episodes } from './episodes/episodes';
 import { lastChosenTurn, lastHeldTurn } from './held';
+import { whyBlocked, whyHeld } from './holding';
 import type { Blocker, Phase, PhaseGroup, Suggestion } from './advice';
 import { blockerOf } from './work/progress';
 import { Work } from './work/work';
@@ -39,13 +40,6 @@ interface Verdict {
 interface AdviceOptions {
   toolCallLimit: number;
 }
-
-const HOLDING: Record<Blocker, string> = {
-  implementing: 'Mid-implementation: the latest edits have not been committed or handed over.',
-  debugging: 'Debugging: a check has failed or a fault was reported, and it is still open.',
-  incomplete: 'The task is incomplete: a run, to-do items or background work are still open.',
-  reviewing: 'A code review is in progress.',
-};
 
 export class Advisor {
   readonly work: Work;
@@ -96,7 +90,7 @@ export class Advisor {
     const guesses = blocker ? [] : [likelyEnding(conversation), this.overdue(conversation.turns.length, options)];
     // A new task is worth saying even when its first piece is over too.
     const endings = concluded?.trigger === 'switched' ? [concluded, ...guesses] : [guesses[0], concluded, guesses[1]];
-    const holding = blocker && HOLDING[blocker];
+    const holding = whyBlocked(this.episodes.latest.progress);
     for (const ending of endings) {
       const suggestion = ending && this.worthwhile(ending, now);
       if (suggestion) return { suggestion, blocker, holding };
@@ -105,7 +99,7 @@ export class Advisor {
     const why = isWaiting
       ? `The finished work is small, or its squash would not pay back within ${PAYBACK_REQUESTS} requests.`
       : 'No finished work is waiting. The latest work stays until it is clearly over.';
-    return { blocker, holding: holding ?? why };
+    return { blocker, holding: holding ?? whyHeld(conversation) ?? why };
   }
 
   /** What automatic mode squashes before a request. It does not disturb a repair, unless the cache is cold anyway. */

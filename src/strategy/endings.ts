@@ -26,7 +26,7 @@ export interface Ending extends Name {
 
 const ANSWERED: Name = { trigger: 'explored', reason: 'exploration complete, question answered' };
 const EXPLORED: Name = { trigger: 'explored', reason: 'exploration complete' };
-const SWITCHED: Name = { trigger: 'switched', reason: 'an unrelated task has begun' };
+const SWITCHED: Name = { trigger: 'switched', reason: 'left behind for an unrelated task' };
 const NAMES: Record<Result, Name> = {
   planned: { trigger: 'planned', reason: 'plan written down' },
   edited: { trigger: 'milestone', reason: 'changes made, other work has begun' },

@@ -53,7 +53,7 @@ test('each trigger and each blocker shows in the sidebar', { timeout: 900_000 },
   await run('Do that.', [expecting(3, 2), bash('npm test')], 'It passes again.');
   await shows('resolved', /bug resolved, tests pass/);
   await run('New task: which licence would suit?', [], 'The MIT licence.');
-  await shows('switched', /an unrelated task has begun[^]*Clear/);
+  await shows('switched', /left behind for an unrelated task[^]*Clear/);
 
   await afresh();
   await run('Describe the parts.', [todo('in_progress'), ...survey(1, 2, 3)], 'Half way.');

@@ -57,11 +57,27 @@ test.each([
     conclusionTokens: 2_000,
     forecast: FORECAST,
   });
-  expect(textOf(sidebar.find('.suggestion'))).toMatch(
-    /Turns 2–9: bug resolved ?(As a squash: )?Frees ~46k, pays back in 4 requests/,
-  );
+  expect(textOf(sidebar.find('.suggestion'))).toMatch(/Turns 2–9: bug resolved ?Frees ~46k, pays back in 4 requests/);
   await sidebar.click(label);
   expect(sidebar.last).toEqual(message);
+});
+
+test.each([
+  [false, 9, 'Automatic mode squashes them before the next request, unless you dismiss this.'],
+  [true, 5, 'Wait if you mean to go on with this work. Automatic mode squashes turns 2–5 before the next request.'],
+])('a suggestion says what automatic mode is about to do (%#)', async (isGuess, to, sentence) => {
+  const suggestion = { ...SUGGESTION, action: 'squash', isGuess } as const;
+  const sidebar = await Sidebar.open({ advice: { mode: 'automatic', suggestion, due: { from: 2, to }, marks: [] } });
+  expect(sidebar.text).toContain(sentence);
+});
+
+test.each([
+  [2, true],
+  [6, false],
+])('a suggestion to clear names the earlier turns that go too (%#)', async (clearedThrough, isNamed) => {
+  const suggestion = { ...SUGGESTION, from: 7, action: 'clear' } as const;
+  const sidebar = await Sidebar.open({ clearedThrough, advice: { mode: 'suggest', suggestion, marks: [] } });
+  expect(/Clear also takes (.*?) out/.exec(sidebar.text)?.[1]).toBe(isNamed ? 'turns 3–6' : undefined);
 });
 
 test('with no suggestion it says why, and a quiet mark selects its range', async () => {

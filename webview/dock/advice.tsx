@@ -65,14 +65,23 @@ function Dismiss({ range }: { range: Range }): VNode {
   );
 }
 
+function caveatOf({ to, isGuess }: Suggestion, { due, holding }: AdviceView): string | undefined {
+  const automatic =
+    due && `Automatic mode squashes ${due.to === to ? 'them' : turnsLabel(due)} before the next request`;
+  if (automatic && !isGuess) return `${automatic}, unless you dismiss this.`;
+  if (holding) return `Later turns stay. ${holding}`;
+  return isGuess ? `Wait if you mean to go on with this work.${automatic ? ` ${automatic}.` : ''}` : undefined;
+}
+
 function SuggestionCard({ suggestion, advice }: { suggestion: Suggestion; advice: AdviceView }): VNode {
   const store = useStore();
-  const { mode, holding } = advice;
-  const { reason, isGuess } = suggestion;
-  const caveat = holding ? `Later turns stay. ${holding}` : isGuess && 'Wait if you mean to go on with this work.';
+  const { mode } = advice;
+  const { reason } = suggestion;
+  const caveat = caveatOf(suggestion, advice);
   const action = suggestion.action === 'clear' && store.isTranscript.value ? 'squash' : suggestion.action;
   const range = rangeOf(suggestion);
   const forecast = useQuote(range);
+  const earlier = { from: store.state.clearedThrough.value + 1, to: range.from - 1 };
   const preview = (): void => store.post({ type: 'preview', range });
   const accept = {
     squash: preview,
@@ -86,8 +95,11 @@ function SuggestionCard({ suggestion, advice }: { suggestion: Suggestion; advice
         <div class="spacer">
           <span class="heading">{capitalized(turnsLabel(range))}:</span> {reason}
           <div class="muted price">
-            {forecast ? `${action === 'squash' ? '' : 'As a squash: '}${frees(forecast)}` : '\u00a0'}
+            {forecast ? `${frees(forecast)}${action === 'squash' ? '' : ', if squashed'}` : '\u00a0'}
           </div>
+          {action === 'clear' && earlier.from <= earlier.to && (
+            <div class="muted small">Clear also takes {turnsLabel(earlier)} out of the context.</div>
+          )}
           {caveat && <div class="muted small">{caveat}</div>}
         </div>
         <Dismiss range={range} />

@@ -25,7 +25,7 @@ const ADVISOR_MODES: Choice<AdvisorMode>[] = [
   {
     value: 'automatic',
     label: 'Automatic',
-    detail: 'Suggestions are applied. If you keep the cache warm, concluded work is also squashed in a pause.',
+    detail: 'Work is squashed once the next piece has begun, and in a pause if you keep the cache warm.',
   },
   { value: 'manual', label: 'Manual', detail: 'No suggestions, and every squash by the agent waits for your review.' },
 ];

@@ -37,5 +37,6 @@ export function adviceOf(open: OpenConversation): AdviceView {
   if (!suggestion) return { mode, holding, marks };
   // The sidebar asks for a range's figures, so that they are those of its preview.
   const { forecast: _estimate, ...unpriced } = suggestion;
-  return { mode, suggestion: unpriced, holding, marks };
+  const due = mode === 'automatic' && open.isLive ? open.advisor.due(open.now()) : undefined;
+  return { mode, suggestion: unpriced, holding, marks, due: due && { from: due.from, to: due.to } };
 }
