@@ -2,22 +2,15 @@
 import { spawnSync } from 'node:child_process';
 import { renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { pageOptions } from './extension-pages';
 import { main, ROOT, VSIX } from './project';
 
 const MAX_BYTES = 3_000_000;
 
-/** The README's relative links can only be made absolute where the repository's address is known. */
-function linkOptions(): string[] {
-  const { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: repository, GITHUB_SHA: commit } = process.env;
-  if (!server || !repository || !commit) return ['--no-rewrite-relative-links'];
-  const base = `${server}/${repository}`;
-  return ['--baseContentUrl', `${base}/blob/${commit}`, '--baseImagesUrl', `${base}/raw/${commit}`];
-}
-
 main(() => {
   const draft = join(ROOT, `draft-${process.pid}.vsix`);
   const vsce = join(ROOT, 'node_modules/@vscode/vsce/vsce');
-  const args = ['package', '--no-dependencies', '--allow-missing-repository', ...linkOptions(), '--out', draft];
+  const args = ['package', '--no-dependencies', '--allow-missing-repository', ...pageOptions(), '--out', draft];
   const { status, stdout, stderr } = spawnSync(process.execPath, [vsce, ...args], { cwd: ROOT, encoding: 'utf8' });
   try {
     const output = (stdout + stderr).replaceAll(draft, VSIX);
