@@ -58,8 +58,8 @@ export class RunningServer {
     return tools;
   }
 
-  async close(): Promise<void> {
-    await (await this.link).close();
+  async close(why?: string): Promise<void> {
+    await (await this.link).close(why);
   }
 
   private fail(cause: string): void {

@@ -46,6 +46,7 @@ export class ServerLink {
   private readonly client = new Client({ name: 'squashline', version });
   private readonly transport: Transport;
   private stderr = '';
+  private whyStopped: string | undefined;
 
   /** `env` is ours, of which a command gets only the few variables that any program needs. */
   constructor(
@@ -100,7 +101,9 @@ export class ServerLink {
     );
   }
 
-  close(): Promise<void> {
+  /** `why` is the cause that the requests under way fail with. */
+  close(why?: string): Promise<void> {
+    this.whyStopped ??= why;
     return this.transport.close();
   }
 
@@ -130,7 +133,8 @@ export class ServerLink {
   }
 
   private causeOf(error: unknown, timeout: number): string {
-    const { target } = this;
+    const { target, whyStopped } = this;
+    if (whyStopped) return whyStopped;
     const { code, status, cause } = error as { code?: unknown; status?: unknown; cause?: unknown };
     if (error instanceof SdkError && code === SdkErrorCode.RequestTimeout)
       return `it gave no answer in ${plural(timeout / 1_000, 'second')}${this.lastWords()}`;

@@ -13,6 +13,7 @@ import type { Patience } from './server-link';
 
 const PROJECT_FILES = ['.mcp.json', '.vscode/mcp.json'];
 const PATIENCE: Patience = { start: 30_000, call: 120_000 };
+const CHANGED = 'it was stopped, because its entry or its approval changed';
 
 export interface PoolOptions {
   /** A file that the user named. Its servers need no approval, and no others are looked for. */
@@ -50,7 +51,8 @@ export class ServerPool {
     const servers = await this.configured(project);
     for (const [name, { launch }] of this.running) {
       const server = servers.get(name);
-      if (server?.state !== 'stopped' || server.launch!.fingerprint !== launch.fingerprint) void this.stop(name);
+      if (server?.state !== 'stopped' || server.launch!.fingerprint !== launch.fingerprint)
+        void this.stop(name, CHANGED);
     }
     return [...servers.values()].map((server) => {
       const { state, cause, toolCount } = this.running.get(server.name) ?? server;
@@ -64,16 +66,16 @@ export class ServerPool {
     if (state === 'unapproved') this.options.allow(ruleFor(name, launch));
     const current = this.running.get(name);
     if (current?.launch.fingerprint === launch.fingerprint && current.state !== 'failed') return current;
-    void this.stop(name);
+    void this.stop(name, CHANGED);
     const started = new RunningServer(launch, env, this.options.patience ?? PATIENCE);
     this.running.set(name, started);
     return started;
   }
 
-  async stop(name: string): Promise<void> {
+  async stop(name: string, why = 'the user stopped it'): Promise<void> {
     const ended = this.running
       .get(name)
-      ?.close()
+      ?.close(why)
       .catch(() => undefined);
     if (!ended) return;
     this.running.delete(name);

@@ -144,6 +144,15 @@ describe('a faulty server stops nothing', () => {
     expect(await run('fresh')).toBe('Fresh.');
   });
 
+  test('when its entry is edited while a call waits, which is given as the cause', async () => {
+    const { h, run } = await withServer(oddServer());
+    const result = run('hang');
+    await vi.waitUntil(() => startedIn(h.workspace).length, 20_000);
+    writeFiles(h.workspace, { '.mcp.json': mcpJson({ odd: oddServer('other') }) });
+    await h.host.services.servers.list(h.host.current.fileProblems.project());
+    expect(await result).toContain('it was stopped, because its entry or its approval changed');
+  });
+
   test.each([
     ['silent', 'env'],
     ['well', 'hang'],
