@@ -65,7 +65,7 @@ function describe({ name, input }: ToolUseBlock, cwd: string, folder: string): D
       return { ...describeCommand(line, cwd, folder, commands), target: withoutFolder(line, cwd) };
     }
     case 'job':
-      return { kind: 'run', target: `${input['stop'] ? 'stop' : 'read'} ${field(input, 'id')}` };
+      return { kind: 'run', target: `${input['stop'] ? 'Stop' : 'Output of'} job ${field(input, 'id')}` };
     case 'list':
       return { kind: 'search', target: projectPath(field(input, 'path'), cwd) };
     case 'search':

@@ -6,6 +6,7 @@ import { requireSquashable } from '../conversation/range';
 import { continuedLog } from '../open/continued-log';
 import { HANDOFF_FILE, writeHandoff } from '../open/preview/handoff-file';
 import type { Question } from '../open/running/approvals';
+import { handOverJobs } from '../open/running/job-endings';
 import { newStart, recordPrompt } from '../open/running/prompts';
 import { requireWorkspace } from '../open/services';
 import type { Decision } from '../protocol';
@@ -36,7 +37,8 @@ export async function applyPreview(host: Host, when: 'now' | 'cold'): Promise<vo
 }
 
 async function handOff(host: Host): Promise<void> {
-  const { conversation, previewer, log, isLive } = host.current;
+  const left = host.current;
+  const { conversation, previewer, log, isLive } = left;
   const backup = await writeHandoff(requireWorkspace(host.services), previewer.handoff());
   const pins = pinnedTexts(conversation);
   previewer.cancel();
@@ -46,6 +48,8 @@ async function handOff(host: Host): Promise<void> {
   await recordPrompt(fresh, { text: `> ${HANDOFF_FILE}`, images: [] });
   fresh.append({ type: 'settings', at: fresh.now(), title: `Handoff: ${conversation.title}` });
   for (const text of pins) fresh.append({ type: 'pin', at: fresh.now(), id: fresh.conversation.nextId, turn: 1, text });
+  handOverJobs(left, fresh);
+  await host.closeOffScreen(left.path);
   const kept = backup ? ` The earlier one is now ${backup}.` : '';
   const text = `Wrote ${HANDOFF_FILE}, and this conversation starts from it.${kept}`;
   const start = { label: 'Start', command: 'retry' } as const;

@@ -21,6 +21,7 @@ import { Rebaser } from './rebase/rebaser';
 import { Approvals, type Question } from './running/approvals';
 import { FileProblems } from './running/file-problems';
 import type { Prompt } from './running/prompts';
+import { jobsChanged } from './running/job-endings';
 import { Queue } from './running/queue';
 import { Runner } from './running/runner';
 import { Subagents } from './running/subagent-runs';
@@ -51,7 +52,7 @@ export class OpenConversation extends Engine {
   readonly streams = new Map<StreamChannel, string>();
   readonly queue = new Queue(this);
   readonly fileProblems = new FileProblems(this);
-  readonly jobs = new JobList(this.conversation, () => this.isClosed || this.changed());
+  readonly jobs = new JobList(this.conversation, (ended) => this.isClosed || jobsChanged(this, ended));
   readonly subagents: Subagents = new Subagents(
     this,
     (log) => new OpenConversation(log, this.services, undefined, this),

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { editPrompt } from '../../src/host/send';
@@ -93,6 +93,31 @@ test('a job goes on while another conversation is on screen', async () => {
   expect([isRunning(await pidOf(h)), h.state.offScreen[0]?.state]).toEqual([true, 'serving']);
   await h.host.openFile(path);
   expect(h.state.jobs).toHaveLength(1);
+});
+
+test('the user is told of a job that ends by itself while the agent rests, and not of one that is stopped', async () => {
+  const h = await Harness.start();
+  await h.say('Serve.', start('until [ -e go ]; do sleep 0.05; done; echo No port.; exit 3'), start(), answer());
+  await h.post({ type: 'stopJob', id: 2 });
+  expect(h.state.notice).toBeNull();
+  writeFileSync(join(h.workspace, 'go'), '');
+  await vi.waitUntil(() => h.state.notice, 20_000);
+  expect(h.state.notice!.text).toMatch(/^Job 1 is over: Exit code 3\.\nIt ran: until .*\nIt last printed: No port\.$/);
+});
+
+test('a handoff takes the running jobs along', async () => {
+  const h = await Harness.start({ files: largeFiles(1) });
+  await h.say('Serve.', start(), start('sleep 600'), ...readParts(1), answer());
+  await h.say('/handoff');
+  await h.post({ type: 'apply', when: 'now' });
+  expect([h.conversation.title, h.state.jobs.length, h.state.offScreen]).toEqual(['Handoff: Serve.', 2, []]);
+  await h.post({ type: 'stopJob', id: 2 });
+  await h.say('Go on.', call('bash', { command: 'touch go' }), call('job', { id: 1, until: 'served' }), answer());
+  expect(h.lastSent).toMatch(/Job 2 is over: Stopped by the user.*served\\nJob 1 is running/);
+  expect(h.conversation.turn(4)!.event).toMatchObject({ calls: [{ target: 'Output of job 1' }] });
+  const pid = await pidOf(h);
+  await h.host.close();
+  expect([isRunning(pid), h.api.rejected]).toEqual([false, []]);
 });
 
 test('a ledger lists a running job, and the end of one that an earlier ledger lists', async () => {

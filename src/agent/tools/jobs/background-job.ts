@@ -39,6 +39,10 @@ export class BackgroundJob {
     return this.tail;
   }
 
+  get wasStopped(): boolean {
+    return this.stopping.signal.aborted;
+  }
+
   stop(ending: string): Promise<void> {
     this.stopping.abort(ending);
     return this.done;

@@ -7,14 +7,16 @@ import { BackgroundJob } from './background-job';
 
 /** As many as a ledger lists. */
 const MOST_RUNNING = 8;
-const GONE = 'It ended with its window, or belongs to the conversation that this one was forked from';
+const GONE =
+  'It ended with its window, or a fork or a handoff left it with another conversation, where it may still run';
 
 export class JobList {
   private readonly jobs = new Map<number, BackgroundJob>();
 
   constructor(
     private readonly conversation: Conversation,
-    private readonly onChange: () => void,
+    /** It is given the job when one has ended by itself. */
+    private readonly onChange: (ended?: BackgroundJob) => void,
   ) {}
 
   get running(): BackgroundJob[] {
@@ -45,13 +47,25 @@ export class JobList {
 
   start(command: string, workspace: Workspace): BackgroundJob {
     const job = new BackgroundJob(this.nextId, command, workspace);
-    this.jobs.set(job.id, job);
-    void job.done.then(this.onChange);
-    this.onChange();
+    this.add(job);
     return job;
+  }
+
+  /** For a conversation that has none yet, so that they keep their numbers. */
+  takeOver(other: JobList): void {
+    for (const job of other.running) {
+      other.jobs.delete(job.id);
+      this.add(job);
+    }
   }
 
   async close(): Promise<void> {
     await Promise.all(this.running.map((job) => job.stop(GONE)));
+  }
+
+  private add(job: BackgroundJob): void {
+    this.jobs.set(job.id, job);
+    void job.done.then(() => this.jobs.has(job.id) && this.onChange(job.wasStopped ? undefined : job));
+    this.onChange();
   }
 }
