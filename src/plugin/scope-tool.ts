@@ -11,6 +11,8 @@ import type { ToolAnswer } from './client/mod-api';
 import { type Change, COPY_ROUTE, type Outcome, type Rewriter } from './rewriting/rewriter';
 
 const STOP_CALLING = 'Carry on, and do not call compact_scope again in this conversation.';
+/** A headless client is asked only now and then, and the model hears of a failure one request late. */
+const MAY_WAIT = 'It can take a few more turns until they leave.';
 
 export function scopeUnavailable(why: string): ToolAnswer {
   return { deny: `Nothing was squashed. ${why} ${STOP_CALLING} For the user: ${COPY_ROUTE}` };
@@ -47,7 +49,7 @@ export class ScopeTool {
     }
     this.gathered!.calls.push(call);
     this.gathered!.change.endsTurn = endsTurn;
-    return { result: judged.acceptance, isEnd: endsTurn };
+    return { result: endsTurn ? judged.acceptance : `${judged.acceptance} ${MAY_WAIT}`, isEnd: endsTurn };
   }
 }
 

@@ -35,7 +35,8 @@ export function planSquash(engine: Engine, argument: string): { event: HistoryEv
     const why = target
       ? 'which is within the target'
       : 'and no finished work would shrink. Give a size, as in "/squash 80k", to take open work too';
-    throw new Error(shortfall ?? `The context has ${formatTokens(engine.conversation.contextTokens)} tokens, ${why}.`);
+    const size = `The context has ${formatTokens(engine.conversation.contextTokens)} tokens, ${why}.`;
+    throw new Error(`Nothing was squashed. ${shortfall ?? size}`);
   }
   const cuts = squashesOf(prepared.event);
   const lines = cuts

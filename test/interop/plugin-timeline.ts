@@ -13,7 +13,8 @@ export async function expectTimeline(path: string, request: WireRequest) {
     const { turn, absorbed } = segment;
     return turn.kind === 'reply' ? turn.event.calls.flatMap(({ id }) => (id === absorbed ? [] : id)) : [];
   });
-  expect(listed).toEqual(callIds(request));
+  // An undo brings the client's summary back as a call.
+  expect(listed).toEqual(callIds(request).filter((id) => !String(id).startsWith('compaction_')));
 
   let last: unknown;
   for (const { type, id, text } of blocks(request)) {

@@ -28,7 +28,8 @@ export class HookRows {
 
   open(compaction: CompactionStep): void {
     this.rows = compaction.rows = [];
-    this.ahead = [...stepsUpTo(compaction)].filter(isSpoken);
+    // What follows a summary may quote a turn, but does not bring it back.
+    this.ahead = compaction.summary ? [] : [...stepsUpTo(compaction)].filter(isSpoken);
     this.reached = 0;
   }
 
@@ -45,7 +46,7 @@ export class HookRows {
     if (!original) this.built.set(uuid, rows);
     for (const row of rows) {
       this.rows.push(row);
-      this.reached = Math.max(this.reached, row.conclusion?.range.to ?? row.step?.turn ?? 0);
+      this.reached = Math.max(this.reached, row.conclusion?.range.to ?? lastTurnOf(row.step));
     }
     const first = this.known.places.get(original ?? '');
     const owner = rows.at(-1)?.step ?? first?.owner ?? first?.step;
@@ -99,6 +100,14 @@ export class HookRows {
     const [said, built] = [textOf(next.content), text].map((each) => each.replace(/\s/g, '')) as [string, string];
     return built.includes(said) || said.includes(built) ? next : undefined;
   }
+}
+
+/** For the client's summary, the last turn that it stands for. */
+function lastTurnOf(step: ThreadStep | undefined): number {
+  if (step?.kind !== 'compaction') return step?.turn ?? 0;
+  const kept = new Set([...step.preserved, ...(step.rows ?? []).map((row) => row.step)]);
+  for (const earlier of stepsUpTo(step)) if (earlier.turn && !kept.has(earlier)) return earlier.turn;
+  return 0;
 }
 
 /** A reply of nothing but thinking cannot be built again, and nothing is lost with it. */

@@ -1,0 +1,18 @@
+import { expect, it } from 'vitest';
+import { concludedSquash } from '../../src/plugin/client-compaction';
+import { GrowingTranscript } from '../../src/plugin/growing-transcript';
+import { TranscriptBuilder } from '../support/transcript-builder';
+
+it('leaves the client its summary where the open work alone is too much for the window', () => {
+  const builder = new TranscriptBuilder();
+  for (const topic of ['parser', 'deployment']) {
+    builder.user(`New topic: explain the ${topic}.`);
+    for (let n = 0; n < 8; n++) builder.read(`${topic}/${n}.ts`, 'text '.repeat(9_000));
+    builder.answer(`That is how the ${topic} works.`);
+  }
+  const transcript = new GrowingTranscript('');
+  transcript.log.feed(builder.text);
+  const { contextTokens } = transcript.engine(1_000_000).conversation;
+  expect(concludedSquash(transcript.engine(contextTokens))).toBeDefined();
+  expect(concludedSquash(transcript.engine(Math.round(contextTokens / 2)))).toBeUndefined();
+});
