@@ -67,7 +67,7 @@ export function rangeProblem(conversation: Conversation, range: Range): string |
     const snapped = formatRange(snapRange(conversation, range)!);
     return `Turns ${formatRange(range)} cut into the conclusion of turns ${formatRange(cut)}. Cover all of it (${snapped}) or none.`;
   }
-  if (conversation.turnsIn(range).length === 0)
+  if (conversation.turn(from)!.abandoned && conversation.turnsIn(range).length === 0)
     return `Turns ${formatRange(range)} were abandoned by a rewind. ${choose}`;
   return undefined;
 }

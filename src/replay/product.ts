@@ -1,6 +1,8 @@
 // Squashline itself as a policy. It carries out the steps that the host would, against a simulated cache.
 
 import type { Renewal } from '../cache/cache-figures';
+import { LIFETIMES } from '../cache/entries';
+import { LEAD_TIME } from '../cache/pause-odds';
 import { chooseCopies, type FileContent, type FileRequest, wantedFiles } from '../compaction/carried/carrying';
 import { isCarried } from '../compaction/carried/files-in-use';
 import { summaryInstruction } from '../compaction/instructions';
@@ -19,30 +21,23 @@ import { commit } from '../rewrite/commit';
 import { canCommit, prepare, type Wish } from '../rewrite/prepare';
 import { summarizerContext } from '../rewrite/summary-cost';
 import type { AdvisorMode } from '../strategy/advice';
-import { DEFAULT_TOOL_CALL_LIMIT } from '../strategy/advisor';
 import { type Moment, nextStep, type NextStep, type Policy } from '../strategy/next-step';
 import type { Player, Playthrough } from './play';
 import { type Content, modelledSummaryTokens, SYSTEM_TOKENS } from './script';
 import { SimulatedCache } from './simulated-cache';
 
 export interface ProductRules {
-  /** The advisor's mode before a request, and in a pause. A user who takes every suggestion acts as `automatic` does. */
+  /** The advisor's mode before a request, and in a pause. A user who takes each suggestion that is no guess acts as `automatic` does. */
   atRequests: 'automatic' | 'manual';
   inPauses: AdvisorMode;
   keepWarm: boolean;
-  toolCallLimit?: number;
   /** The requests are Claude Code's, which marks its system prompt and its last message and nothing else. No file is carried. */
   inClient?: boolean;
 }
 
-/** The best that these settings can give: whatever is suggested is taken. */
-export function rulesFor({ advisorMode, keepWarm, toolCallLimit }: Policy): ProductRules {
-  return {
-    atRequests: advisorMode === 'manual' ? 'manual' : 'automatic',
-    inPauses: advisorMode,
-    keepWarm,
-    toolCallLimit,
-  };
+/** Concluded work goes when that is suggested. A guess is left, since only its reader can judge it. */
+export function rulesFor({ advisorMode, keepWarm }: Policy): ProductRules {
+  return { atRequests: advisorMode === 'manual' ? 'manual' : 'automatic', inPauses: advisorMode, keepWarm };
 }
 
 export const PRODUCT_POLICIES: Record<string, ProductRules> = {
@@ -60,6 +55,8 @@ export class Product implements Player {
   readonly engine: Engine;
   private readonly api: SimulatedCache;
   private now = -Infinity;
+  /** No step of a pause falls due until the last request's cache is about to die. */
+  private restsUntil = -Infinity;
   private recordedLifetime: Lifetime = '5m';
 
   constructor(
@@ -83,7 +80,8 @@ export class Product implements Player {
   }
 
   wait(until: number): void {
-    this.takeSteps(isAnswer(this.engine.conversation.turns.at(-1)) ? 'pause' : 'waiting', this.rules.inPauses, until);
+    const moment = isAnswer(this.engine.conversation.turns.at(-1)) ? 'pause' : 'waiting';
+    if (until > this.restsUntil) this.takeSteps(moment, this.rules.inPauses, until);
     this.now = until;
   }
 
@@ -99,6 +97,7 @@ export class Product implements Player {
     this.recordedLifetime = recorded.markers.at(-1)?.lifetime ?? this.recordedLifetime;
     this.takeSteps('request', rules.atRequests, Infinity);
     this.send('agent', engine.conversation.context, this.markers('agent', engine.conversation.context));
+    this.restsUntil = this.now + LIFETIMES['5m'] - LEAD_TIME;
   }
 
   holds(path: string, turn: number): boolean {
@@ -113,13 +112,12 @@ export class Product implements Player {
   }
 
   private takeSteps(moment: Moment, advisorMode: AdvisorMode, until: number): void {
-    const { keepWarm, toolCallLimit = DEFAULT_TOOL_CALL_LIMIT } = this.rules;
-    const policy = { advisorMode, toolCallLimit, keepWarm };
+    // Many calls only lead to a hint. No model is there to take one, and nobody to queue a squash.
+    const policy = { advisorMode, toolCallLimit: Infinity, keepWarm: this.rules.keepWarm };
     for (const failed: NextStep[] = []; ;) {
       const step = nextStep(this.engine.advisor, { moment, now: this.now, policy, failed });
       if (!step || step.at >= until) return;
       this.now = step.at;
-      // Nobody is there to queue a squash, and no model to take a hint.
       if (step.action === 'warm') this.send('keepWarm', step.context, step.markers);
       else if (step.action !== 'squash' || !this.squash(step)) failed.push(step);
     }

@@ -127,9 +127,7 @@ function choose(ranked: readonly Statement[], room: DigestRoom, estimator: Estim
     const limit = need === 'always' ? room.mostTokens : room.tokens;
     if (spent + tokens > limit || (need === 'lead' && spentOnLeads + tokens > room.tokens * LEAD_SHARE)) continue;
     const words = [...new Set(sentence.text.toLowerCase().match(/[\p{L}_]{4,}|\d+/gu))];
-    const isRepeat = (quoted: Set<string>): boolean =>
-      words.filter((word) => quoted.has(word)).length > words.length * REPEAT_SHARE;
-    if (need !== 'always' && source.kind !== 'summary' && quotedWords.some(isRepeat)) continue;
+    if (need !== 'always' && source.kind !== 'summary' && quotedWords.some((each) => repeats(words, each))) continue;
     spent += tokens;
     if (need === 'lead') spentOnLeads += tokens;
     if (need === 'always' && ranked[place + 1]?.need !== 'always')
@@ -139,6 +137,12 @@ function choose(ranked: readonly Statement[], room: DigestRoom, estimator: Estim
     for (const each of [source, ...unpaid]) paid.add(each);
   }
   return chosen;
+}
+
+function repeats(words: readonly string[], quoted: ReadonlySet<string>): boolean {
+  let possible = words.length;
+  for (const word of words) if (!quoted.has(word) && --possible <= words.length * REPEAT_SHARE) return false;
+  return possible > 0;
 }
 
 /** The picked sentences of one text in their order and their lines, with what they lean on and a mark at each gap. */
