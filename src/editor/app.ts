@@ -36,7 +36,10 @@ export class App {
       host.update({ hasKey: await services.hasKey(), hasPlugin: await plugin.isInstalled() });
     const watcher = vscode.workspace.createFileSystemWatcher('**/*');
     const fileChanged = (uri: vscode.Uri): void => {
-      for (const { staleness } of host.all) void staleness.fileChanged(uri.fsPath);
+      for (const open of host.all) {
+        void open.staleness.fileChanged(uri.fsPath);
+        open.previewer.fileChanged(uri.fsPath).catch((error: unknown) => open.fail(error));
+      }
     };
     extension.subscriptions.push(
       services,

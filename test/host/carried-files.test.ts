@@ -51,6 +51,21 @@ test('what was previewed is applied, and a file that changed since must be read 
   expect(lastOutcome(h)).toBe('failed');
 });
 
+test('an open preview follows a file that changes or is deleted, and keeps its summary', async () => {
+  const { h, write } = await worked();
+  const path = join(h.workspace, 'src/limits.ts');
+  await h.post({ type: 'preview', range: whole(h) });
+  await h.post({ type: 'editSummary', summary: 'My own words.' });
+  write('// formatted\n');
+  await h.host.current.previewer.fileChanged(path);
+  expect(h.state.preview!.ledger).toContain('// formatted');
+  rmSync(path);
+  await h.host.current.previewer.fileChanged(path);
+  await h.post({ type: 'apply', when: 'now' });
+  const { carried = [], body } = h.conversation.conclusions[0]!.squash;
+  expect([carried, body.summary]).toEqual([[], 'My own words.']);
+});
+
 test('a conclusion is stale by the copy that it carries, and not by what its turns saw', async () => {
   const { h, write } = await worked();
   write(`${SOURCE}// the user's line\n`);

@@ -1,5 +1,6 @@
 // The open preview. It shows the very event that Apply appends.
 
+import { projectPath } from '../../activity/project-paths';
 import { indexTurns } from '../../agent/recall-tool';
 import { conclusionText } from '../../compaction/conclusion-text';
 import { handoffDocument } from '../../compaction/handoff';
@@ -42,6 +43,8 @@ export class Previewer {
   private summaryVersion = 0;
   /** Of two previews asked for at once, the later one opens. */
   private shown = 0;
+  /** Of two readings of the carried files, the later one counts. */
+  private reads = 0;
   private isIndexing = false;
 
   constructor(
@@ -128,6 +131,19 @@ export class Previewer {
   refresh(): void {
     const { state } = this;
     if (state && !state.isLanding && !state.prepared.isCurrent()) this.rework(state);
+  }
+
+  /** The files that come along are shown as they now are. An Apply that waits was for the text that the user saw. */
+  async fileChanged(absolutePath: string): Promise<void> {
+    const { open, state } = this;
+    const path = projectPath(absolutePath, open.conversation.cwd);
+    if (!state?.files.some((file) => file.path === path)) return;
+    const reading = ++this.reads;
+    const files = await open.filesToCarry(state.subject);
+    if (reading !== this.reads || state !== this.state || state.waiting || state.isLanding) return;
+    state.files = files;
+    this.rework(state);
+    open.changed();
   }
 
   /** The same file was read again, so the preview goes on as it stands. */
