@@ -18,7 +18,10 @@ test.each([1, 2])('cancelled at file %i of 2, it says so and shows no figures, o
   await showReplay(h.host, paths, toTheEnd);
   const stop = new AbortController();
   let begun = 0;
-  await showReplay(h.host, paths, { signal: stop.signal, onFile: () => void (++begun === stopAt && stop.abort()) });
+  const onFile = () => {
+    if (++begun === stopAt) stop.abort();
+  };
+  await showReplay(h.host, paths, { signal: stop.signal, onFile });
   expect(begun).toBe(stopAt);
   expect(h.state).toMatchObject({ replay: null, notice: { text: expect.stringContaining('cancelled') } });
 });
