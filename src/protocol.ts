@@ -226,6 +226,14 @@ export interface OffScreenRow {
   state: 'subagent' | 'working' | 'asking' | 'questioning' | 'stopped' | 'serving' | 'done' | 'failed';
 }
 
+export interface TranscriptRow {
+  path: string;
+  title: string;
+  updatedAt: number;
+  /** 0 if it is not known. */
+  contextTokens: number;
+}
+
 /** Everything but the turns, phases and episodes. A patch holds only the fields that changed; null clears one. */
 export interface ViewState {
   hasKey: boolean;
@@ -234,6 +242,9 @@ export interface ViewState {
   trusted: boolean;
   /** Claude Code conversations found for this workspace. */
   transcriptsFound: number;
+  /** The newest few of them. */
+  recentTranscripts: TranscriptRow[];
+  keepWarm: boolean;
   approvalMode: ApprovalMode;
   header: Header | null;
   conclusions: ConclusionRow[];
@@ -344,6 +355,7 @@ export type Command =
   | 'chooseEffort'
   | 'chooseApprovalMode'
   | 'chooseAdvisorMode'
+  | 'chooseKeepWarm'
   | 'resumeInClaudeCode'
   | 'installPlugin'
   | 'applyToClient'

@@ -1,7 +1,7 @@
 // The sentences that more than one part of the sidebar says.
 
 import type { Forecast, RequestForecast } from '../src/cache/cache-figures';
-import { formatDollars, formatShare, formatTokens, plural } from '../src/conversation/format';
+import { capitalized, formatDollars, formatShare, formatTokens, plural } from '../src/conversation/format';
 import type { Author, Range } from '../src/conversation/parts';
 import { formatRange } from '../src/conversation/range';
 
@@ -13,9 +13,9 @@ export const AUTHORS: Record<Author, string> = {
   client: 'Compacted by Claude Code',
 };
 
-export function capitalized(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}
+export const OPEN_EPISODE = 'The piece of work that is still going on';
+
+export { capitalized };
 
 export function turnsLabel(range: Range): string {
   return `${range.from === range.to ? 'turn' : 'turns'} ${formatRange(range)}`;

@@ -58,3 +58,18 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 export function visible(subject: string): string {
   return subject.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
 }
+
+export function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+const AGE_UNITS = [
+  ['day', 86_400_000],
+  ['hour', 3_600_000],
+  ['minute', 60_000],
+] as const;
+
+export function formatAge(milliseconds: number): string {
+  const [unit, length] = AGE_UNITS.find(([, each]) => milliseconds >= each) ?? [];
+  return unit ? new Intl.RelativeTimeFormat('en').format(-Math.floor(milliseconds / length), unit) : 'just now';
+}

@@ -2,6 +2,7 @@
 
 import * as vscode from 'vscode';
 import { formatDollars, formatShare, formatTokens } from '../conversation/format';
+import { withMeanings } from '../conversation/meanings';
 import type { Host } from '../host/host';
 import type { OpenConversation } from '../open/open-conversation';
 
@@ -40,12 +41,13 @@ export class StatusBar implements vscode.Disposable {
     const icon = { idle: 'fold', asking: 'bell-dot', working: 'loading~spin', retrying: 'loading~spin' }[state];
     const tokens = `${conversation.isMeasured ? '' : '~'}${formatTokens(conversation.contextTokens)}`;
     const cost = formatDollars(cache.spent().dollars);
-    const second =
-      conversation.start.source === 'transcript' ? formatShare(conversation.contextTokens, cache.window) : cost;
+    const share = formatShare(conversation.contextTokens, cache.window);
+    const second = conversation.start.source === 'transcript' ? share : cost;
     const text = `$(${icon}) ${question ? `${question.approval.questions ? 'Answer' : 'Approval'} needed` : `${tokens} · ${second}`}`;
     if (text !== this.item.text) {
       const label = `Squashline: ${tokens} tokens in context, cost ${cost} at API prices`;
-      Object.assign(this.item, { text, tooltip: label, accessibilityInformation: { label } });
+      const tooltip = withMeanings(`${label}. That fills ${share} of the window. Click to open the timeline.`);
+      Object.assign(this.item, { text, tooltip, accessibilityInformation: { label } });
     }
     this.item.show();
   }

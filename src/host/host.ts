@@ -29,7 +29,7 @@ interface Events {
   post: [message: ToWebview];
 }
 
-type Status = Pick<ViewState, 'hasKey' | 'hasPlugin' | 'transcriptsFound' | 'replay'>;
+type Status = Pick<ViewState, 'hasKey' | 'hasPlugin' | 'transcriptsFound' | 'recentTranscripts' | 'replay'>;
 
 type WayBack = 'leaveSubagent' | 'goBack';
 
@@ -42,7 +42,7 @@ export class Host extends EventEmitter<Events> {
   readonly offScreen = new Set<OpenConversation>();
   /** Where Back leads: the transcript whose subagent is on screen, or what a new conversation took the place of. */
   private cameFrom: { log: Log; by: WayBack } | undefined;
-  status: Status = { hasKey: false, hasPlugin: null, transcriptsFound: 0, replay: null };
+  status: Status = { hasKey: false, hasPlugin: null, transcriptsFound: 0, recentTranscripts: [], replay: null };
   /** Settles once every switch that was asked for has happened. */
   switching: Promise<unknown> = Promise.resolve();
   private readonly notices = new Notices();

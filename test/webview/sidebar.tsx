@@ -78,6 +78,8 @@ const STATE: ViewState = {
   hasPlugin: true,
   trusted: true,
   transcriptsFound: 0,
+  recentTranscripts: [],
+  keepWarm: false,
   approvalMode: 'ask',
   header: HEADER,
   conclusions: [],

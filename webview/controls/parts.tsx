@@ -2,6 +2,7 @@ import './parts.css';
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatTokens } from '../../src/conversation/format';
+import { meaningOf, meaningsIn, withMeanings } from '../../src/conversation/meanings';
 import type { Command } from '../../src/protocol';
 import { useStore } from '../state/hooks';
 
@@ -38,7 +39,7 @@ export function Picker({ name, value, command }: { name: string; value?: string;
   const store = useStore();
   const label = value ? `${name}: ${value}` : name;
   return (
-    <button class="action picker" aria-label={label} title={label} onClick={() => store.run(command)}>
+    <button class="action picker" aria-label={label} title={withMeanings(label)} onClick={() => store.run(command)}>
       <span class="ellipsis">{value ?? name}</span>
       <Icon name="chevron-down" />
     </button>
@@ -73,7 +74,7 @@ export function Tokens({ count, estimated }: { count: number; estimated?: boolea
   return (
     <span
       class={classes('tokens', estimated && 'estimate')}
-      title={`${Math.round(count).toLocaleString('en')} tokens, ${estimated ? 'estimated' : 'measured'}`}
+      title={`${Math.round(count).toLocaleString('en')} tokens, ${estimated ? 'estimated' : 'measured'}\n\n${meaningOf('token')}`}
     >
       {estimated && '~'}
       {formatTokens(count)}
@@ -98,7 +99,7 @@ export function Section({ title, note, open: startsOpen = false, children }: Sec
   };
   return (
     <div class="section">
-      <button class="section-title" aria-expanded={open} onClick={toggle}>
+      <button class="section-title" title={meaningsIn(title)} aria-expanded={open} onClick={toggle}>
         <Icon name={open ? 'chevron-down' : 'chevron-right'} />
         <span class="ellipsis">{title}</span> <span class="section-note">{note}</span>
       </button>

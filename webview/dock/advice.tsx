@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { meaningOf, meaningsIn, withMeanings } from '../../src/conversation/meanings';
 import type { Range } from '../../src/conversation/parts';
 import type { AdviceView } from '../../src/protocol';
 import type { AdvisorMode, Suggestion } from '../../src/strategy/advice';
@@ -28,7 +29,7 @@ export function Advice(): VNode | null {
     <div class="strip advice">
       <button
         class={classes('action', whole && 'whole')}
-        title={holding}
+        title={withMeanings(holding, 'advisor')}
         aria-expanded={whole}
         onClick={() => setWhole(!whole)}
       >
@@ -46,11 +47,13 @@ function RebaseCard({ suggestion }: { suggestion: Suggestion }): VNode {
     <section class="bar suggestion" aria-label="Suggestion">
       <div class="lead">
         <Icon name="lightbulb" />
-        <span class="spacer">{suggestion.reason}</span>
+        <span class="spacer" title={meaningsIn(suggestion.reason)}>
+          {suggestion.reason}
+        </span>
         <Dismiss range={rangeOf(suggestion)} />
       </div>
       <div class="buttons">
-        <Button title="Pick, trim or squash each episode, and see the price first" onClick={() => store.run('rebase')}>
+        <Button title={meaningOf('rebase')} onClick={() => store.run('rebase')}>
           Rebase…
         </Button>
       </div>
@@ -92,7 +95,7 @@ function SuggestionCard({ suggestion, advice }: { suggestion: Suggestion; advice
     <section class="bar suggestion" aria-label="Suggestion">
       <div class="lead">
         <Icon name="lightbulb" />
-        <div class="spacer">
+        <div class="spacer" title={meaningsIn(`turn ${reason} ${forecast ? frees(forecast) : ''}`)}>
           <span class="heading">{capitalized(turnsLabel(range))}:</span> {reason}
           <div class="muted price">
             {forecast ? `${frees(forecast)}${action === 'squash' ? '' : ', if squashed'}` : '\u00a0'}
@@ -105,9 +108,11 @@ function SuggestionCard({ suggestion, advice }: { suggestion: Suggestion; advice
         <Dismiss range={range} />
       </div>
       <div class="buttons">
-        <Button onClick={accept[action]}>{ACTIONS[action]}</Button>
+        <Button title={meaningsIn(ACTIONS[action])} onClick={accept[action]}>
+          {ACTIONS[action]}
+        </Button>
         {action !== 'squash' && (
-          <Button secondary onClick={preview}>
+          <Button secondary title={meaningOf('squash')} onClick={preview}>
             {ACTIONS.squash}
           </Button>
         )}

@@ -1,5 +1,6 @@
 import './dock.css';
 import type { VNode } from 'preact';
+import { withMeanings } from '../../src/conversation/meanings';
 import { RunningJobs } from '../agenda/running-jobs';
 import { TodoList } from '../agenda/todo-list';
 import { appliesLive, INEXACT_UNDO } from '../client-wording';
@@ -8,6 +9,7 @@ import { useStore } from '../state/hooks';
 import { nextRequest, nextRequestCost } from '../wording';
 import { Advice } from './advice';
 import { ApprovalCard } from './approval';
+import { KeepWarmStrip } from './keep-warm-strip';
 import { OffScreen } from './off-screen';
 import { PreviewBar, SelectionBar } from './range-bars';
 import { UntilFree } from './until-free';
@@ -28,6 +30,7 @@ export function Dock(): VNode {
       {preview ? <PreviewBar preview={preview} /> : range && <SelectionBar range={range} />}
       {activity.state === 'asking' && <ApprovalCard key={activity.approval.id} approval={activity.approval} />}
       {atRest && !state.header.value?.isSubagent && <Advice />}
+      {atRest && <KeepWarmStrip />}
       {atRest && <Rewind command="undo" />}
       {atRest && <Rewind command="redo" />}
       <UntilFree />
@@ -66,13 +69,13 @@ function Rewind({ command }: { command: 'undo' | 'redo' }): VNode | null {
     <div class="strip">
       <Action
         icon={command === 'undo' ? 'discard' : 'redo'}
-        title={nextRequest(step.forecast) + caveat}
+        title={withMeanings(nextRequest(step.forecast) + caveat, step.label)}
         disabled={client?.isApplying}
         onClick={() => store.run(command)}
       >
         {command === 'undo' ? 'Undo' : 'Redo'} {step.label}
       </Action>
-      <span class="figures estimate" title={nextRequest(step.forecast)}>
+      <span class="figures estimate" title={withMeanings(nextRequest(step.forecast))}>
         {nextRequestCost(step.forecast)}
       </span>
     </div>

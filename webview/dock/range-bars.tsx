@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Forecast } from '../../src/cache/cache-figures';
 import { formatTokens } from '../../src/conversation/format';
+import { meaningOf, meaningsIn, withMeanings } from '../../src/conversation/meanings';
 import type { Range } from '../../src/conversation/parts';
 import type { Preview } from '../../src/protocol';
 import { whileWaiting } from '../client-wording';
@@ -15,7 +16,9 @@ import { capitalized, gain, nextRequest, turnsLabel } from '../wording';
 function Title({ text, before, after }: { text: string; before?: number; after?: number }): VNode {
   return (
     <div class="line">
-      <span class="heading ellipsis">{text}</span>
+      <span class="heading ellipsis" title={meaningsIn(text)}>
+        {text}
+      </span>
       {before !== undefined && after !== undefined && (
         <span class="figures">
           {formatTokens(before)} → <Tokens count={after} estimated />
@@ -28,11 +31,13 @@ function Title({ text, before, after }: { text: string; before?: number; after?:
 function Price({ forecast }: { forecast: Forecast }): VNode {
   return (
     <>
-      <div>
+      <div title={meaningsIn(`${gain(forecast)} ${forecast.cold ? 'cache cold' : ''}`)}>
         {gain(forecast)}
         {forecast.cold && ' · cache is cold'}
       </div>
-      <div class="muted">{nextRequest(forecast)}</div>
+      <div class="muted" title={meaningsIn(nextRequest(forecast))}>
+        {nextRequest(forecast)}
+      </div>
     </>
   );
 }
@@ -60,7 +65,7 @@ export function SelectionBar({ range }: { range: Range }): VNode {
       <div class="buttons">
         <Button
           disabled={problem !== undefined}
-          title="S"
+          title={withMeanings('Preview Squash (S)')}
           onClick={() => store.post({ type: 'preview', range: rangeOf(range) })}
         >
           Preview Squash
@@ -99,7 +104,7 @@ export function PreviewBar({ preview }: { preview: Preview }): VNode {
           <Button
             secondary
             disabled={disabled}
-            title="Queue it until the cache is cold anyway"
+            title={meaningOf('apply when free', 'cache')}
             onClick={() => store.post({ type: 'apply', when: 'cold' })}
           >
             Apply When Free

@@ -1,5 +1,6 @@
 import './transcript-actions.css';
 import type { VNode } from 'preact';
+import { meaningOf } from '../../src/conversation/meanings';
 import type { ClientView } from '../../src/protocol';
 import { appliesLive } from '../client-wording';
 import { Icon, Link, Message } from '../controls/parts';
@@ -58,11 +59,16 @@ function Recorded({ refusal }: { refusal: string | undefined }): VNode {
         </Button>
       </div>
       {!refusal && hasPlugin && (
-        <div class="muted small">It is not running with the plugin, so changes go to a copy.</div>
+        <div class="muted small" title={meaningOf('plugin')}>
+          It is not running with the plugin, so changes go to a copy.
+        </div>
       )}
       {!refusal && hasPlugin === false && (
         <div class="muted small">
-          <Link onClick={() => store.run('installPlugin')}>Install the plugin</Link> to squash without a restart.
+          <Link title={meaningOf('plugin', 'squash')} onClick={() => store.run('installPlugin')}>
+            Install the plugin
+          </Link>{' '}
+          to squash without a restart.
         </div>
       )}
     </>

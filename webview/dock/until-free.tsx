@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { plural } from '../../src/conversation/format';
+import { withMeanings } from '../../src/conversation/meanings';
 import { Action, Countdown } from '../controls/parts';
 import { useStore } from '../state/hooks';
 import { capitalized, turnsLabel } from '../wording';
@@ -14,7 +15,11 @@ export function UntilFree(): VNode | null {
   const withdraw = (): void => queued.forEach(({ id }) => store.post({ type: 'withdrawProposal', id }));
   return (
     <div class="strip until-free">
-      <Action icon="watch" title="Show what is queued" onClick={() => store.timeline.jumpTo(first.to)}>
+      <Action
+        icon="watch"
+        title={withMeanings('Show what is queued', 'apply when free')}
+        onClick={() => store.timeline.jumpTo(first.to)}
+      >
         {what} queued until free
       </Action>
       <span class="spacer" />

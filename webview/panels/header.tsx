@@ -1,6 +1,7 @@
 import './header.css';
 import type { VNode } from 'preact';
 import { formatDollars, formatShare, formatTokens } from '../../src/conversation/format';
+import { meaningOf, withMeanings } from '../../src/conversation/meanings';
 import { appliesLive } from '../client-wording';
 import { Countdown, Icon, Tokens, Unseen } from '../controls/parts';
 import { useStore } from '../state/hooks';
@@ -49,7 +50,7 @@ export function Header(): VNode {
           </span>
         )}
         {appliesLive(header.client) && (
-          <span class="tag" title="Running in Claude Code with the plugin. Apply changes it there.">
+          <span class="tag" title={withMeanings('Running in Claude Code with the plugin. Apply changes it there.')}>
             Live
           </span>
         )}
@@ -61,7 +62,7 @@ export function Header(): VNode {
       </div>
       <button
         class="gauges"
-        title="Show the context over time"
+        title={withMeanings('The size of the context, out of the model’s window. Click to see it over time.')}
         aria-expanded={panel === 'picture'}
         onClick={() => store.showPanel(panel === 'picture' ? undefined : 'picture')}
       >
@@ -78,7 +79,14 @@ export function Header(): VNode {
         >
           {dollars === undefined ? 'cost unknown' : formatDollars(dollars)}
         </span>
-        <span class={`cache ${warm ? 'cached' : 'expired'}`}>
+        <span
+          class={`cache ${warm ? 'cached' : 'expired'}`}
+          title={
+            warm
+              ? withMeanings('The time until the cache expires. Each request starts it again.')
+              : meaningOf('cache', 'cold')
+          }
+        >
           <span class="node" />
           {warm ? (
             <span>

@@ -2,6 +2,7 @@ import './picture.css';
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { formatDollars, formatTokens } from '../../src/conversation/format';
+import { meaningOf, meaningsIn } from '../../src/conversation/meanings';
 import type { ContentKind, PicturePoint } from '../../src/protocol';
 import { Icon, Pending } from '../controls/parts';
 import { useLoaded, useStore } from '../state/hooks';
@@ -101,16 +102,16 @@ function Chart({ points }: { points: PicturePoint[] }): VNode {
       </div>
       <ul class="legend">
         {KINDS.toReversed().map(([kind, name]) => (
-          <li>
+          <li title={kind === 'base' ? 'The system prompt and the descriptions of the tools' : meaningsIn(name)}>
             <span class={`swatch ${kind}`} />
             <span class="ellipsis">{name}</span>
             <span class="figures">{formatTokens(point.tokens[kind])}</span>
           </li>
         ))}
-        <li class="squash">
+        <li class="squash" title={meaningOf('squash')}>
           <Icon name="triangle-down" /> Squash
         </li>
-        <li class="miss">
+        <li class="miss" title={meaningOf('cache miss', 'cache')}>
           <Icon name="zap" /> Cache miss
         </li>
       </ul>

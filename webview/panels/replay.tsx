@@ -1,6 +1,7 @@
 import './replay.css';
 import type { VNode } from 'preact';
 import { formatDollars, formatTokens, plural } from '../../src/conversation/format';
+import { meaningOf, meaningsIn } from '../../src/conversation/meanings';
 import { costAgainst, OWN_SETTINGS, type PolicyResult, type ReplayReport } from '../../src/replay/report';
 import type { AdvisorMode } from '../../src/strategy/advice';
 import { Action } from '../controls/parts';
@@ -10,8 +11,8 @@ const POLICY_NAMES: Record<string, string> = {
   'as-recorded': 'As recorded',
   [OWN_SETTINGS]: 'Squashline, your settings',
   'squashline-plugin': 'The plugin in Claude Code',
-  squashline: 'Automatic, with cache upkeep',
-  'squashline-untouched': 'Cache upkeep alone',
+  squashline: 'Automatic, with keep-warm',
+  'squashline-untouched': 'Keep-warm alone',
   never: 'Never compacted',
 };
 
@@ -32,7 +33,9 @@ export function Replay({ report }: { report: ReplayReport }): VNode {
   return (
     <main class="replay" aria-label="Replay" onKeyDown={(event) => event.key === 'Escape' && close()}>
       <div class="line">
-        <h1 class="spacer">Replay</h1>
+        <h1 class="spacer" title={meaningOf('replay', 'context')}>
+          Replay
+        </h1>
         <Action icon="close" label="Close Replay" onClick={close} />
       </div>
       {!!recorded && ours !== undefined && (
@@ -51,7 +54,9 @@ export function Replay({ report }: { report: ReplayReport }): VNode {
         {Object.entries(policies).map(([name, policy]) => (
           <li class={name.startsWith('squashline') ? 'ours' : undefined}>
             <div class="line">
-              <span class="ellipsis">{POLICY_NAMES[name] ?? name}</span>
+              <span class="ellipsis" title={meaningsIn(POLICY_NAMES[name] ?? name)}>
+                {POLICY_NAMES[name] ?? name}
+              </span>
               <span class="figures heading">{formatDollars(policy.contextCost)}</span>
             </div>
             <div class="bars" aria-hidden>
@@ -63,7 +68,7 @@ export function Replay({ report }: { report: ReplayReport }): VNode {
                 <span class="heading">{costAgainst(policy.contextCost, recorded)}</span>
               )}
               {factsOf(name, policy).map((fact) => (
-                <span>{fact}</span>
+                <span title={meaningsIn(fact)}>{fact}</span>
               ))}
             </div>
           </li>

@@ -4,6 +4,7 @@ import './before-after.css';
 import type { VNode } from 'preact';
 import type { Forecast } from '../../src/cache/cache-figures';
 import { formatTokens } from '../../src/conversation/format';
+import { meaningOf } from '../../src/conversation/meanings';
 import type { RowAction, TabPlan, TabRow } from '../../src/rebase-protocol';
 import { OUT_OF_REACH } from '../client-wording';
 import { classes } from '../controls/parts';
@@ -95,7 +96,7 @@ export function BeforeAfter({ store, rows, plan, baseTokens, forecast, appliedTo
           </>
         )}
       </svg>
-      <div class="cache-line muted small">
+      <div class="cache-line muted small" title={meaningOf('cache', forecast?.cold ? 'cold' : 'cache breaks')}>
         {request && (
           <>
             {cached > 0 && (

@@ -3,6 +3,7 @@ import '../squash/preview.css';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { formatTokens, plural } from '../../src/conversation/format';
+import { meaningOf, meaningsIn } from '../../src/conversation/meanings';
 import type { Detail, SummaryView, TabState } from '../../src/rebase-protocol';
 import { WRITTEN_BY_CLIENT } from '../client-wording';
 import { Action, classes, Link, Message, Tokens } from '../controls/parts';
@@ -43,15 +44,19 @@ function Contents({ store, state, detail }: Props & { detail: Detail }): VNode {
         <h2 class="ellipsis" title={detail.title}>
           {detail.title}
         </h2>
-        <p class="muted">
+        <p class="muted" title={meaningOf('turn', action)}>
           What the model will see of {turnsLabel(detail)}, {BECOMES[action]} · {formatTokens(detail.tokens)}
           {action !== 'pick' && [' → ', <Tokens count={detail.tokensAfter} estimated />]}
         </p>
         {action !== 'pick' && (
           <nav class="links" aria-label="Parts">
             {summary && <Jump to="summary-part">Summary</Jump>}
-            {summary && <Jump to="rest">Ledger</Jump>}
-            {loss && <Jump to="losses">{`Losses: ${missingNote(loss)}`}</Jump>}
+            {summary && (
+              <Jump to="rest" title={meaningOf('ledger')}>
+                Ledger
+              </Jump>
+            )}
+            {loss && <Jump to="losses" title={meaningOf('loss report')}>{`Losses: ${missingNote(loss)}`}</Jump>}
           </nav>
         )}
       </header>
@@ -71,7 +76,7 @@ function Contents({ store, state, detail }: Props & { detail: Detail }): VNode {
       )}
       {loss && (
         <div id="losses">
-          <h3>What it loses</h3>
+          <h3 title={meaningOf('loss report')}>What it loses</h3>
           <LossList
             loss={loss}
             kept={detail.kept}
@@ -95,8 +100,12 @@ function Contents({ store, state, detail }: Props & { detail: Detail }): VNode {
   );
 }
 
-function Jump({ to, children }: { to: string; children: string }): VNode {
-  return <Link onClick={() => document.getElementById(to)!.scrollIntoView()}>{children}</Link>;
+function Jump({ to, title, children }: { to: string; title?: string; children: string }): VNode {
+  return (
+    <Link title={title} onClick={() => document.getElementById(to)!.scrollIntoView()}>
+      {children}
+    </Link>
+  );
 }
 
 function Summary({ store, state, detail, summary }: Props & { detail: Detail; summary: SummaryView }): VNode {
@@ -117,13 +126,19 @@ function Summary({ store, state, detail, summary }: Props & { detail: Detail; su
     <div id="summary-part" class="passage">
       <div class="byline">
         <h3>Summary</h3>
-        <span class="muted small ellipsis spacer">{isWriting ? 'Claude is writing…' : AUTHORS[author]}</span>
+        <span class="muted small ellipsis spacer" title={meaningsIn(AUTHORS[author])}>
+          {isWriting ? 'Claude is writing…' : AUTHORS[author]}
+        </span>
         {replacedAuthor && !isBusy && (
           <Action onClick={() => replace('useReplaced')}>
             {replacedAuthor === 'user' ? 'Use Mine' : 'Use Earlier'}
           </Action>
         )}
-        {author !== 'digest' && !isBusy && <Action onClick={() => replace('useDigest')}>Use Digest</Action>}
+        {author !== 'digest' && !isBusy && (
+          <Action title={meaningOf('digest')} onClick={() => replace('useDigest')}>
+            Use Digest
+          </Action>
+        )}
         {(state.hasKey || client?.writes) && !isBusy && (
           <Action title={client?.writes && WRITTEN_BY_CLIENT} onClick={() => store.post({ type: 'write', range })}>
             Write This One · {priceOf(summary.dollars)}

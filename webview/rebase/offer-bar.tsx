@@ -3,6 +3,7 @@
 import './offer-bar.css';
 import type { ComponentChildren, VNode } from 'preact';
 import { formatTokens } from '../../src/conversation/format';
+import { meaningOf, meaningsIn, withMeanings } from '../../src/conversation/meanings';
 import type { Progress, TabState } from '../../src/rebase-protocol';
 import { appliesLive, INEXACT_UNDO, whileWaiting, WRITTEN_BY_CLIENT } from '../client-wording';
 import { Icon, Message } from '../controls/parts';
@@ -37,7 +38,9 @@ export function OfferBar({ store, state }: Props): VNode {
       {(hasKey || client?.writes) && unwritten && (
         <Button
           secondary
-          title={`In place of the digests. Typed summaries stay. ${client?.writes ? WRITTEN_BY_CLIENT : ''}`.trim()}
+          title={withMeanings(
+            `In place of the digests. Typed summaries stay. ${client?.writes ? WRITTEN_BY_CLIENT : ''}`.trim(),
+          )}
           onClick={() => store.post({ type: 'write' })}
         >
           Write {unwritten.count > 1 && `All ${unwritten.count} `}with Claude · {priceOf(unwritten.dollars)}
@@ -47,13 +50,17 @@ export function OfferBar({ store, state }: Props): VNode {
         <Button
           secondary
           disabled={!store.canApply}
-          title="Queue it until the cache is cold anyway"
+          title={meaningOf('apply when free', 'cache')}
           onClick={() => store.apply('cold')}
         >
           Apply When Free
         </Button>
       )}
-      <Button disabled={!store.canApply} title="Ctrl+Enter" onClick={() => store.apply('now')}>
+      <Button
+        disabled={!store.canApply}
+        title={isHandoff ? withMeanings('Hand Off (Ctrl+Enter)') : 'Ctrl+Enter'}
+        onClick={() => store.apply('now')}
+      >
         {isHandoff ? 'Hand Off' : 'Apply'}
       </Button>
     </Bar>
@@ -71,11 +78,13 @@ function Verdict({ state: { plan, offer, subject } }: Pick<Props, 'state'>): VNo
   return (
     <>
       {forecast ? (
-        <div>
+        <div title={meaningsIn(`${gain(forecast)} ${nextRequest(forecast)}`)}>
           <span class="heading">{gain(forecast)}.</span> {nextRequest(forecast)}.
         </div>
       ) : (
-        <div class="muted">{key === undefined ? 'Estimated. Working out the exact preview…' : idle}</div>
+        <div class="muted" title={meaningsIn(idle)}>
+          {key === undefined ? 'Estimated. Working out the exact preview…' : idle}
+        </div>
       )}
       {forecast && !offer.isHandoff && subject?.client && <Destination client={subject.client} caveat={INEXACT_UNDO} />}
       {warning && <Message level="warning">{warning}</Message>}

@@ -1,6 +1,7 @@
 import './passages.css';
 import type { ComponentChild, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { meaningsIn } from '../../src/conversation/meanings';
 import type { Passage } from '../../src/rebase-protocol';
 import { Verbatim } from '../controls/parts';
 
@@ -20,7 +21,7 @@ function drawn(passage: Passage): VNode {
     );
   return (
     <div class={`passage ${kind}`}>
-      {label && <h3>{label}</h3>}
+      {label && <h3 title={meaningsIn(label)}>{label}</h3>}
       <div class="plain">{kind === 'record' ? text.split('\n').map(recordLine) : withQuietLabel(text)}</div>
     </div>
   );

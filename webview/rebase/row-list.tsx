@@ -4,18 +4,16 @@ import './row-list.css';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { formatTokens } from '../../src/conversation/format';
+import { meaningOf, withMeanings } from '../../src/conversation/meanings';
 import { formatRange } from '../../src/conversation/range';
 import type { RowAction, TabPlan, TabRow } from '../../src/rebase-protocol';
 import { classes, Icon, Unseen } from '../controls/parts';
+import { OPEN_EPISODE, turnsLabel } from '../wording';
 import type { TabStore } from './tab-store';
 
 const ROW_HEIGHT = 28;
-const ACTIONS: Record<RowAction, { key: string; means: string }> = {
-  pick: { key: 'p', means: 'Keep the turns as they are' },
-  trim: { key: 't', means: 'Keep every word, and drop the tool output' },
-  squash: { key: 's', means: 'Replace the turns by a conclusion' },
-};
-const NAMES = Object.keys(ACTIONS) as RowAction[];
+const KEYS: Record<RowAction, string> = { pick: 'p', trim: 't', squash: 's' };
+const NAMES = Object.keys(KEYS) as RowAction[];
 const ALREADY = { trim: 'trimmed', squash: 'squashed', compaction: 'compacted' };
 
 interface Props {
@@ -39,7 +37,7 @@ export function RowList({ store, rows, plan }: Props): VNode {
     const key = event.key.toLowerCase();
     const page = Math.floor(list.current!.clientHeight / ROW_HEIGHT) - 1;
     const move = { arrowup: -1, arrowdown: 1, pageup: -page, pagedown: page, home: -Infinity, end: Infinity }[key];
-    const action = NAMES.find((name) => ACTIONS[name].key === key);
+    const action = NAMES.find((name) => KEYS[name] === key);
     const { from: turn, can } = rows[active]!;
     if (move) store.focus(rows[Math.min(Math.max(active + move, 0), rows.length - 1)]!.from);
     else if (action && can.includes(action)) store.post({ type: 'choose', turn, choice: { action } });
@@ -72,7 +70,7 @@ export function RowList({ store, rows, plan }: Props): VNode {
           ))}
         </div>
       </div>
-      <p id="keys" class="muted small">
+      <p id="keys" class="muted small" title={meaningOf('episode', 'pick', 'trim', 'squash', 'conclusion', 'join')}>
         <span>
           <kbd>P</kbd> pick: as it is
         </span>{' '}
@@ -112,7 +110,11 @@ function EpisodeRow({ store, rows, plan, index, isActive }: Props & { index: num
             tabIndex={-1}
             aria-pressed={name === action}
             disabled={name !== action && !row.can.includes(name)}
-            title={`${ACTIONS[name].means} (${ACTIONS[name].key.toUpperCase()})`}
+            title={
+              name === 'squash' && isJoined
+                ? `${meaningOf('join', name)} (J)`
+                : `${meaningOf(name)} (${KEYS[name].toUpperCase()})`
+            }
             onMouseDown={(event) => {
               event.preventDefault();
               document.getElementById('rows')!.focus();
@@ -123,7 +125,7 @@ function EpisodeRow({ store, rows, plan, index, isActive }: Props & { index: num
           </button>
         ))}
       </div>
-      <div class="turns muted" role="gridcell">
+      <div class="turns muted" role="gridcell" title={withMeanings(`The episode of ${turnsLabel(row)}`)}>
         <Unseen>Turns</Unseen>
         {formatRange(row)}
       </div>
@@ -132,14 +134,23 @@ function EpisodeRow({ store, rows, plan, index, isActive }: Props & { index: num
           {row.continues && '… '}
           {row.title}
         </span>
-        {note && <span class="tag">{note}</span>}
+        {note && (
+          <span
+            class="tag"
+            title={
+              through ? `Only the turns up to ${through} change.` : row.already ? meaningOf(row.already) : OPEN_EPISODE
+            }
+          >
+            {note}
+          </span>
+        )}
         {row.written && (
           <span role="img" aria-label="Has a written summary" title="A written summary is kept for these turns">
             <Icon name="edit" />
           </span>
         )}
       </div>
-      <div class="size" role="gridcell">
+      <div class="size" role="gridcell" title={withMeanings('Its size in tokens, now and afterwards')}>
         <span class={classes(action !== 'pick' && 'muted')}>{formatTokens(row.tokens)}</span>
         <span class="estimate">
           {action !== 'pick' &&

@@ -2,6 +2,7 @@ import './target-control.css';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatTokens, messageOf } from '../../src/conversation/format';
+import { meaningOf } from '../../src/conversation/meanings';
 import type { TabPlan } from '../../src/rebase-protocol';
 import { parseTarget } from '../../src/rewrite/rebase/target';
 import type { TabStore } from './tab-store';
@@ -32,7 +33,7 @@ export function TargetControl({ store, plan, tokens }: { store: TabStore; plan: 
     }
   };
   return (
-    <div class="target">
+    <div class="target" title={meaningOf('target', 'token')}>
       <label for="target">Target</label>
       <input
         id="target"

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { CarriedFile } from '../../src/conversation/cuts';
 import { formatTokens, plural } from '../../src/conversation/format';
+import { meaningOf } from '../../src/conversation/meanings';
 import { Section, Tokens } from '../controls/parts';
 
 export function CarriedFiles({ files = [] }: { files?: CarriedFile[] }): VNode | null {
@@ -18,7 +19,9 @@ export function CarriedFiles({ files = [] }: { files?: CarriedFile[] }): VNode |
           </span>
         </div>
       ))}
-      <div class="muted small">Their content comes along in the ledger, so the agent still has it.</div>
+      <div class="muted small" title={meaningOf('ledger')}>
+        Their content comes along in the ledger, so the agent still has it.
+      </div>
     </Section>
   );
 }

@@ -1,14 +1,15 @@
 import type { VNode } from 'preact';
 import type { Forecast, Renewal, RequestForecast } from '../../src/cache/cache-figures';
 import { formatShare, formatTokens } from '../../src/conversation/format';
+import { meaningOf, meaningsIn, type Term } from '../../src/conversation/meanings';
 import { OUT_OF_REACH } from '../client-wording';
 import { aboutDollars, paybackOf } from '../wording';
 
 const RENEWALS: Record<Renewal, string> = { stayWarm: 'stay warm', expire: 'expire' };
 
-function Fact({ name, values }: { name: string; values: string[] }): VNode {
+function Fact({ name, term, values }: { name: string; term?: Term; values: string[] }): VNode {
   return (
-    <tr>
+    <tr title={meaningsIn(term ?? name)}>
       <th scope="row">{name}</th>
       {values.map((value) => (
         <td class="estimate">{value}</td>
@@ -47,7 +48,11 @@ export function ForecastTable({ forecast }: { forecast: Forecast }): VNode {
       </table>
       {client?.isOutOfReach && <div class="muted small">{OUT_OF_REACH}</div>}
       {client && <div class="muted small">Dollars are at API prices.</div>}
-      {forecast.cold && <div class="muted small">The cache is cold already, so this breaks nothing.</div>}
+      {forecast.cold && (
+        <div class="muted small" title={meaningOf('cache', 'cold')}>
+          The cache is cold already, so this breaks nothing.
+        </div>
+      )}
     </>
   );
 }
@@ -59,7 +64,7 @@ function NextRequest({ renewals, paysBack }: { renewals: Forecast['renewals']; p
     <table class="facts">
       <tbody>
         {!isSettled && (
-          <tr title="The API does not say whether reading a long prefix keeps the cache entries inside it alive.">
+          <tr title={meaningOf('old entries')}>
             <th scope="row">If old entries</th>
             {renewals.map(({ renewal }) => (
               <th scope="col">{RENEWALS[renewal]}</th>
@@ -72,6 +77,7 @@ function NextRequest({ renewals, paysBack }: { renewals: Forecast['renewals']; p
         {paysBack && !isSettled && (
           <Fact
             name="Requests to pay back"
+            term="pays back"
             values={each((renewal) => String(renewal.paybackRequests ?? paybackOf(renewal)))}
           />
         )}

@@ -3,6 +3,7 @@
 import './losses.css';
 import type { ComponentChild, VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { meaningOf } from '../../src/conversation/meanings';
 import type { Loss, LossReport } from '../../src/compaction/loss/loss-report';
 import type { ToHost } from '../../src/protocol';
 import { Action, Icon, Link, Message } from '../controls/parts';
@@ -50,7 +51,11 @@ export function LossList({ loss: { missing, omitted }, ...props }: LossActions &
           <Link onClick={() => setShowsAll(true)}>Show {missing.length - shown.length} more</Link>
         </div>
       ) : (
-        omitted > 0 && <div class="muted small">And {omitted} that matter less. Recall still finds them.</div>
+        omitted > 0 && (
+          <div class="muted small" title={meaningOf('recall')}>
+            And {omitted} that matter less. Recall still finds them.
+          </div>
+        )
       )}
       {!!kept?.length && (
         <ul class="losses" aria-label="Kept">

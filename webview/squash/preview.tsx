@@ -2,6 +2,7 @@ import './preview.css';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { formatTokens } from '../../src/conversation/format';
+import { meaningOf, meaningsIn } from '../../src/conversation/meanings';
 import type { Preview } from '../../src/protocol';
 import { appliesLive, INEXACT_UNDO, WRITTEN_BY_CLIENT } from '../client-wording';
 import { Action, Icon, Message, Section, Tokens } from '../controls/parts';
@@ -39,7 +40,9 @@ export function PreviewRow(): VNode | null {
     >
       <Rail state="unwritten" />
       <div class="line">
-        <span class="heading ellipsis">{previewTitle(preview)}</span>
+        <span class="heading ellipsis" title={meaningsIn(previewTitle(preview))}>
+          {previewTitle(preview)}
+        </span>
         <span class="figures">
           {formatTokens(preview.rangeTokens)} → <Tokens count={preview.conclusionTokens} estimated />
         </span>
@@ -106,14 +109,18 @@ function Summary({
       />
       <div class="byline muted small">
         {writing && <Icon name="loading" />}
-        <span class="ellipsis spacer">{writing ? 'Claude is writing…' : AUTHORS[author]}</span>
+        <span class="ellipsis spacer" title={meaningsIn(AUTHORS[author])}>
+          {writing ? 'Claude is writing…' : AUTHORS[author]}
+        </span>
         {replacedAuthor && !writing && (
           <Action onClick={() => store.post({ type: 'useReplaced' })}>
             {replacedAuthor === 'user' ? 'Use Mine' : 'Use Earlier'}
           </Action>
         )}
         {author !== 'digest' && !writing && (
-          <Action onClick={() => store.post({ type: 'useDigest' })}>Use Digest</Action>
+          <Action title={meaningOf('digest')} onClick={() => store.post({ type: 'useDigest' })}>
+            Use Digest
+          </Action>
         )}
       </div>
     </div>

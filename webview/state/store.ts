@@ -29,6 +29,8 @@ export class Store {
     hasPlugin: signal(null),
     trusted: signal(true),
     transcriptsFound: signal(0),
+    recentTranscripts: signal([]),
+    keepWarm: signal(false),
     approvalMode: signal('ask'),
     header: signal(null),
     conclusions: signal([]),

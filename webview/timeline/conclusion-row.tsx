@@ -2,6 +2,7 @@ import './conclusion.css';
 import type { VNode } from 'preact';
 import type { Receipt } from '../../src/cache/cache-figures';
 import { formatDollars, formatTokens, plural } from '../../src/conversation/format';
+import { meaningOf, meaningsIn } from '../../src/conversation/meanings';
 import type { ConclusionRow as Conclusion } from '../../src/protocol';
 import { appliesLive, INEXACT_RESTORE } from '../client-wording';
 import { classes, Icon, Message, Pending, Section, Tokens, Unseen } from '../controls/parts';
@@ -42,7 +43,7 @@ export function ConclusionRow({ item, conclusion }: { item: Item; conclusion: Co
             {title}
           </span>
         </div>
-        <div class="flag">
+        <div class="flag" title={trim ? meaningOf('trim') : meaningOf('squash', 'conclusion')}>
           <Icon name={trim ? 'filter' : 'fold'} />
           <span class="ellipsis">
             {capitalized(turnsLabel(conclusion))} {done}
@@ -52,19 +53,19 @@ export function ConclusionRow({ item, conclusion }: { item: Item; conclusion: Co
           </span>
         </div>
         {!open && receipt && (
-          <div class="flag">
+          <div class="flag" title={meaningOf('receipt', 'forecast')}>
             <Icon name="credit-card" />
             Billed {formatDollars(receipt.billed.dollars)}, forecast {aboutDollars(receipt.expected.dollars)}
           </div>
         )}
         {!open && !!stale?.length && (
-          <div class="flag warning" title={stale.join('\n')}>
+          <div class="flag warning" title={[meaningOf('stale'), ...stale].join('\n')}>
             <Icon name="warning" />
             Stale: {plural(stale.length, 'file')} changed
           </div>
         )}
         {rereads && (
-          <div class="flag">
+          <div class="flag" title={meaningOf('re-read')}>
             <Icon name="history" />
             Re-read {plural(rereads.files, 'file')}, {formatTokens(rereads.tokens)}
             {rereads.dollars !== undefined && `, ${aboutDollars(rereads.dollars)}`}
@@ -85,7 +86,7 @@ function ConclusionDetails({ conclusion }: { conclusion: Conclusion }): VNode {
   const { original } = body;
   return (
     <>
-      <div class="muted small">
+      <div class="muted small" title={meaningsIn(trim ? 'trim' : AUTHORS[author])}>
         {trim ? 'Every word is kept. Each call is one line, and tool output is gone.' : AUTHORS[author]}
         {reason && ` · ${reason}`}
       </div>
@@ -112,11 +113,15 @@ function ConclusionDetails({ conclusion }: { conclusion: Conclusion }): VNode {
         )}
       </div>
       <div class="buttons">
-        <Button secondary onClick={() => store.post({ type: 'preview', range: rangeOf(conclusion) })}>
+        <Button
+          secondary
+          title={trim && meaningOf('squash')}
+          onClick={() => store.post({ type: 'preview', range: rangeOf(conclusion) })}
+        >
           {trim ? 'Preview Squash' : 'Edit'}
         </Button>
         {original && (
-          <Button secondary title="Put the original turns back" onClick={() => store.post({ type: 'restore', id })}>
+          <Button secondary title={meaningOf('restore')} onClick={() => store.post({ type: 'restore', id })}>
             Restore · {nextRequestCost(original.restore)}
           </Button>
         )}
@@ -145,7 +150,7 @@ function ReceiptTable({ receipt: { expected, billed } }: { receipt: Receipt }): 
             <th scope="col">Billed</th>
           </tr>
           {lines.map(([name, forecast, bill]) => (
-            <tr>
+            <tr title={meaningsIn(name!)}>
               <th scope="row">{name}</th>
               <td class="estimate">{forecast}</td>
               <td>{bill}</td>

@@ -1,10 +1,11 @@
 import './episode.css';
 import type { VNode } from 'preact';
 import { plural } from '../../src/conversation/format';
+import { meaningOf } from '../../src/conversation/meanings';
 import { Action, Tokens, Unseen } from '../controls/parts';
 import type { EpisodeItem } from '../state/episode-folds';
 import { useFields, useStore } from '../state/hooks';
-import { capitalized, turnsLabel } from '../wording';
+import { capitalized, OPEN_EPISODE, turnsLabel } from '../wording';
 import { railState } from './rail';
 import { Row } from './row';
 
@@ -26,11 +27,14 @@ export function EpisodeRow({ item }: { item: EpisodeItem }): VNode {
     >
       <div class="line" style={{ '--share': share.toFixed(3) }}>
         <Unseen>Episode:</Unseen>
-        <span class="episode-title ellipsis" title={`${title}\n${capitalized(turnsLabel(item))}`}>
+        <span
+          class="episode-title ellipsis"
+          title={`${title}\n${capitalized(turnsLabel(item))}\n\n${meaningOf('episode')}`}
+        >
           {name}
         </span>
         {!concluded && (
-          <span class="tag" title="The piece of work that is still going on">
+          <span class="tag" title={OPEN_EPISODE}>
             open
           </span>
         )}
@@ -60,7 +64,7 @@ export function EarlierEpisodes(): VNode | null {
   };
   return (
     <div class="to-episodes">
-      <Action icon="arrow-up" onClick={show}>
+      <Action icon="arrow-up" title={meaningOf('episode')} onClick={show}>
         {plural(count, 'earlier episode')}
       </Action>
     </div>

@@ -1,5 +1,6 @@
 import './marks.css';
 import type { VNode } from 'preact';
+import { meaningOf, withMeanings } from '../../src/conversation/meanings';
 import { formatRange } from '../../src/conversation/range';
 import type { PinRow, ProposalRow } from '../../src/protocol';
 import type { Suggestion } from '../../src/strategy/advice';
@@ -66,7 +67,9 @@ export function Marks({ slot }: { slot: number }): VNode {
       {breakIndex >= 0 && (
         // Without a preview it takes no room, so that rows do not move under the mouse while a range is dragged.
         <div class={classes('break-mark', store.state.preview.value !== null && 'roomy')} data-break-mark>
-          <span>{breakIndex === 0 ? 'cache breaks here' : 'breaks here if old entries expire'}</span>
+          <span title={meaningOf('cache breaks', breakIndex === 0 ? 'cache' : 'old entries')}>
+            {breakIndex === 0 ? 'cache breaks here' : 'breaks here if old entries expire'}
+          </span>
         </div>
       )}
     </>
@@ -78,7 +81,7 @@ function PinMark({ pin, rail }: { pin: PinRow; rail: RailState }): VNode {
   return (
     <Aside class="pin" rail={rail} icon="pinned">
       <Unseen>Pinned:</Unseen>
-      <span class="plain spacer">
+      <span class="plain spacer" title={meaningOf('pin')}>
         {pin.text ?? <Link onClick={() => store.timeline.jumpTo(pin.turn)}>Turn {pin.turn} is pinned</Link>}
         {pin.unsent && (
           <div class="muted small">
@@ -102,7 +105,7 @@ function QuietMark({ mark, rail }: { mark: Suggestion; rail: RailState }): VNode
   };
   return (
     <Aside class="quiet" rail={rail} icon="fold">
-      <Link title={label} onClick={select}>
+      <Link title={withMeanings(label)} onClick={select}>
         {formatRange(mark)} · {mark.reason}
       </Link>
       <span class="figures estimate">{forecast && nextRequestCost(forecast)}</span>
@@ -117,7 +120,9 @@ function ProposalMark({ proposal, rail }: { proposal: ProposalRow; rail: RailSta
   const heading = `${until === 'cold' ? 'Queued:' : 'Proposed squash of'} ${turnsLabel(proposal)}`;
   return (
     <Aside class="proposal" rail={rail} icon={until === 'cold' ? 'watch' : 'git-pull-request'}>
-      <div class="heading">{heading}</div>
+      <div class="heading" title={meaningOf(until === 'cold' ? 'apply when free' : 'squash')}>
+        {heading}
+      </div>
       <div class="conclusion-title">{title}</div>
       <div class="links">
         <Link onClick={() => store.post({ type: 'reviewProposal', id })}>Review</Link>
@@ -148,7 +153,7 @@ function CacheMark({ slot }: { slot: number }): VNode {
   const warm = rail === 'cached' ? `cache holds to ${place}` : `without this squash, cached to ${place}`;
   const text = rail === 'expired' ? `cache held to ${place}, now expired` : warm;
   return (
-    <div class={`cache-mark ${rail}`} data-cache-mark={through}>
+    <div class={`cache-mark ${rail}`} data-cache-mark={through} title={meaningOf('cache')}>
       <span class="rail" />
       <span class="ellipsis">{text}</span>
     </div>

@@ -2,6 +2,7 @@ import './turn.css';
 import type { VNode } from 'preact';
 import type { Miss } from '../../src/cache/cache-figures';
 import { formatDollars, formatTokens, oneLine, plural } from '../../src/conversation/format';
+import { withMeanings } from '../../src/conversation/meanings';
 import type { CallKind } from '../../src/conversation/parts';
 import type { CallRow, TurnRow as TurnData } from '../../src/protocol';
 import { classes, Icon, Pending, Tokens, Unseen } from '../controls/parts';
@@ -165,7 +166,7 @@ function MissMark({ miss, rail }: { miss: Miss; rail: RailState }): VNode {
   const label = `Cache miss, ${MISS_CAUSES[miss.cause]}: ${formatTokens(miss.tokens)} tokens written again for ${cost}`;
   return (
     <Aside class="miss" rail={rail} icon="zap">
-      <span class="ellipsis" title={label}>
+      <span class="ellipsis" title={withMeanings(label)}>
         Cache miss · {MISS_CAUSES[miss.cause]}
       </span>
       <span class="figures">{miss.dollars === undefined ? formatTokens(miss.tokens) : cost}</span>

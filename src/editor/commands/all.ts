@@ -1,6 +1,7 @@
 import { agentCommands } from './agent-control';
 import type { Commands } from './command-context';
 import { conversationCommands } from './conversations';
+import { wordCommands } from './explain-words';
 import { serverCommands } from './mcp-servers';
 import { pluginCommands } from './plugin';
 import { rebaseCommands } from './rebase';
@@ -20,4 +21,5 @@ export const COMMANDS: Commands = {
   ...settingCommands,
   ...transcriptCommands,
   ...pluginCommands,
+  ...wordCommands,
 };

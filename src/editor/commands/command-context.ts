@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import { formatAge } from '../../conversation/format';
+import { meaningsIn } from '../../conversation/meanings';
 import type { Host } from '../../host/host';
 import type { InstalledPlugin } from '../../install/installed-plugin';
 import type { RowMenuContext } from '../../protocol';
@@ -24,7 +26,13 @@ export async function pick<Value>(
   placeHolder?: string,
 ): Promise<Value | undefined> {
   return (
-    await vscode.window.showQuickPick(choices, { title, placeHolder, matchOnDescription: true, matchOnDetail: true })
+    await vscode.window.showQuickPick(choices, {
+      title,
+      placeHolder,
+      prompt: meaningsIn(title),
+      matchOnDescription: true,
+      matchOnDetail: true,
+    })
   )?.value;
 }
 
@@ -40,14 +48,6 @@ export function rowOf(argument: unknown): Partial<RowMenuContext> {
     : {};
 }
 
-const UNITS = [
-  ['day', 86_400_000],
-  ['hour', 3_600_000],
-  ['minute', 60_000],
-] as const;
-
 export function age(time: number): string {
-  const elapsed = Date.now() - time;
-  const [unit, length] = UNITS.find(([, each]) => elapsed >= each) ?? [];
-  return unit ? new Intl.RelativeTimeFormat('en').format(-Math.floor(elapsed / length), unit) : 'just now';
+  return formatAge(Date.now() - time);
 }

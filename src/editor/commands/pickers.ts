@@ -3,6 +3,7 @@
 import * as vscode from 'vscode';
 import type { Segment } from '../../conversation/context';
 import { formatTokens } from '../../conversation/format';
+import { meaningsIn } from '../../conversation/meanings';
 import type { Conclusion } from '../../conversation/history';
 import type { Range } from '../../conversation/parts';
 import { formatRange } from '../../conversation/range';
@@ -24,7 +25,14 @@ export function pickByTurn<Value>(title: string, choices: TurnsChoice<Value>[]):
   };
   const picker = vscode.window.createQuickPick<TurnsChoice<Value>>();
   const placeholder = 'Type a turn number or some of its text';
-  Object.assign(picker, { title, placeholder, items: choices, matchOnDescription: true, matchOnDetail: true });
+  Object.assign(picker, {
+    title,
+    placeholder,
+    prompt: meaningsIn(title),
+    items: choices,
+    matchOnDescription: true,
+    matchOnDetail: true,
+  });
   let listed = choices;
   picker.onDidChangeValue((typed) => {
     const items = named(typed) ?? choices;

@@ -56,7 +56,7 @@ export const settingCommands: Commands = {
     if (services.isConfigured('keepCacheWarm')) return;
     await services.configure(
       'keepCacheWarm',
-      (await pick('Prompt Cache', KEEP_WARM, 'You can change this in Settings')) ?? false,
+      (await pick('Prompt Cache', KEEP_WARM, 'You can change this later, in the sidebar')) ?? false,
     );
   },
 
@@ -87,7 +87,7 @@ export const settingCommands: Commands = {
       label: value,
       detail: value === current ? 'In use' : open && rewriteCost(open, model),
     }));
-    const effort = await pick<Effort>('Effort', choices, 'How hard the model thinks');
+    const effort = await pick<Effort>('Effort', choices);
     if (!effort) return;
     open?.append({ type: 'settings', at: open.now(), effort });
     await context.services.configure('effort', effort);
@@ -103,6 +103,11 @@ export const settingCommands: Commands = {
   async chooseAdvisorMode({ services }) {
     const mode = await pick('Advisor', marked(ADVISOR_MODES, services.settings().advisorMode));
     if (mode) await services.configure('advisor.mode', mode);
+  },
+
+  async chooseKeepWarm({ services }) {
+    const isOn = await pick('Keep-Warm', marked(KEEP_WARM, services.settings().keepWarm));
+    if (isOn !== undefined) await services.configure('keepCacheWarm', isOn);
   },
 
   async allowedCommands({ services }) {

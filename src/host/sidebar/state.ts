@@ -11,10 +11,10 @@ import { TodoRows } from './todo-rows';
 
 export function stateOf(host: Host): ViewState {
   const { shown: open } = host;
-  const { approvalMode: usualMode, trusted } = host.services.settings();
+  const { approvalMode: usualMode, trusted, keepWarm } = host.services.settings();
   const approvalMode = open?.approvals.mode ?? usualMode;
   const offScreen = offScreenRows(host);
-  const shared = { ...host.status, approvalMode, trusted, notice: host.noticeOf(open), offScreen };
+  const shared = { ...host.status, approvalMode, trusted, keepWarm, notice: host.noticeOf(open), offScreen };
   if (!open) {
     const empty = { conclusions: [], clearedThrough: 0, pins: [], proposals: [], queued: [], todos: [], jobs: [] };
     return { ...shared, ...empty, header: null, advice: null, activity: { state: 'idle' }, preview: null };
