@@ -52,7 +52,10 @@ export function isInside({ key, index }: Prefix, context: Context): boolean {
   return index < 0 || context[index]?.key === key;
 }
 
-/** A change of effort costs the cached messages, and leaves the system prompt. */
+/**
+ * A change of effort costs the cached messages, and leaves the system prompt.
+ * The documentation says the same of adding a first image, but recorded bills show the cache being read after one.
+ */
 function isPartOf(entry: Entry, { context, effort }: Sending): boolean {
   return isInside(entry, context) && (entry.index < 0 || entry.effort === effort);
 }

@@ -21,6 +21,7 @@ const MOST_STAKED_ON_A_CUT = 0.25;
 
 /** A request is sent this long before an entry dies, to allow for a slow timer or network. */
 export const LEAD_TIME = 30_000;
+/** However good the odds, nothing is spent on a user who has been away for longer. */
 const LONGEST_UPKEEP = LIFETIMES['1h'];
 
 /** The chance that the next request is more than this many milliseconds away. */

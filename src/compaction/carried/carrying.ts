@@ -13,6 +13,7 @@ import { sectionTexts } from '../ledger/ledger';
 import { inputOf } from '../text/passages';
 import { type FileInUse, filesInUse } from './files-in-use';
 
+/** Carried files are paid for with every later request, whether or not they are edited. */
 const MOST_TOKENS = 15_000;
 /** A squash must still free most of its range. */
 const RANGE_SHARE = 0.25;
