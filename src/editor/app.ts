@@ -6,13 +6,13 @@ import { Host } from '../host/host';
 import { AttentionSigns } from './attention-signs';
 import { COMMANDS } from './commands/all';
 import type { CommandContext } from './commands/command-context';
-import { workspaceTranscripts } from './commands/transcripts';
 import { DiffReview } from './diff-review';
 import { EditorServices } from './editor-services';
 import { editorPlugin } from './plugin-upkeep';
 import { RebaseTab } from './rebase-tab';
 import { StatusBar } from './status-bar';
 import { TimelineView } from './timeline-view';
+import { offerTranscripts } from './transcript-offers';
 
 const ACTIVE = 'active';
 
@@ -46,6 +46,7 @@ export class App {
       diffs,
       tab,
       new StatusBar(host),
+      offerTranscripts(host),
       services.onDidChange(() => {
         void refresh();
         // Upkeep and advice follow the settings.
@@ -59,10 +60,6 @@ export class App {
       watcher.onDidDelete(fileChanged),
     );
     void refresh();
-    void workspaceTranscripts(services).then(
-      ({ length }) => host.update({ transcriptsFound: length }),
-      (error) => host.fail(error),
-    );
     this.restored = this.restore();
   }
 
