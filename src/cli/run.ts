@@ -76,13 +76,12 @@ export async function run(text: string, options: Options): Promise<void> {
   );
 }
 
-function servicesFor(options: Options): Services {
+export function servicesFor(options: ConnectionFlags, workspace = process.cwd()): Services {
   const credentials = credentialsFrom(options);
   followProxyVariables();
   const catalog = new Catalog();
   const client = new ModelClient({ ...credentials, catalog, now: Date.now });
   const { apiKey } = credentials;
-  const workspace = process.cwd();
   const toolbox = new Toolbox({ cwd: workspace, ripgrep: findRipgrep(), env: process.env, secrets: () => [apiKey] });
   return {
     workspace,

@@ -30,11 +30,15 @@ function smoke(api: StandIn, more = {}) {
   });
 }
 
-async function runScript(api: StandIn, env: Record<string, string>) {
+async function runScript(api: StandIn, env: Record<string, string>, ...flags: string[]) {
   const home = mkdtempSync(join(tmpdir(), 'squashline-'));
   onTestFinished(() => rmSync(home, { recursive: true }));
   const options = { cwd: resolve(import.meta.dirname, '../..'), env: { HOME: home, ...env } };
-  return promisify(execFile)(process.execPath, ['--import', 'tsx', 'scripts/smoke.ts', '--base-url', api.url], options);
+  return promisify(execFile)(
+    process.execPath,
+    ['--import', 'tsx', 'scripts/smoke.ts', '--base-url', api.url, ...flags],
+    options,
+  );
 }
 
 describe('the smoke script', () => {
@@ -87,5 +91,46 @@ describe('the smoke script', () => {
   it('names the cause when a request is refused', async () => {
     const { checks } = await smoke(await startApi(), { apiKey: 'another-made-up-key' });
     expect(checks).toEqual([{ name: 'Request', passed: false, remark: expect.stringMatching(/key/i) }]);
+  });
+});
+
+describe('the smoke script with --agent', () => {
+  const reads = ['monday', 'tuesday', 'wednesday'].map((day) => ({
+    calls: [{ name: 'read', input: { path: `${day}.log` } }],
+  }));
+
+  /** A model that does the job, and knows only what each request holds. */
+  async function run(summaryOf: (code: string) => string) {
+    const api = await startApi({ clock: Date.now });
+    let step = 0;
+    api.respond(({ body }) => {
+      const code = /E\d{6}/.exec(JSON.stringify(body.messages))?.[0] ?? 'unknown';
+      const squash = { calls: [{ name: 'compact_scope', input: { summary: summaryOf(code), discard_from: 2 } }] };
+      return [...reads, squash][step++] ?? { text: `It is ${code}.` };
+    });
+    return { api, ...(await runScript(api, { ANTHROPIC_API_KEY: api.key }, '--agent').catch((error) => error)) };
+  }
+
+  it('states its cost, and passes a model that squashes and finishes', async () => {
+    const { api, stdout, code } = await run((found) => `Job 1-97 failed with ${found}.`);
+    expect(stdout).toMatch(/Expect about \$.*\$0\.50 is spent[^]*compact_scope +ok[^]*finding +ok[^]*afterwards +ok/);
+    expect(code).toBeUndefined();
+    expect(api.requests).toHaveLength(5);
+    expect(api.rejected).toEqual([]);
+  });
+
+  it('fails a summary that drops the finding', async () => {
+    const { stdout, code } = await run(() => 'I read three logs.');
+    expect(stdout).toMatch(/keeps the finding +FAILED/);
+    expect(code).toBe(1);
+  });
+
+  it('stops a model that never ends at the limit', async () => {
+    const api = await startApi({ clock: Date.now });
+    api.respond(
+      () => (api.evictCache(), { text: `${api.requests.length} `.repeat(2_000), ...reads[api.requests.length % 3] }),
+    );
+    const { stdout } = await runScript(api, { ANTHROPIC_API_KEY: api.key }, '--agent').catch((error) => error);
+    expect(stdout).toMatch(/FAILED \(Paused after spending[^]*Spent: \$0\.[5-7]/);
   });
 });
