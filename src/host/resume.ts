@@ -4,7 +4,7 @@ import { isAbsolute, projectPath } from '../activity/project-paths';
 import { plural } from '../conversation/format';
 import { awaitsResult } from '../conversation/range';
 import { carriedOver } from '../transcripts/copy/carry-over';
-import { unsentNotes } from '../transcripts/copy/extras';
+import { unsentNotes } from '../compaction/sent-pins';
 import { writeSquashed } from '../transcripts/copy/writer';
 import { resumePlace } from '../transcripts/finding/resume-place';
 import { currentTranscript } from './actions';

@@ -2,21 +2,24 @@
 
 import type { RevertResult } from '../agent/tools/revert/revert';
 import type { Forecast } from '../cache/cache-figures';
+import { pinnedNote } from '../compaction/sent-pins';
 import { overlaps, squashesOf } from '../conversation/history';
 import { inOneGo } from '../conversation/long-work';
 import { describeRewrite } from '../rewrite/commit';
 import { prepare, type Prepared, unlessRefused, type Wish } from '../rewrite/prepare';
 import { queuedProposal } from '../strategy/queued';
-import { applyChange } from './applying';
+import { applyChange, type ApplyOptions } from './applying';
 import type { OpenConversation } from './open-conversation';
 
+/** `ended` is called once the step is made or given up, which with a running client is later. */
 export function undoOrRedo(
   open: OpenConversation,
   type: 'undo' | 'redo',
   cause = open.conversation.history[type]?.cause,
+  ended?: ApplyOptions['ended'],
 ): void {
   if (!cause) throw new Error(`There is nothing to ${type}.`);
-  applyChange(open, () => ({ step: type, cause }), { label: `${type} the ${describeRewrite(cause)}` });
+  applyChange(open, () => ({ step: type, cause }), { label: `${type} the ${describeRewrite(cause)}`, ended });
 }
 
 export function restore(open: OpenConversation, conclusion: number): void {
@@ -59,12 +62,12 @@ export async function pinNote(open: OpenConversation, typed: string): Promise<vo
   if (conversation.context.length === 0) throw new Error('There is no turn to pin the note to. Send a prompt first.');
   open.betweenTurns(() => {
     const id = conversation.nextId;
-    const note = open.note(`The user pinned this note:\n${text}`, { pin: id });
+    const note = open.note(pinnedNote(text), { pin: id });
     open.append({ type: 'pin', at: note.at, id, turn: note.turn, text }, ...(open.isLive ? [note] : []));
   }, `/pin ${text}`);
-  // No note can be added to a recording, so there a conclusion has to carry it.
+  // Only the plugin can add a note to a recording. Without it, a conclusion has to carry the note.
   const last = conversation.context.at(-1);
-  if (!open.isLive && last?.kind === 'conclusion') await open.previewer.show(last.conclusion);
+  if (!open.isLive && !open.plugin?.canApply && last?.kind === 'conclusion') await open.previewer.show(last.conclusion);
 }
 
 /** Tells the agent, and every later ledger, that its edits after this turn were taken back. */

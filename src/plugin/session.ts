@@ -1,6 +1,7 @@
 // One run of Claude Code with the plugin: what each hook does, on whichever conversation the client has open.
 
 import { recall } from '../agent/recall-tool';
+import { unsentNotes } from '../compaction/sent-pins';
 import { messageOf, turnLabel } from '../conversation/format';
 import { CONTEXT_TOOLS } from '../strategy/model-wording';
 import { Advising } from './advising';
@@ -22,6 +23,7 @@ const WRITING_MILLISECONDS = 150;
 const MOST_REQUESTS_UNREAD = 2;
 /** The origins of a prompt that is a turn. */
 const BY_USER = ['composer', 'bridge', 'sdk'];
+const BY_COMPACT = 'Claude Code shows this as /compact, but no model is called.';
 
 export class Session {
   readonly rewriter = new Rewriter();
@@ -80,8 +82,10 @@ export class Session {
 
   /** What the model reads after a prompt. */
   async afterPrompt(client: Client): Promise<string[]> {
-    if (!this.isUserPrompting || !this.advising.hasHint) return [];
-    return this.advising.takeHint((await this.current.read(client)).conversation);
+    const hasNotes = this.current.mailbox.wishes?.pins.some(({ text }) => text !== undefined);
+    if (!this.isUserPrompting || !(hasNotes || this.advising.hasHint)) return [];
+    const { conversation } = await this.current.read(client);
+    return [...unsentNotes(conversation), ...this.advising.takeHint(conversation)];
   }
 
   /** What the model reads after the results of a reply. */
@@ -195,7 +199,8 @@ export class Session {
     const engine = await this.current.readSettled(client);
     const { event, lines } = planSquash(engine, argument);
     const { rewrites } = engine.conversation;
-    const told = [...lines, reportOf(engine, event, 'asked')].join('\n');
+    // On a screen the report follows at once. A headless run may end before it.
+    const told = [...lines, (await client.hasScreen()) ? BY_COMPACT : reportOf(engine, event, 'asked')].join('\n');
     rewriter.add({
       askedBy: 'user',
       event({ conversation }) {

@@ -16,6 +16,7 @@ import type { CommandSpec } from './client/mod-api';
 
 const CUTS_LISTED = 8;
 const TITLE_LENGTH = 60;
+export const CLIENTS_OWN = "Claude Code's own compaction cannot be taken back.";
 
 export const COMMANDS: CommandSpec[] = [
   {
@@ -46,9 +47,10 @@ export function planSquash(engine: Engine, argument: string): { event: HistoryEv
   return { event: prepared.event, lines: shortfall ? [...lines, shortfall] : lines };
 }
 
-export function undoEvent({ history }: Conversation): HistoryEvent {
-  if (!history.undo) throw new Error("There is no squash to take back. Claude Code's own compaction cannot be.");
-  return { type: 'undo', at: Date.now() };
+export function undoEvent({ history, conclusions }: Conversation): HistoryEvent {
+  if (history.undo) return { type: 'undo', at: Date.now() };
+  const wasCompacted = conclusions.some(({ squash }) => squash.author === 'client');
+  throw new Error(wasCompacted ? CLIENTS_OWN : 'There is no squash to take back.');
 }
 
 /** Code writes all of it, so it costs nothing. */

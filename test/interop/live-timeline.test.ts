@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { bringClientUpToDate } from '../../src/open/applying';
-import { undoOrRedo } from '../../src/open/changes';
+import { pinNote, undoOrRedo } from '../../src/open/changes';
 import { Harness } from '../support/harness';
 import { ClaudeCode } from './claude-code';
 import { buildPlugin, Terminal } from './plugin-client';
@@ -111,4 +111,18 @@ test('a change that waits for a reply can be cancelled, and otherwise lands afte
   expect(await sent()).toMatch(/parser_part2Value150.*Wanted\./);
   await harness.post({ type: 'preview', range: { from: 2, to: 5 } });
   expect(harness.state.preview?.summary).toBe('Cancelled.');
+});
+
+test('a pinned note reaches the model once with the next prompt, and outlasts a squash', async () => {
+  const { openWindow, sent } = await running();
+  const harness = await openWindow();
+  const copies = async () => (await sent()).split('Never touch legacy/').length - 1;
+  await pinNote(harness.host.current, 'Never touch legacy/');
+  await new Promise((resolve) => setTimeout(resolve, 1_500));
+  expect([await copies(), await copies()]).toEqual([1, 1]);
+  await soon(() => !harness.state.pins[0]!.unsent && harness.conversation.turns.length >= 16);
+
+  await harness.squash({ from: 8, to: 14 }, 'The router.');
+  await settled(harness, 1);
+  expect(await copies()).toBe(1);
 });

@@ -131,7 +131,8 @@ it('/squash says what it did, and /squash undo takes it back', async () => {
   await ask(NEXT_TASK);
   const sent = client.requests.length;
   await terminal!.enter('/squash');
-  await terminal!.shows(/Applied the squash.*\/squash undo/);
+  await terminal!.shows(/no model is called[^]*Applied the squash[^]*\/squash undo/);
+  expect(terminal!.screen.match(/The context goes from/g)).toHaveLength(1);
   await ask('Go on.');
   expect(textOf(last())).not.toContain('The content of a');
   await terminal!.enter('/squash undo');

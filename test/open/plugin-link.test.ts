@@ -3,10 +3,13 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import type { Squash } from '../../src/conversation/cuts';
+import { pinNote, pinTurn, undoOrRedo } from '../../src/open/changes';
+import { ledgerRow } from '../../src/plugin/client-compaction';
 import { type Heartbeat, type PluginAnswer, pluginFiles, PluginRequest } from '../../src/plugin-protocol';
 import { replacePrivately } from '../../src/storage/disk';
 import { Harness, largeFiles } from '../support/harness';
-import { conclusionLines, HookBuilder } from '../transcripts/hook-builder';
+import { builtText, conclusionLines, HookBuilder } from '../transcripts/hook-builder';
 
 const RANGE = { from: 2, to: 4 };
 const soon = <Value>(value: () => Value) => vi.waitUntil(value, { timeout: 30_000, interval: 10 });
@@ -168,3 +171,36 @@ test("the header has the client's countdown and window, and the plugin gets the 
   await soon(() => harness.state.header?.cache.expiresAt === expiresAt);
   expect(harness.state.header?.window).toBe(200_000);
 });
+
+test('an undo that the client refuses is never told as made', async () => {
+  const { harness, recorded, path, take, rested } = await running();
+  await harness.squash(RANGE, 'Typed.');
+  const { request, answer } = await take();
+  const cut = (request.type === 'rewrite' && request.cuts[0]) as Squash;
+  const { context } = recorded.announce({ type: 'rewrite', at: recorded.now, cuts: [{ ...cut, id: 1 }] });
+  recorded.hook([context[0]!, ...conclusionLines(cut), ...context.slice(7)]).write(path);
+  answer({ state: 'applied' });
+  await rested();
+
+  const ended = vi.fn<(isApplied: boolean) => void>();
+  undoOrRedo(harness.host.current, 'undo', undefined, ended);
+  const undo = await take();
+  expect([undo.request.type, ended.mock.calls]).toEqual(['undo', []]);
+  undo.answer({ state: 'refused', problem: 'Not today.' });
+  await soon(() => ended.mock.calls.length);
+  expect(ended.mock.calls).toEqual([[false]]);
+});
+
+test.each([true, false])(
+  "after the client's compaction, pins are sent if it has our ledger (%s)",
+  async (hasLedger) => {
+    const { harness, recorded, path } = await running();
+    const open = harness.host.current;
+    await pinTurn(open, 3);
+    await pinNote(open, 'Never touch legacy/');
+    const added = hasLedger ? [builtText('user', ledgerRow(open)!.text)] : [];
+    recorded.hook(added, 'All of it.').user('Go on.').answer('Done.').write(path);
+    await soon(() => harness.conversation.conclusions.length > 0 && harness.state.conclusions.length > 0);
+    expect(harness.state.pins.map(({ unsent }) => !unsent)).toEqual([hasLedger, hasLedger]);
+  },
+);

@@ -54,7 +54,7 @@ export const squashCommands: Commands = {
   async restoreConclusion({ host }, argument) {
     const open = host.current;
     const price = ({ id, squash }: Conclusion): string =>
-      isOrphan(open.conversation, squash) ? 'Its turns are not in this copy' : priceOf(restoreForecast(open, id));
+      isOrphan(open.conversation, squash) ? 'Its turns are not in this copy' : priceOf(open, restoreForecast(open, id));
     const conclusion = await pickConclusion(host, argument, 'Restore Conclusion to Its Turns', price);
     if (conclusion) restore(open, conclusion.id);
   },
@@ -161,15 +161,23 @@ async function takeStep({ host }: CommandContext, type: 'undo' | 'redo'): Promis
   const cause = open.conversation.history[type]?.cause;
   if (!cause) throw new Error(`There is nothing to ${type}.`);
   const what = `the ${describeRewrite(cause)}`;
-  const detail = priceOf(forecastRewrite(open.cache, { type, at: open.now() }, open.now()));
+  const detail = priceOf(open, forecastRewrite(open.cache, { type, at: open.now() }, open.now()));
   const { label, done, back } = STEPS[type];
   if (open.isRunning && !(await pick('When This Turn Ends', [{ label: `${label} ${what}`, detail, value: true }])))
     return;
-  undoOrRedo(open, type, cause);
-  if (!open.isRunning) host.tell(`${done} ${what}. ${detail}`, { label: STEPS[back].label, command: back });
+  const wasAsked = open.isRunning;
+  const actions = [{ label: STEPS[back].label, command: back }];
+  undoOrRedo(open, type, cause, (isApplied) => {
+    if (isApplied && !wasAsked) host.notify({ level: 'info', text: `${done} ${what}. ${detail}`, actions }, open);
+  });
 }
 
-function priceOf({ tokensBefore, tokensAfter, renewals, unchangedDollars }: Forecast): string {
+function priceOf(
+  { plugin }: OpenConversation,
+  { tokensBefore, tokensAfter, renewals, unchangedDollars }: Forecast,
+): string {
   const dollars = [...new Set(renewals.map((renewal) => formatDollars(renewal.dollars)))].join(' to ');
-  return `${formatTokens(tokensBefore)} → ${formatTokens(tokensAfter)} tokens; the next request costs ${dollars} instead of ${formatDollars(unchangedDollars)}.`;
+  // Claude Code may run on a subscription.
+  const basis = plugin ? ', at API prices' : '';
+  return `${formatTokens(tokensBefore)} → ${formatTokens(tokensAfter)} tokens; the next request costs ${dollars} instead of ${formatDollars(unchangedDollars)}${basis}.`;
 }

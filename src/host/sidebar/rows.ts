@@ -3,6 +3,7 @@
 import { usageOf } from '../../cache/bills';
 import type { CacheModel } from '../../cache/cache-model';
 import { RereadTally } from '../../compaction/loss/rereads';
+import { isPinSent } from '../../compaction/sent-pins';
 import type { Conversation } from '../../conversation/conversation';
 import { oneLine } from '../../conversation/format';
 import { sizeWithPrompt } from '../../conversation/kept-prompt';
@@ -74,12 +75,11 @@ export function conclusionRows(open: OpenConversation): ConclusionRow[] {
 }
 
 export function pinRows({ conversation, isLive }: OpenConversation): PinRow[] {
-  return [...conversation.pins.values()].map(({ id, turn, text }) => {
-    const conclusion = conversation.conclusionAt(turn);
-    // Ids count up, so a conclusion holds the pins that have lower ones. A client's compaction holds none.
-    const isCopied = conclusion !== undefined && conclusion.id > id && conclusion.squash.author !== 'client';
-    const isSent = text === undefined ? !conclusion : isLive;
-    return { id, turn, text, ...((turn <= conversation.clearedThrough || !(isCopied || isSent)) && { unsent: true }) };
+  return [...conversation.pins.values()].map((pin) => {
+    const { id, turn, text } = pin;
+    // Our agent is always given a pinned note.
+    const isSent = (isLive && text !== undefined) || isPinSent(conversation, pin);
+    return { id, turn, text, ...((turn <= conversation.clearedThrough || !isSent) && { unsent: true }) };
   });
 }
 

@@ -8,7 +8,7 @@ import { rangeProblem } from '../../conversation/range';
 import { basisOfRequest, type PluginAnswer, type PluginRequest, type Wishes } from '../../plugin-protocol';
 import { dismissal } from '../../rewrite/commit';
 import type { Client } from '../client/claude-client';
-import { undoEvent } from '../slash-commands';
+import { CLIENTS_OWN, undoEvent } from '../slash-commands';
 
 export const EXPIRED = 'The request waited too long, so it was not carried out. Repeat it.';
 const CHANGED = 'The context changed first, so this was not applied. Look again, and repeat it.';
@@ -27,7 +27,7 @@ export function requestedEvent(
     if (cut.type === 'restore') {
       const conclusion = conversation.conclusionAt(cut.conclusion);
       if (!conclusion) throw new Error(CHANGED);
-      if (conclusion.squash.author === 'client') throw new Error("Claude Code's own compaction cannot be taken back.");
+      if (conclusion.squash.author === 'client') throw new Error(CLIENTS_OWN);
       return { type: 'restore', conclusion: conclusion.id };
     }
     const problem = rangeProblem(conversation, cut);
@@ -42,7 +42,7 @@ export async function requestedSummary(client: Client, instruction: string): Pro
   if (!reply.isAnswered) {
     const problem =
       reply.reason === 'nothing-to-fork'
-        ? 'Claude Code can write a summary only once it has sent a prompt in this run.'
+        ? 'Send any prompt in Claude Code first. After a start or a resume, it cannot write a summary until then.'
         : `Claude Code wrote no summary (${reply.reason}).`;
     return { state: 'refused', problem };
   }

@@ -62,5 +62,5 @@ export function reportOf(engine: Engine, event: HistoryEvent, stage: 'asked' | '
   const sizes = `The context goes from ${sized(conversation.contextTokens)} to about ${sized(tokensAfter(engine, event))} of ${formatTokens(window)} tokens.`;
   if (event.type !== 'rewrite')
     return `${stage === 'done' ? 'Took' : 'Taking'} back the ${describeRewrite(conversation.history.undo!.cause)}: its ${UNDO_LIMITS}. ${sizes}`;
-  return `${stage === 'done' ? 'Applied' : 'Applying'} the ${describeRewrite(event)}. ${sizes} "/squash undo" brings back the ${UNDO_LIMITS}.`;
+  return `${stage === 'done' ? 'Applied' : 'Applying'} the ${describeRewrite(event)}. The other turns stay. ${sizes} "/squash undo" brings back the ${UNDO_LIMITS}.`;
 }

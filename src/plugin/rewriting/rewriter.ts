@@ -19,7 +19,7 @@ const LOWEST_PERCENT = '0.001';
 const CARRY_ON = 'Carry on with the task from where you called compact_scope.';
 export const LEFT = 'Claude Code left the conversation first.';
 export const COPY_ROUTE =
-  'To squash a copy instead, run "squashline rebase" here, or open this conversation in Squashline in VS Code.';
+  'To squash a copy instead, run "Squashline: Open Transcript" in VS Code, or "squashline rebase" in a shell in this folder.';
 
 export type Outcome = Applied | { problem: string };
 
@@ -68,7 +68,7 @@ export class Rewriter {
       return 'Claude Code did not pass an earlier squash to the plugin, so it will ask for no other.';
     return this.isHeard
       ? undefined
-      : 'Claude Code has not let the plugin hear its compactions. It never does under managed settings or on a Team or Enterprise login.';
+      : 'Claude Code is not letting the plugin squash. It never does under managed settings or on a Team or Enterprise login.';
   }
 
   /** Why none can be taken on just now. */

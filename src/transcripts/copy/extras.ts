@@ -1,4 +1,4 @@
-// Where a copy differs from the context on screen: it lacks our own requests for summaries, and gains the pinned notes.
+// Where a copy differs from the context on screen: it lacks our own requests for summaries, and some pins move on with it.
 
 import { isPastePrompt } from '../../compaction/instructions';
 import type { Context, Segment } from '../../conversation/context';
@@ -19,17 +19,6 @@ export function withoutSummaryRequests(context: Context, cut: number): Segment[]
       for (const each of exchange) dropped.add(each);
   }
   return context.filter((segment) => !dropped.has(segment));
-}
-
-/** The notes that neither a conclusion nor an earlier copy has put into the context. */
-export function unsentNotes(conversation: Conversation): string[] {
-  const isSent = (text: string): boolean =>
-    conversation.context.some((segment) =>
-      (segment.kind === 'turn' ? segment.turn : segment.conclusion).notes.some(({ body }) => body.text === text),
-    );
-  return pinsOutsideConclusions(conversation)
-    .flatMap(({ text }) => (text === undefined ? [] : [`The user pinned this note:\n${text}`]))
-    .filter((text) => !isSent(text));
 }
 
 export function pinsOutsideConclusions({ pins, conclusions }: Conversation): PinEvent[] {
