@@ -4,9 +4,12 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import type { Squash } from '../../src/conversation/cuts';
+import { squashesOf } from '../../src/conversation/history';
+import { inOneGo } from '../../src/conversation/long-work';
 import { pinNote, pinTurn, undoOrRedo } from '../../src/open/changes';
 import { ledgerRow } from '../../src/plugin/client-compaction';
 import { type Heartbeat, type PluginAnswer, pluginFiles, PluginRequest } from '../../src/plugin-protocol';
+import { prepare, unlessRefused } from '../../src/rewrite/prepare';
 import { replacePrivately } from '../../src/storage/disk';
 import { Harness, largeFiles } from '../support/harness';
 import { builtText, conclusionLines, HookBuilder } from '../transcripts/hook-builder';
@@ -204,3 +207,21 @@ test.each([true, false])(
     expect(harness.state.pins.map(({ unsent }) => !unsent)).toEqual([hasLedger, hasLedger]);
   },
 );
+
+test.each([
+  ['Typed.', null],
+  ['Written elsewhere.', expect.objectContaining({ summary: 'Typed.' })],
+])('an open preview ends when the client makes its very squash, and no other (%s)', async (summary, preview) => {
+  const { harness, recorded, path } = await running();
+  await harness.post({ type: 'preview', range: RANGE });
+  await harness.post({ type: 'editSummary', summary: 'Typed.' });
+  const wish = { type: 'squash', ...RANGE, author: 'user', summary } as const;
+  const { event } = unlessRefused(inOneGo(prepare(harness.host.current, [wish])));
+  const { context } = recorded.announce(event);
+  recorded
+    .hook([context[0]!, ...conclusionLines(squashesOf(event)[0]!), ...context.slice(7)])
+    .user('Go on.')
+    .write(path);
+  await soon(() => harness.state.conclusions.length === 1);
+  expect(harness.state.preview).toEqual(preview);
+});

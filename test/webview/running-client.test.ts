@@ -34,3 +34,11 @@ test.each([
   await sidebar.click(label);
   expect(sidebar.last).toEqual({ type: 'command', command });
 });
+
+test('a pinned note that is not yet sent says how it will be', async () => {
+  const pins = [{ id: 1, turn: 1, text: 'No new packages.', unsent: true as const }];
+  const sidebar = await Sidebar.open({ header: header({ writes: true }), pins });
+  expect(sidebar.text).toContain('Claude gets it with your next prompt.');
+  await sidebar.patch({ header: header() });
+  expect(sidebar.text).toContain('A squash over it takes it in.');
+});

@@ -4,6 +4,7 @@ import { meaningOf, withMeanings } from '../../src/conversation/meanings';
 import { formatRange } from '../../src/conversation/range';
 import type { PinRow, ProposalRow } from '../../src/protocol';
 import type { Suggestion } from '../../src/strategy/advice';
+import { appliesLive } from '../client-wording';
 import { Action, classes, Countdown, Link, Unseen } from '../controls/parts';
 import { useFields, useQuote, useStore } from '../state/hooks';
 import type { Store } from '../state/store';
@@ -78,15 +79,17 @@ export function Marks({ slot }: { slot: number }): VNode {
 
 function PinMark({ pin, rail }: { pin: PinRow; rail: RailState }): VNode {
   const store = useStore();
+  const remedy =
+    pin.text !== undefined && appliesLive(store.state.header.value?.client)
+      ? 'Claude gets it with your next prompt.'
+      : 'A squash over it takes it in.';
   return (
     <Aside class="pin" rail={rail} icon="pinned">
       <Unseen>Pinned:</Unseen>
       <span class="plain spacer" title={meaningOf('pin')}>
         {pin.text ?? <Link onClick={() => store.timeline.jumpTo(pin.turn)}>Turn {pin.turn} is pinned</Link>}
         {pin.unsent && (
-          <div class="muted small">
-            Not in the context. {pin.turn > store.state.clearedThrough.value && 'A squash over it takes it in.'}
-          </div>
+          <div class="muted small">Not in the context. {pin.turn > store.state.clearedThrough.value && remedy}</div>
         )}
       </span>
       <Action icon="close" label="Unpin" onClick={() => store.post({ type: 'unpin', id: pin.id })} />

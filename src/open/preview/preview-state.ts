@@ -18,6 +18,8 @@ import type { Wording } from './wording';
 export interface PreviewState {
   subject: SummarySubject;
   wording: Wording;
+  /** The summary that these turns had when it was last worked out, if they were squashed or queued. */
+  standing: string | undefined;
   /** As they were read when the preview opened. */
   files: FileCopy[];
   prepared: Prepared;

@@ -171,6 +171,10 @@ export class Previewer {
     if (!range || rangeProblem(open.conversation, range)) return this.close(worthKeeping(state.wording));
     const before = conclusionText(open.conversation, squashOf(state.prepared));
     const subject = { ...state.subject, ...range };
+    const standing = standingWording(open.conversation, subject)?.summary;
+    // Another window, or /squash in Claude Code, has made this very squash.
+    if (standing !== state.standing && standing === state.wording.summary && !state.writing)
+      return this.close(worthKeeping(state.wording));
     if (state.wording.author === 'digest') {
       const summary = digestOf(open, subject);
       // A new version overwrites the letters that are on their way here.
@@ -270,12 +274,13 @@ export class Previewer {
   private build(
     { subject, wording, files }: Pick<PreviewState, 'subject' | 'wording' | 'files'>,
     start: StartEvent | undefined,
-  ): Pick<PreviewState, 'prepared' | 'loss' | 'fresh'> {
+  ): Pick<PreviewState, 'prepared' | 'loss' | 'fresh' | 'standing'> {
     const { open } = this;
     const prepared = unlessRefused(inOneGo(prepare(open, [{ ...subject, ...wording, files, type: 'squash' }])));
     const page = (): string => handoffDocument(open.conversation, squashOf(prepared));
     const fresh = start && { start, tokens: estimatorFor(start.model).text(page()) };
-    return { prepared, fresh, loss: prepared.losses(this.index())[0]! };
+    const standing = standingWording(open.conversation, subject)?.summary;
+    return { prepared, fresh, standing, loss: prepared.losses(this.index())[0]! };
   }
 
   /** False on a long conversation, whose first report goes without invented names and is made again once they can be found. */
