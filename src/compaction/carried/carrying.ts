@@ -18,7 +18,7 @@ const MOST_TOKENS = 15_000;
 /** A squash must still free most of its range. */
 const RANGE_SHARE = 0.25;
 /** A file is carried if its size is at most this many tokens, times the odds that it is edited next. */
-const WORTH_TOKENS = 15_000;
+const WORTH_TOKENS = 10_000;
 const MOST_FILES = 10;
 /** Its line in the ledger, and its fence. */
 const FRAME_TOKENS = 20;
