@@ -144,6 +144,11 @@ describe('on a transcript', () => {
     });
   });
 
+  test('replay says which suggestions it takes', async () => {
+    const { out } = await squashline(['replay', transcript()]);
+    expect(out).toMatch(/concluded work squashed whenever that is suggested[^]*only guesses are not taken/);
+  });
+
   test('replay prices every policy', async () => {
     const { policies } = await json('replay', dirname(transcript()));
     expect(Object.keys(policies)).toEqual(expect.arrayContaining(['as-recorded', 'never', 'pi-1m', 'squashline']));
