@@ -11,7 +11,7 @@ export async function replayFiles(paths: string[], { model, json }: { model?: st
   const report = await replay(conversationsIn(paths), { catalog: new Catalog(), model });
   if (report.requests === 0)
     throw new Error(
-      `No recorded request was found in ${paths.join(', ')}. Name transcripts, or folders that hold them.`,
+      `No recorded request was found in ${paths.join(', ')}. A squashed copy may have none until it is resumed. Name other transcripts, or a folder that holds them.`,
     );
   const recorded = report.policies['as-recorded']!.contextCost;
   const against = (name: string): string => costAgainst(report.policies[name]!.contextCost, recorded);

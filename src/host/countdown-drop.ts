@@ -6,6 +6,8 @@ const SHORTER =
   'The countdown dropped because only the part before this change is still cached, and that part was cached earlier. The next request starts it again.';
 const COLD = 'The cache is cold because nothing before this change is still cached. The next request fills it again.';
 
+const UNNOTICED_MS = 20_000;
+
 /** Once for each time that a conversation is opened. While the agent runs, its next request follows at once. */
 export function explainCountdownDrop(open: OpenConversation, tell: (text: string) => void): void {
   const { conversation, cache, signals } = open;
@@ -17,7 +19,7 @@ export function explainCountdownDrop(open: OpenConversation, tell: (text: string
   const check = (): void => {
     const before = last;
     last = read();
-    const hasDropped = before.expiresAt > Math.max(open.now(), last.expiresAt);
+    const hasDropped = before.expiresAt > Math.max(open.now(), last.expiresAt) + UNNOTICED_MS;
     if (!hasDropped || last.rewrites === before.rewrites || open.isRunning) return;
     signals.off('changed', check);
     tell(last.expiresAt > open.now() ? SHORTER : COLD);

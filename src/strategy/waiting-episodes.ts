@@ -9,6 +9,8 @@ import { lastHeldTurn } from './held';
 
 /** Where no squash would be suggested, a rebase is worth an interruption from this size on. */
 const LEAST_TOKENS = 50_000;
+/** A smaller episode is no reason to offer a rebase in place of a squash that takes one click. */
+const SIZEABLE_TOKENS = 2_000;
 
 export interface WaitingEpisodes extends Range {
   count: number;
@@ -17,10 +19,10 @@ export interface WaitingEpisodes extends Range {
 
 /** `suggested` is the range that would otherwise be offered as one squash. */
 export function waitingEpisodes(conversation: Conversation, suggested: Range | undefined): WaitingEpisodes | undefined {
-  const { count, tokens, waiting, waitingTokens } = conversation.reader(Backlog).now();
+  const { count, tokens, waiting, sizeable, waitingTokens } = conversation.reader(Backlog).now();
   if (waiting.length < 2) return undefined;
-  const last = suggested ? waiting.findLastIndex(({ from }) => from <= suggested.to) : -1;
-  const spansSeveral = last > 0 && overlaps(waiting[last - 1]!, suggested!);
+  const last = suggested ? sizeable.findLastIndex(({ from }) => from <= suggested.to) : -1;
+  const spansSeveral = last > 0 && overlaps(sizeable[last - 1]!, suggested!);
   if (!spansSeveral && waitingTokens < LEAST_TOKENS) return undefined;
   return { from: waiting[0]!.from, to: Math.max(waiting.at(-1)!.to, suggested?.to ?? 0), count, tokens };
 }
@@ -30,6 +32,7 @@ interface Tally {
   count: number;
   tokens: number;
   waiting: Range[];
+  sizeable: Range[];
   waitingTokens: number;
 }
 
@@ -52,7 +55,14 @@ class Backlog {
     const waiting = standing.filter(({ to }) => to - 1 > held);
     const tokensOf = (ranges: Range[]): number =>
       ranges.reduce((sum, range) => sum + rangeTokens(conversation, range), 0);
-    const tally = { count: standing.length, tokens: tokensOf(standing), waiting, waitingTokens: tokensOf(waiting) };
+    const sizeable = waiting.filter((each) => rangeTokens(conversation, each) >= SIZEABLE_TOKENS);
+    const tally = {
+      count: standing.length,
+      tokens: tokensOf(standing),
+      waiting,
+      sizeable,
+      waitingTokens: tokensOf(waiting),
+    };
     this.known = { basis, tally };
     return tally;
   }

@@ -109,6 +109,15 @@ test('open work that was trimmed is still open in the next rebase', () => {
   expect(toTarget(scene).prepared).toBeUndefined();
 });
 
+test('a tiny episode beside a large one does not turn one squash into a rebase', () => {
+  const scene = new Scene();
+  scene.prompt('Look at the parser.').explore(2).answer('Sound.');
+  scene.prompt('Which licence is it?').answer('MIT.');
+  scene.prompt('Look at the printer.').explore(4).answer('Sound.');
+  for (const turn of [5, 7]) scene.apply({ type: 'episode', at: 0, turn, starts: true });
+  expect(waitingEpisodes(scene.conversation, { from: 1, to: 6 })).toBeUndefined();
+});
+
 test('episodes wait for a rebase no longer once conclusions stand for their turns, however those are divided', () => {
   const scene = new Scene();
   for (let part = 0; part < 3; part++) {
