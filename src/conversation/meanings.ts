@@ -42,6 +42,7 @@ export const MEANINGS = {
   squash: 'Replace turns with a short summary. The originals are kept, and you can undo it.',
   stale: 'Files that the summary speaks of have changed since it was written.',
   'still in use': 'Files whose content is kept through the squash, so that the agent need not read them again.',
+  'system and tools': 'The agent’s standing instructions and the descriptions of its tools. They are always sent.',
   target: 'The size in tokens that you want. The choices that reach it with the least loss are made for you.',
   'thinking dropped': 'The model’s reasoning in later turns, which the API does not accept once earlier turns change.',
   token: 'The unit in which the model counts text and is billed. It is about three or four letters.',

@@ -102,7 +102,7 @@ function Chart({ points }: { points: PicturePoint[] }): VNode {
       </div>
       <ul class="legend">
         {KINDS.toReversed().map(([kind, name]) => (
-          <li title={kind === 'base' ? 'The system prompt and the descriptions of the tools' : meaningsIn(name)}>
+          <li title={kind === 'base' ? meaningOf('system and tools') : meaningsIn(name)}>
             <span class={`swatch ${kind}`} />
             <span class="ellipsis">{name}</span>
             <span class="figures">{formatTokens(point.tokens[kind])}</span>

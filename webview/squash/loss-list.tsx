@@ -39,7 +39,11 @@ export function LossList({ loss: { missing, omitted }, ...props }: LossActions &
   return (
     <>
       {total === 0 && (
-        <Message level="good">Every name, path, value and error that was checked is in the conclusion.</Message>
+        <Message level="good">
+          <span title={meaningOf('conclusion')}>
+            Every name, path, value and error that was checked is in the conclusion.
+          </span>
+        </Message>
       )}
       <ul class="losses" aria-label="Missing from the conclusion">
         {shown.map((entry) => (

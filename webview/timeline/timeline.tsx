@@ -2,6 +2,7 @@ import './timeline.css';
 import { useSignalEffect } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { meaningOf } from '../../src/conversation/meanings';
 import { Action, Tokens } from '../controls/parts';
 import { PreviewRow } from '../squash/preview';
 import { useStore } from '../state/hooks';
@@ -121,7 +122,9 @@ function BaseRow(): VNode {
       <Rail state={rail} />
       <span />
       <div class="line muted">
-        <span class="ellipsis">System and tools</span>
+        <span class="ellipsis" title={meaningOf('system and tools')}>
+          System and tools
+        </span>
         <span class="figures">
           <Tokens count={tokens} estimated />
         </span>
