@@ -35,9 +35,7 @@ export const pluginCommands: Commands = {
     const wasInstalled = await plugin.remove();
     host.update({ hasPlugin: false });
     host.tell(
-      wasInstalled
-        ? 'The plugin is removed, from the next start of Claude Code. What it has squashed stays squashed.'
-        : 'The plugin is not installed.',
+      wasInstalled ? 'The plugin is removed. What it has squashed stays squashed.' : 'The plugin is not installed.',
     );
     await view.reveal();
   },
