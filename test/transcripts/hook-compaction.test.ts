@@ -189,6 +189,7 @@ describe("our plugin's compaction", () => {
       expect(followed.conversation.events).toEqual(read(builder).conversation.events);
       const copy = await Transcript.open((await writeSquashed(followed)).path);
       expect(callsInContext(copy.conversation)).toEqual(callsIn(builder.context));
+      expect(copy.conversation.turns.filter(({ abandoned }) => abandoned)).toEqual([]);
       expect(copy.conversation.conclusions).toHaveLength(followed.conversation.conclusions.length);
     });
     await fc.assert(property, { seed: 5, numRuns: 8 });
@@ -196,6 +197,15 @@ describe("our plugin's compaction", () => {
 });
 
 describe("another hook's compaction", () => {
+  it('leaves the copy every answer that came after the last call', async () => {
+    const builder = work().user('Thanks.', typed).answer('You are welcome.');
+    builder.hook(builder.context.filter((_, index) => ![1, 2].includes(index)));
+    const transcript = await Transcript.open(builder.user('Go on.', typed).answer('Gone on.').write());
+    const { conversation } = await Transcript.open((await writeSquashed(transcript)).path);
+    const titles = conversation.context.map((each) => each.kind === 'turn' && each.turn.event.title);
+    expect(titles.slice(-5)).toEqual(['Done 3', 'Thanks.', 'You are welcome.', 'Go on.', 'Gone on.']);
+  });
+
   it('counts only the calls that it kept, and the copy has no more', async () => {
     const builder = work();
     builder.hook(builder.context.filter((_, index) => ![1, 2, 7, 8, 9, 10].includes(index)));

@@ -39,13 +39,16 @@ export async function readOriginal(
     }
     const place = thread.places.get(uuid);
     if (!place || original.parents.has(uuid)) return;
-    // A line with no link at all is given itself, which ends a walk as a missing parent does.
-    original.parents.set(uuid, entry.parentUuid === null ? null : (stringOf(entry.parentUuid) ?? uuid));
+    // What a hook kept is written from its first lines, which also have the turns that the user has brought back.
+    const isHooks = place.original !== undefined && (entry.copyOf !== undefined || place.original === uuid);
+    // A line with no link at all is given itself, which ends a walk as a missing parent does. So is a hook's line:
+    // what follows it follows the whole context, and its own link can lead back into the middle of that.
+    const parent = entry.parentUuid === null ? null : (stringOf(entry.parentUuid) ?? uuid);
+    original.parents.set(uuid, isHooks ? uuid : parent);
     original.last = entry;
     const line = entry as Line;
     const step = place.owner ?? place.step;
-    // What a hook kept is written from its first lines, which also have the turns that the user has brought back.
-    if ((place.original && (entry.copyOf || place.original === uuid)) || entry.pluginRow) return;
+    if (isHooks || entry.pluginRow) return;
     if (entry.type === 'progress' || !(isWanted(line, step) || isSnapshot(line))) return;
     const neighbours = original.lines.get(step);
     if (neighbours) neighbours.push(line);
