@@ -226,7 +226,7 @@ export interface OffScreenRow {
   state: 'subagent' | 'working' | 'asking' | 'questioning' | 'stopped' | 'serving' | 'done' | 'failed';
 }
 
-export interface TranscriptRow {
+interface TranscriptRow {
   path: string;
   title: string;
   updatedAt: number;
