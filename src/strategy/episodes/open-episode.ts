@@ -56,7 +56,7 @@ export class OpenEpisode {
   private goAhead: number | undefined;
   /** Each turn at which what the work has to show changed. */
   private readonly results: [turn: number, result: Result | undefined][] = [];
-  private hadLooseEnds = false;
+  private beforePrompt: Progress = START;
   private isBugHunt = false;
   private readonly steps = new RunSteps();
   private readonly stems = new Set<string>();
@@ -69,7 +69,7 @@ export class OpenEpisode {
   follow(turn: Turn): Start | undefined {
     if (turn.abandoned) return undefined;
     if (turn.kind === 'prompt') {
-      if (this.waiting.length === 0) this.hadLooseEnds = hasLooseEnds(this.progress);
+      if (this.waiting.length === 0) this.beforePrompt = this.progress;
       this.progress = advance(this.progress, turn);
       return void this.waiting.push(turn);
     }
@@ -102,15 +102,16 @@ export class OpenEpisode {
     this.lastPrompt = n;
     const isInvestigated = state === 'discussed' && tokens >= INVESTIGATION_TOKENS && !this.isBugHunt;
     this.goAhead = isInvestigated && isAnswer(lastReply) ? n : undefined;
+    const hadLooseEnds = hasLooseEnds(this.beforePrompt);
     // The request that set loose ends aside has changed nothing, so it was only an aside.
-    if (this.hadLooseEnds) this.seams = this.seams.filter(({ isOverLooseEnds }) => !isOverLooseEnds);
+    if (hadLooseEnds) this.seams = this.seams.filter(({ isOverLooseEnds }) => !isOverLooseEnds);
     if (isBare(text)) return this.steps.nod(n, isAnswer(lastReply) && !this.isBroken);
 
     this.steps.request();
     const stems = stemsOf(text);
     const complains = reportsFault(text) || isPasted(text);
     const isAnnounced = announcesTask(text);
-    if (lastReply && (isAnnounced || !this.hadLooseEnds)) {
+    if (lastReply && (isAnnounced || !hadLooseEnds)) {
       const shared = this.sharedPart(stems, lastReply);
       const seam: Seam = {
         turn: n,
@@ -122,7 +123,8 @@ export class OpenEpisode {
         isBugHunt: this.isBugHunt,
         newWords: shared <= 1 / 3,
         isAnnounced,
-        isOverLooseEnds: this.hadLooseEnds,
+        // A list that no edit has followed is only a plan, which a conclusion keeps.
+        isOverLooseEnds: state === 'discussed' ? isWaiting(this.beforePrompt) : hadLooseEnds,
         isUnrelated: isAnnounced || (shared === 0 && stems.length >= LEAST_UNRELATED_WORDS),
         objects: !isAnswer(lastReply) || (complains && (state !== 'discussed' || this.isBugHunt)),
       };
