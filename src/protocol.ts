@@ -59,8 +59,8 @@ export interface ConclusionRow extends Range {
   reason?: string;
   tokens: number;
   estimated?: true;
-  /** Of the original turns. */
-  replacedTokens: number;
+  /** Of the original turns, which a copy does not have. */
+  replacedTokens?: number;
   receipt?: Receipt;
   /** Files that it rests on and that have changed since. */
   stale?: string[];

@@ -60,9 +60,9 @@ function lineageOf({ history }: Conversation, squashes: readonly Squash[]): Squa
 
 export function isOrphan(conversation: Conversation, squash: Squash): boolean {
   const last = conversation.turn(squash.to);
-  const isOwnCall =
-    last && callsOf(last).some(({ call }) => call.tool === COMPACT_SCOPE && call.id === squash.body.callId);
-  return isOwnCall === true && !conversation.turnsIn(squash).some((turn) => turn.kind === 'reply' && turn !== last);
+  // Heads come first, so that a body is seldom read.
+  if (!last || conversation.turnsIn(squash).some((turn) => turn.kind === 'reply' && turn !== last)) return false;
+  return callsOf(last).some(({ call }) => call.tool === COMPACT_SCOPE && call.id === squash.body.callId);
 }
 
 /** What the ledger of an orphan still tells. Its turns had other numbers, and later ones may have changed the state. */

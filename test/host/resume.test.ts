@@ -80,6 +80,7 @@ test("the copy's conclusion offers nothing that it cannot do, also after Continu
   for (const next of [() => continueHere(harness.host), () => undefined]) {
     const { id } = harness.conversation.conclusions[0]!;
     expect(harness.conversation.history.undo).toBeUndefined();
+    expect(harness.state.conclusions.map(({ replacedTokens }) => replacedTokens)).toEqual([undefined]);
     expect((await harness.ask('conclusion', { id })).original).toBeUndefined();
     await harness.post({ type: 'restore', id });
     expect(harness.state.notice?.text).toContain('are in the conversation that this one was copied from');

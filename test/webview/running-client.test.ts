@@ -1,7 +1,7 @@
 // @vitest-environment happy-dom
 import { expect, test } from 'vitest';
 import type { ClientView } from '../../src/protocol';
-import { FORECAST, HEADER, PREVIEW, Sidebar, textOf } from './sidebar';
+import { CONCLUSION, FORECAST, HEADER, PREVIEW, Sidebar, textOf } from './sidebar';
 
 const header = (client?: ClientView) => ({ ...HEADER, source: 'transcript' as const, client });
 const preview = { ...PREVIEW, forecast: { ...FORECAST, client: { window: 1_000_000, isOutOfReach: true } } };
@@ -41,4 +41,13 @@ test('a pinned note that is not yet sent says how it will be', async () => {
   expect(sidebar.text).toContain('Claude gets it with your next prompt.');
   await sidebar.patch({ header: header() });
   expect(sidebar.text).toContain('A squash over it takes it in.');
+});
+
+test("a transcript's conclusion claims no bill, and no earlier size that a copy does not know", async () => {
+  const receipt = { billed: { dollars: 0.13 }, expected: { dollars: 0.4 } } as never;
+  const conclusions = [{ ...CONCLUSION, replacedTokens: undefined, receipt }];
+  const sidebar = await Sidebar.open({ header: header(), conclusions });
+  const row = textOf(sidebar.find('.conclusion-head'));
+  expect(row).toMatch(/2\.0k.*API price \$0\.13, forecast/);
+  expect(row).not.toMatch(/→|Billed/);
 });

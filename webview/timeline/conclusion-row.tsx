@@ -26,7 +26,10 @@ export function ConclusionRow({ item, conclusion }: { item: Item; conclusion: Co
   const { id, trim, tokens, replacedTokens, receipt, stale, rereads } = conclusion;
   const title = conclusion.title.replaceAll(/`|\*\*/g, '');
   const done = trim ? 'trimmed' : 'squashed';
-  const sizes = `${formatTokens(replacedTokens)} tokens ${done} to ${formatTokens(tokens)}`;
+  const before = replacedTokens === undefined ? undefined : formatTokens(replacedTokens);
+  const sizes = before && `${before} tokens ${done} to ${formatTokens(tokens)}`;
+  // Claude Code may run on a subscription, where nothing is billed.
+  const billed = store.state.header.value?.source === 'transcript' ? 'API price' : 'Billed';
   return (
     <Row
       item={item}
@@ -49,13 +52,14 @@ export function ConclusionRow({ item, conclusion }: { item: Item; conclusion: Co
             {capitalized(turnsLabel(conclusion))} {done}
           </span>
           <span class="figures" title={sizes}>
-            {formatTokens(replacedTokens)} → <Tokens count={tokens} estimated={conclusion.estimated} />
+            {before && `${before} → `}
+            <Tokens count={tokens} estimated={conclusion.estimated} />
           </span>
         </div>
         {!open && receipt && (
           <div class="flag" title={meaningOf('receipt', 'forecast')}>
             <Icon name="credit-card" />
-            Billed {formatDollars(receipt.billed.dollars)}, forecast {aboutDollars(receipt.expected.dollars)}
+            {billed} {formatDollars(receipt.billed.dollars)}, forecast {aboutDollars(receipt.expected.dollars)}
           </div>
         )}
         {!open && !!stale?.length && (

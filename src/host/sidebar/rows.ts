@@ -2,6 +2,7 @@
 
 import { usageOf } from '../../cache/bills';
 import type { CacheModel } from '../../cache/cache-model';
+import { isOrphan } from '../../compaction/inheritance';
 import { RereadTally } from '../../compaction/loss/rereads';
 import { isPinSent } from '../../compaction/sent-pins';
 import type { Conversation } from '../../conversation/conversation';
@@ -66,7 +67,9 @@ export function conclusionRows(open: OpenConversation): ConclusionRow[] {
       reason: squash.reason,
       tokens: sizeWithPrompt(conversation, { from, keepsPrompt: squash.keepsPrompt, tokens: conclusion.tokens }),
       estimated: conclusion.measured ? undefined : true,
-      replacedTokens: conversation.turnsIn(conclusion).reduce((sum, { tokens }) => sum + tokens, 0),
+      replacedTokens: isOrphan(conversation, squash)
+        ? undefined
+        : conversation.turnsIn(conclusion).reduce((sum, { tokens }) => sum + tokens, 0),
       receipt: cache.receiptFor(id),
       stale: staleness.filesOf(conclusion),
       rereads: written && { ...reread, dollars: catalog.dollars(conversation.model, written) },
