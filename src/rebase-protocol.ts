@@ -3,9 +3,10 @@
 import type { Forecast } from './cache/cache-figures';
 import type { LossReport } from './compaction/loss/loss-report';
 import type { Author, Range } from './conversation/parts';
-import type { ClientView, Command, Notice, ToHost } from './protocol';
+import type { ToHost } from './protocol';
 import type { Choice } from './rewrite/rebase/choices';
 import type { Row } from './rewrite/rebase/rebase-rows';
+import type { ClientView, Command, Notice } from './views';
 
 export type RowAction = Choice['action'];
 

@@ -1,6 +1,6 @@
 // What the sidebar and the rebase tab say of the client that is running a transcript.
 
-import type { ClientView } from '../src/protocol';
+import type { ClientView } from '../src/views';
 
 const INEXACT = 'is not byte for byte: text, calls and results come back, but no thinking, images or reminders.';
 export const INEXACT_UNDO = `Undo ${INEXACT}`;

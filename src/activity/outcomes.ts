@@ -9,7 +9,7 @@ import {
   INTERRUPTED_CALL,
   LEFT_RUNNING,
   TIMED_OUT,
-} from './claude-code/endings';
+} from './claude-code/call-endings';
 
 export interface DescribedOutcome {
   outcome: Outcome;

@@ -2,7 +2,8 @@
 
 import { createInterface } from 'node:readline/promises';
 import type { Question } from '../open/running/approvals';
-import type { Asked, Decision } from '../protocol';
+import type { Decision } from '../protocol';
+import type { Asked } from '../views';
 import { printable } from './printing';
 
 /** `yes` approves in advance. It answers no question, and means that nobody waits at the terminal. */

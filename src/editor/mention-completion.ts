@@ -1,6 +1,6 @@
 import { listFiles } from '../agent/tools/files/mentions';
 import type { Services } from '../open/services';
-import type { Mention } from '../protocol';
+import type { Mention } from '../views';
 
 const MOST_SHOWN = 20;
 /** Long enough to serve the keystrokes of one mention from one listing. */

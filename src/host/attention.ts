@@ -2,7 +2,7 @@
 
 import type { OpenConversation } from '../open/open-conversation';
 import type { Question } from '../open/running/approvals';
-import type { Approval } from '../protocol';
+import type { Approval } from '../views';
 import type { Host } from './host';
 
 const NEEDS: Record<string, string> = { ask: 'has a question', plan: 'has a plan for you' };

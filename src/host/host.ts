@@ -10,17 +10,18 @@ import { OpenConversation } from '../open/open-conversation';
 import { wasLeftPlanning } from '../open/running/plan-mode';
 import { newStart, type Prompt } from '../open/running/prompts';
 import type { Services } from '../open/services';
-import type { Notice, StreamChannel, ToWebview, ViewState } from '../protocol';
+import type { StreamChannel, ToWebview } from '../protocol';
+import { sampleEvents } from '../sample/sample';
 import { ChangedElsewhereError } from '../storage/errors';
 import { Library } from '../storage/library';
 import { createLog } from '../storage/log-file';
 import { runInSlices } from '../storage/pace';
 import { parentPath } from '../storage/subagent-logs';
+import type { Notice, ViewState } from '../views';
 import { explainCountdownDrop } from './countdown-drop';
 import { followShown } from './following';
 import { noticeOfError, Notices } from './notices';
 import { openAnyLog } from './open-any-log';
-import { sampleEvents } from '../sample/sample';
 
 interface Events {
   switched: [];

@@ -6,8 +6,8 @@ import { messageOf } from '../conversation/format';
 import { ClientRefusal } from '../open/live/plugin-link';
 import type { OpenConversation } from '../open/open-conversation';
 import { MissingKey } from '../open/services';
-import type { Command, Notice } from '../protocol';
 import { codeOf, StorageError } from '../storage/errors';
+import type { Command, Notice } from '../views';
 
 const SET_KEY = { label: 'Set API Key', command: 'setApiKey' } as const;
 const TO_COPY = { label: 'Apply to a Copy', command: 'applyToCopy' } as const;

@@ -5,11 +5,11 @@ import type { ModelClient } from '../agent/api/client';
 import type { ServerPool } from '../agent/mcp/server-pool';
 import type { TextFiles } from '../agent/tools/files/text-files';
 import type { Toolbox } from '../agent/tools/toolbox';
-import type { Catalog } from '../models/catalog';
 import type { Effort } from '../conversation/parts';
-import type { ApprovalMode } from '../protocol';
+import type { Catalog } from '../models/catalog';
 import { DEFAULT_TOOL_CALL_LIMIT } from '../strategy/advisor';
 import type { Policy } from '../strategy/next-step';
+import type { ApprovalMode } from '../views';
 
 export interface Settings extends Policy {
   /** For new conversations. */

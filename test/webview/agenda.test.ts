@@ -1,6 +1,6 @@
 // @vitest-environment happy-dom
 import { expect, test } from 'vitest';
-import type { Activity, Approval } from '../../src/protocol';
+import type { Activity, Approval } from '../../src/views';
 import { Sidebar, textOf } from './sidebar';
 
 const asking = (approval: Approval): { activity: Activity } => ({ activity: { state: 'asking', approval } });

@@ -1,6 +1,6 @@
 // @vitest-environment happy-dom
 import { expect, test } from 'vitest';
-import type { EpisodeRow, ViewState } from '../../src/protocol';
+import type { EpisodeRow, ViewState } from '../../src/views';
 import { CONCLUSION, FORECAST, HEADER, PREVIEW, rowOf, Sidebar, textOf } from './sidebar';
 
 const TREE = '[role=tree]';

@@ -1,6 +1,6 @@
 // @vitest-environment happy-dom
 import { expect, test } from 'vitest';
-import type { ClientView } from '../../src/protocol';
+import type { ClientView } from '../../src/views';
 import { CONCLUSION, FORECAST, HEADER, PREVIEW, Sidebar, textOf } from './sidebar';
 
 const header = (client?: ClientView) => ({ ...HEADER, source: 'transcript' as const, client });

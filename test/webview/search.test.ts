@@ -1,6 +1,6 @@
 // @vitest-environment happy-dom
 import { beforeEach, expect, test, vi } from 'vitest';
-import type { ViewState } from '../../src/protocol';
+import type { ViewState } from '../../src/views';
 import { BODY, CONCLUSION, PREVIEW, Sidebar, textOf } from './sidebar';
 
 const highlights = new Map<string, Set<Range>>();

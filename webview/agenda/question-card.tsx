@@ -1,6 +1,6 @@
 import './agenda.css';
 import type { VNode } from 'preact';
-import type { Asked } from '../../src/protocol';
+import type { Asked } from '../../src/views';
 import { Icon } from '../controls/parts';
 import { Button, TextField } from '../controls/toolkit';
 import { Markdown } from '../markdown/markdown';

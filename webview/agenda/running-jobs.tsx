@@ -1,7 +1,7 @@
 import './agenda.css';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { JobRow } from '../../src/protocol';
+import type { JobRow } from '../../src/views';
 import { Action, Icon, Verbatim } from '../controls/parts';
 import { useStore } from '../state/hooks';
 import { useFold } from './strip-fold';

@@ -1,6 +1,6 @@
 import './agenda.css';
 import type { VNode } from 'preact';
-import type { TodoRow } from '../../src/protocol';
+import type { TodoRow } from '../../src/views';
 import { Icon, Unseen } from '../controls/parts';
 import { useStore } from '../state/hooks';
 import { CodeSpans } from './code-spans';

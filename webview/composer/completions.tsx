@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
-import type { SkillRow } from '../../src/protocol';
+import type { SkillRow } from '../../src/views';
 import { Icon } from '../controls/parts';
 import { useLoaded, useStore } from '../state/hooks';
 

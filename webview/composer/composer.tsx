@@ -2,11 +2,11 @@ import './composer.css';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { messageOf } from '../../src/conversation/format';
-import type { ApprovalMode } from '../../src/protocol';
+import type { ApprovalMode } from '../../src/views';
 import { Action, Link, Message, Picker } from '../controls/parts';
 import { useFocusTarget, useStore } from '../state/hooks';
 import { capitalized, priceOf } from '../wording';
-import { CompletionList, isCommand, useCompletions, wordToComplete, type Completion } from './completions';
+import { type Completion, CompletionList, isCommand, useCompletions, wordToComplete } from './completions';
 import { dataUrl, LARGEST_SAVED, readImage, sizeOf } from './images';
 
 const APPROVAL_MODES: Record<ApprovalMode, string> = { ask: 'Ask', acceptEdits: 'Accept edits', plan: 'Plan' };

@@ -3,7 +3,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatTokens } from '../../src/conversation/format';
 import { meaningOf, meaningsIn, withMeanings } from '../../src/conversation/meanings';
-import type { Command } from '../../src/protocol';
+import type { Command } from '../../src/views';
 import { useStore } from '../state/hooks';
 
 export function classes(...names: (string | false | undefined)[]): string {

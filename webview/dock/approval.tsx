@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { visible } from '../../src/conversation/format';
-import type { Approval, Decision } from '../../src/protocol';
+import type { Decision } from '../../src/protocol';
+import type { Approval } from '../../src/views';
 import { PlanCard } from '../agenda/plan-card';
 import { QuestionCard } from '../agenda/question-card';
 import { Icon, Link, Message, Verbatim } from '../controls/parts';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { OffScreenRow } from '../../src/protocol';
+import type { OffScreenRow } from '../../src/views';
 import { Action } from '../controls/parts';
 import { useStore } from '../state/hooks';
 

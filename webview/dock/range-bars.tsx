@@ -3,7 +3,7 @@ import type { Forecast } from '../../src/cache/cache-figures';
 import { formatTokens } from '../../src/conversation/format';
 import { meaningOf, meaningsIn, withMeanings } from '../../src/conversation/meanings';
 import type { Range } from '../../src/conversation/parts';
-import type { Preview } from '../../src/protocol';
+import type { Preview } from '../../src/views';
 import { whileWaiting } from '../client-wording';
 import { classes, Message, Tokens } from '../controls/parts';
 import { Button } from '../controls/toolkit';

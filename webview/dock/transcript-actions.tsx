@@ -1,7 +1,7 @@
 import './transcript-actions.css';
 import type { VNode } from 'preact';
 import { meaningOf } from '../../src/conversation/meanings';
-import type { ClientView } from '../../src/protocol';
+import type { ClientView } from '../../src/views';
 import { appliesLive } from '../client-wording';
 import { Icon, Link, Message } from '../controls/parts';
 import { Button } from '../controls/toolkit';

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { formatDollars, formatTokens } from '../../src/conversation/format';
 import { meaningOf, meaningsIn } from '../../src/conversation/meanings';
-import type { ContentKind, PicturePoint } from '../../src/protocol';
+import type { ContentKind, PicturePoint } from '../../src/views';
 import { Icon, Pending } from '../controls/parts';
 import { useLoaded, useStore } from '../state/hooks';
 

@@ -2,7 +2,7 @@ import './welcome.css';
 import type { VNode } from 'preact';
 import { plural } from '../../src/conversation/format';
 import { meaningOf, meaningsIn } from '../../src/conversation/meanings';
-import type { Command } from '../../src/protocol';
+import type { Command } from '../../src/views';
 import { Link } from '../controls/parts';
 import { Button } from '../controls/toolkit';
 import { useStore } from '../state/hooks';

@@ -1,5 +1,5 @@
 import { signal } from '@preact/signals';
-import type { Command } from '../../src/protocol';
+import type { Command } from '../../src/views';
 import type { FromTab, TabState, ToTab } from '../../src/rebase-protocol';
 
 /** The focused row outlives the page, which the editor destroys whenever the tab is hidden. */

@@ -1,6 +1,6 @@
 import './destination.css';
 import type { ComponentChildren, VNode } from 'preact';
-import type { ClientView } from '../../src/protocol';
+import type { ClientView } from '../../src/views';
 
 /** Where Apply sends a change of a transcript whose client has the plugin. */
 export function Destination({ client: { refusal }, caveat }: { client: ClientView; caveat?: string }): VNode {

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { formatTokens } from '../../src/conversation/format';
 import { meaningOf, meaningsIn } from '../../src/conversation/meanings';
-import type { Preview } from '../../src/protocol';
+import type { Preview } from '../../src/views';
 import { appliesLive, INEXACT_UNDO, WRITTEN_BY_CLIENT } from '../client-wording';
 import { Action, Icon, Message, Section, Tokens } from '../controls/parts';
 import { Button, TextField } from '../controls/toolkit';

@@ -1,9 +1,9 @@
 import type { ImageBlock } from '../../src/conversation/blocks';
 import type { Range } from '../../src/conversation/parts';
 import type { Queries, Query, ToHost, ToWebview } from '../../src/protocol';
-import type { SetAside, TypedAnswer } from '../composer/drafts';
-import type { Position } from './viewport';
+import type { SetAside, TypedAnswer } from '../composer/typed-drafts';
 import type { SavedFolds } from './episode-folds';
+import type { Position } from './viewport';
 
 /** What outlives the page, which the editor destroys whenever the view is hidden. */
 export interface Saved {

@@ -1,6 +1,6 @@
 import { covers, overlaps } from '../../src/conversation/history';
 import type { Range } from '../../src/conversation/parts';
-import type { EpisodeRow } from '../../src/protocol';
+import type { EpisodeRow } from '../../src/views';
 import { indexReaching, rangeAt, rangesOver, without } from './ranges';
 
 /** An episode's line. Its range leaves out what a conclusion shares with a neighbouring episode. */

@@ -1,8 +1,8 @@
 import { signal } from '@preact/signals';
 import { overlaps } from '../../src/conversation/history';
 import type { Range } from '../../src/conversation/parts';
-import type { ConclusionRow, EpisodeRow, TurnRow } from '../../src/protocol';
 import type { PhaseGroup } from '../../src/strategy/advice';
+import type { ConclusionRow, EpisodeRow, TurnRow } from '../../src/views';
 import { EpisodeFolds, type EpisodeItem, type SavedFolds } from './episode-folds';
 import { Heights, ROW_HEIGHT } from './heights';
 import { PrefixSums } from './prefix-sums';

@@ -1,7 +1,7 @@
 import { batch, computed, signal } from '@preact/signals';
 import { messageOf } from '../../src/conversation/format';
 import type { Range } from '../../src/conversation/parts';
-import type { SelectionView } from '../../src/protocol';
+import type { SelectionView } from '../../src/views';
 import type { Bridge } from './bridge';
 import type { Item, Outline } from './outline';
 import { rangeOf, sameRange } from './ranges';

@@ -1,20 +1,12 @@
 import { batch, computed, signal, type Signal } from '@preact/signals';
 import { isConsultation } from '../../src/conversation/consultation';
-import type {
-  Activity,
-  Command,
-  Preview,
-  StreamChannel,
-  ToHost,
-  ToWebview,
-  TurnRow,
-  ViewState,
-} from '../../src/protocol';
-import { Drafts } from '../composer/drafts';
+import type { StreamChannel, ToHost, ToWebview } from '../../src/protocol';
+import { Drafts } from '../composer/typed-drafts';
+import type { Activity, Command, Preview, TurnRow, ViewState } from '../../src/views';
 import { Bridge, type EditorApi } from './bridge';
 import { turnItem } from './outline';
 import { sameRange } from './ranges';
-import { TimelineState, type StateSignals } from './timeline-state';
+import { type StateSignals, TimelineState } from './timeline-state';
 
 type Panel = 'search' | 'picture';
 

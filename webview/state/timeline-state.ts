@@ -1,7 +1,7 @@
 import { computed, type ReadonlySignal, signal } from '@preact/signals';
 import type { Forecast } from '../../src/cache/cache-figures';
-import type { EpisodeRow, PinRow, ProposalRow, TurnBody, TurnRow, ViewState } from '../../src/protocol';
 import type { Suggestion } from '../../src/strategy/advice';
+import type { EpisodeRow, PinRow, ProposalRow, TurnBody, TurnRow, ViewState } from '../../src/views';
 import type { Bridge } from './bridge';
 import type { SavedFolds } from './episode-folds';
 import { type Item, Outline, turnItem } from './outline';

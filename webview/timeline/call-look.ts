@@ -1,4 +1,4 @@
-import type { CallRow } from '../../src/protocol';
+import type { CallRow } from '../../src/views';
 
 const SERVER_TOOL = /^mcp__(.+?)__(.+)$/;
 

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import type { Receipt } from '../../src/cache/cache-figures';
 import { formatDollars, formatTokens, plural } from '../../src/conversation/format';
 import { meaningOf, meaningsIn } from '../../src/conversation/meanings';
-import type { ConclusionRow as Conclusion } from '../../src/protocol';
+import type { ConclusionRow as Conclusion } from '../../src/views';
 import { appliesLive, INEXACT_RESTORE } from '../client-wording';
 import { classes, Icon, Message, Pending, Section, Tokens, Unseen } from '../controls/parts';
 import { Button } from '../controls/toolkit';

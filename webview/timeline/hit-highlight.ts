@@ -1,6 +1,6 @@
 import './hit-highlight.css';
 import { useLayoutEffect } from 'preact/hooks';
-import type { TurnBody } from '../../src/protocol';
+import type { TurnBody } from '../../src/views';
 import { useStore } from '../state/hooks';
 import { turnItem } from '../state/outline';
 import type { Hit } from '../state/timeline-state';

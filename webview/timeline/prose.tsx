@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { clip, plural } from '../../src/conversation/format';
-import type { TurnRow } from '../../src/protocol';
+import type { TurnRow } from '../../src/views';
 import { Link } from '../controls/parts';
 import { withFileLinks } from '../markdown/links';
 import { Markdown } from '../markdown/markdown';

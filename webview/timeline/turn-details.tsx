@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { CallBody, CallRow, TurnBody, TurnRow } from '../../src/protocol';
+import type { CallBody, CallRow, TurnBody, TurnRow } from '../../src/views';
 import { Action, Icon, Section, Verbatim } from '../controls/parts';
 import { withFileLinks } from '../markdown/links';
 import { Markdown } from '../markdown/markdown';

@@ -4,7 +4,7 @@ import type { Miss } from '../../src/cache/cache-figures';
 import { formatDollars, formatTokens, oneLine, plural } from '../../src/conversation/format';
 import { withMeanings } from '../../src/conversation/meanings';
 import type { CallKind } from '../../src/conversation/parts';
-import type { CallRow, TurnRow as TurnData } from '../../src/protocol';
+import type { CallRow, TurnRow as TurnData } from '../../src/views';
 import { classes, Icon, Pending, Tokens, Unseen } from '../controls/parts';
 import { useFields, useLoaded, useStore } from '../state/hooks';
 import { isToolTurn, turnItem } from '../state/outline';

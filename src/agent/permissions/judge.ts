@@ -1,8 +1,8 @@
 // Decides whether a call runs, asks or is refused. It sees the call and the user's rules, and nothing from the context.
 
-import type { Approval, ApprovalMode } from '../../protocol';
-import { isMet } from './rules';
+import type { Approval, ApprovalMode } from '../../views';
 import type { PreparedCall } from '../tools/workspace';
+import { isMet } from './rules';
 
 export interface Rules {
   mode: ApprovalMode;

@@ -3,11 +3,12 @@
 import * as z from 'zod';
 import type { ToolDefinition } from '../../conversation/blocks';
 import type { Conversation } from '../../conversation/conversation';
-import type { Approval, Decision } from '../../protocol';
-import type { JobList } from './jobs/job-list';
+import type { Decision } from '../../protocol';
+import type { Approval } from '../../views';
 import type { ServerPool } from '../mcp/server-pool';
 import type { Project } from '../project/project';
 import type { Delegate } from '../subagents/subagent-tool';
+import type { JobList } from './jobs/job-list';
 import type { PreparedCall, Workspace } from './workspace';
 
 type Input = Record<string, unknown>;

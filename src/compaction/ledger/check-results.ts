@@ -1,7 +1,7 @@
 // Each test, build and lint of a range, with its last result and what has happened since.
 
 import { checkIn, folderOf, includesCheck } from '../../activity/check-scope';
-import { ERROR_TAG } from '../../activity/claude-code/endings';
+import { ERROR_TAG } from '../../activity/claude-code/call-endings';
 import { describeCommand } from '../../activity/describe-command';
 import { isFiltered } from '../../activity/outcomes';
 import { isScratch } from '../../activity/project-paths';

@@ -4,9 +4,9 @@ import { formatDollars, formatTokens } from '../../conversation/format';
 import type { Effort } from '../../conversation/parts';
 import { offerRetry } from '../../host/send';
 import type { OpenConversation } from '../../open/open-conversation';
-import type { ApprovalMode } from '../../protocol';
-import { FULL_SHARE } from '../../strategy/overflow';
 import type { AdvisorMode } from '../../strategy/advice';
+import { FULL_SHARE } from '../../strategy/overflow';
+import type { ApprovalMode } from '../../views';
 import { askForKey } from './api-key';
 import { type Choice, type CommandContext, type Commands, pick, plain } from './command-context';
 

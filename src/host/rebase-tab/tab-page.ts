@@ -2,7 +2,7 @@
 
 import { pinTurn } from '../../open/changes';
 import type { OpenConversation } from '../../open/open-conversation';
-import type { Command } from '../../protocol';
+import type { Command } from '../../views';
 import type { FromTab, TabState, ToTab } from '../../rebase-protocol';
 import { changedFields } from '../changed-fields';
 import type { Host } from '../host';

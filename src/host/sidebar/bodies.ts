@@ -8,8 +8,8 @@ import { promptsOf } from '../../conversation/kept-prompt';
 import { resultOf } from '../../conversation/turn';
 import { restoreForecast } from '../../open/changes';
 import type { OpenConversation } from '../../open/open-conversation';
-import type { ConclusionBody, TurnBody } from '../../protocol';
 import { runInSlices } from '../../storage/pace';
+import type { ConclusionBody, TurnBody } from '../../views';
 
 /** The sidebar is no place for more; recall and export have the whole. */
 const LONGEST_SHOWN = 100_000;

@@ -1,7 +1,7 @@
 import { coldSendDollars, forecastRewrite } from '../../cache/forecast';
 import type { OpenConversation } from '../../open/open-conversation';
-import type { AdviceView, Header } from '../../protocol';
 import { describeRewrite } from '../../rewrite/commit';
+import type { AdviceView, Header } from '../../views';
 
 export function headerOf(open: OpenConversation): Header {
   const { conversation, cache } = open;

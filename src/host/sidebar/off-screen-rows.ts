@@ -1,7 +1,7 @@
 import { oneLine } from '../../conversation/format';
 import type { OpenConversation } from '../../open/open-conversation';
-import type { OffScreenRow } from '../../protocol';
 import { TITLE_LENGTH } from '../../recording';
+import type { OffScreenRow } from '../../views';
 import type { Host } from '../host';
 
 export function offScreenRows(host: Host): OffScreenRow[] {

@@ -8,7 +8,7 @@ import { EMPTY_HISTORY, type Layout, squashesOf } from '../../conversation/histo
 import { type CallKind, promptSize } from '../../conversation/parts';
 import type { Turn } from '../../conversation/turn';
 import type { OpenConversation } from '../../open/open-conversation';
-import type { ContentKind, PicturePoint } from '../../protocol';
+import type { ContentKind, PicturePoint } from '../../views';
 
 const MOST_POINTS = 300;
 const KIND_OF_CALL: Partial<Record<CallKind, ContentKind>> = {

@@ -2,8 +2,9 @@
 
 import { setImmediate } from 'node:timers/promises';
 import type { OpenConversation } from '../../open/open-conversation';
-import type { EpisodeRow, StreamChannel, ToWebview } from '../../protocol';
+import type { StreamChannel, ToWebview } from '../../protocol';
 import type { PhaseGroup } from '../../strategy/advice';
+import type { EpisodeRow } from '../../views';
 import { changedFields } from '../changed-fields';
 import type { Host } from '../host';
 import { ChangedTurns } from './changed-turns';

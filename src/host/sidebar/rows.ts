@@ -11,10 +11,10 @@ import { sizeWithPrompt } from '../../conversation/kept-prompt';
 import { formatRange, rangeTokens } from '../../conversation/range';
 import { resultOf, type Turn } from '../../conversation/turn';
 import type { OpenConversation } from '../../open/open-conversation';
-import type { ConclusionRow, EpisodeRow, PinRow, ProposalRow, TurnRow } from '../../protocol';
 import { TITLE_LENGTH } from '../../recording';
 import { Episodes } from '../../strategy/episodes/episodes';
 import { whenFree } from '../../strategy/queued';
+import type { ConclusionRow, EpisodeRow, PinRow, ProposalRow, TurnRow } from '../../views';
 
 export function turnRow(turn: Turn, cache: CacheModel): TurnRow {
   const { title } = turn.event;

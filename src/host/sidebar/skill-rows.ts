@@ -1,6 +1,6 @@
 import { findSkills } from '../../agent/skills/skill-files';
 import { projectOf } from '../../open/project-of';
-import type { SkillRow } from '../../protocol';
+import type { SkillRow } from '../../views';
 import type { Host } from '../host';
 
 export async function skillRows({ services }: Host): Promise<SkillRow[]> {

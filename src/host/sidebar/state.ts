@@ -1,8 +1,8 @@
 import { formatTokens, oneLine, plural } from '../../conversation/format';
 import type { OpenConversation } from '../../open/open-conversation';
-import type { AdviceView, ViewState } from '../../protocol';
 import { TITLE_LENGTH } from '../../recording';
 import { waitingEpisodes } from '../../strategy/waiting-episodes';
+import type { AdviceView, ViewState } from '../../views';
 import type { Host } from '../host';
 import { adviceOf, headerOf } from './header';
 import { offScreenRows } from './off-screen-rows';

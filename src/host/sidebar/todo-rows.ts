@@ -5,7 +5,7 @@ import { recordsIn } from '../../compaction/ledger/replies';
 import { type CallRecord, callsOf, inputOf } from '../../compaction/text/passages';
 import type { Conversation } from '../../conversation/conversation';
 import { type Cursor, ignoring } from '../../conversation/cursor';
-import type { TodoRow } from '../../protocol';
+import type { TodoRow } from '../../views';
 
 export class TodoRows {
   private readonly lists: CallRecord[] = [];

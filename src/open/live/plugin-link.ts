@@ -10,10 +10,10 @@ import {
   PROTOCOL_VERSION,
   type Wishes,
 } from '../../plugin-protocol';
-import type { ClientView } from '../../protocol';
 import { replacePrivately } from '../../storage/disk';
 import { explain } from '../../storage/errors';
 import type { Transcript } from '../../transcripts/transcript';
+import type { ClientView } from '../../views';
 import type { OpenConversation } from '../open-conversation';
 import { type ClientChange, isSameLayout } from './client-changes';
 import { askPlugin, POLL_MILLISECONDS, readChecked } from './plugin-request';

@@ -9,7 +9,7 @@ import type { StartEvent } from '../../conversation/events';
 import { squashesOf } from '../../conversation/history';
 import { promptsOf, sizeWithPrompt } from '../../conversation/kept-prompt';
 import { rangeTokens } from '../../conversation/range';
-import type { Preview } from '../../protocol';
+import type { Preview } from '../../views';
 import type { Prepared } from '../../rewrite/prepare';
 import type { OpenConversation } from '../open-conversation';
 import { summaryPrice } from '../summaries';

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import type { Approval } from '../../../src/protocol';
+import type { Approval } from '../../../src/views';
 import { writeFiles } from '../../support/editor/sandbox';
 import { answer, call, Harness } from '../../support/harness';
 import { isAlive, mcpJson, oddServer, referenceServer, startedIn, underLauncher } from '../../support/mcp/servers';

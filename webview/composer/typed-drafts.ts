@@ -2,7 +2,7 @@
 
 import { signal } from '@preact/signals';
 import type { ImageBlock } from '../../src/conversation/blocks';
-import type { Activity, Header } from '../../src/protocol';
+import type { Activity, Header } from '../../src/views';
 import type { Bridge } from '../state/bridge';
 import { LARGEST_SAVED, sizeOf } from './images';
 
