@@ -325,8 +325,9 @@ export class Previewer {
     this.open.changed();
   }
 
+  /** The preview may have closed already, on seeing its own squash in the log. */
   private settle(kept: Wording | undefined): void {
-    this.close(kept);
+    if (this.state) this.close(kept);
     this.unapplied = undefined;
   }
 
