@@ -284,6 +284,8 @@ describe('the advisor', () => {
   async function twoTasks(mode: string) {
     const host = new Hosted(client, '--plugin-dir', plugin, '--session-id', id, ...MAY_WORK, ...inMode(mode));
     const first = committedWork(client, 8_000);
+    // With its edit first, the task has no exploration that would earn a hint of its own.
+    first.unshift(...first.splice(-3, 1));
     const second = Array.from({ length: 40 }, (_, n) => [read(client, `page${n}`, 200)]);
     // The advisor works beside the model, so the second task goes on until it has been heard from.
     const reply = (request: WireRequest) => {
