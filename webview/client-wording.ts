@@ -1,6 +1,7 @@
 // What the sidebar and the rebase tab say of the client that is running a transcript.
 
 import type { ClientView } from '../src/views';
+import { priceOf } from './wording';
 
 const INEXACT = 'is not byte for byte: text, calls and results come back, but no thinking, images or reminders.';
 export const INEXACT_UNDO = `Undo ${INEXACT}`;
@@ -12,6 +13,11 @@ export const OUT_OF_REACH =
 /** Apply changes the running conversation. */
 export function appliesLive(client: ClientView | undefined): boolean {
   return client !== undefined && client.refusal === undefined;
+}
+
+/** A running client pays with its own login, which on a subscription is billed no dollars. */
+export function writingCost(client: ClientView | undefined, dollars: number | undefined): string {
+  return client?.writes ? 'via Claude Code' : priceOf(dollars);
 }
 
 export function whileWaiting(client: ClientView | undefined): string {

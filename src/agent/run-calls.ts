@@ -9,6 +9,7 @@ import type { Engine } from '../engine';
 import type { ToolOutput } from '../recording';
 import { ResultBudget } from './budget';
 import { compactScope, type SquashRules } from './compact-scope';
+import { UNTRUSTED } from './permissions/judge';
 import { recall } from './recall-tool';
 import { isClosing } from './stopping';
 import type { Facilities } from './tools/tool';
@@ -22,6 +23,7 @@ export interface CallHooks {
   toolbox: Toolbox;
   facilities: Facilities;
   signal: AbortSignal;
+  isTrusted(): boolean;
   /** Resolves to the reason for a denial, or to undefined when the call may run. */
   permit(call: PreparedCall): Promise<string | undefined>;
   squashRules(): SquashRules;
@@ -98,6 +100,8 @@ async function admit(
       return said(await hooks.toolbox.hide(text), isError ? 'failed' : 'ok');
     };
 
+  // Before the call is prepared, which would find no skill or server and name that as the cause.
+  if (!hooks.isTrusted()) return refused(UNTRUSTED, 'denied');
   let prepared: PreparedCall;
   try {
     prepared = await hooks.toolbox.prepare(block, engine.conversation, hooks.facilities);

@@ -27,7 +27,9 @@ export function clip(text: string, length: number): string {
     : `${text
         .slice(0, length - 1)
         .toWellFormed()
-        .replace(/\uFFFD$/, '')}…`;
+        .replace(/\uFFFD$/, '')
+        // The text may have been cut before, and one mark says so.
+        .replace(/…{1,2} ?$/, '')}…`;
 }
 
 export function oneLine(text: string, length: number): string {

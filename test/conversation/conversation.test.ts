@@ -152,4 +152,5 @@ test('figures', () => {
     '$12.30',
   ]);
   expect(clip('a😀😀', 3)).toBe('a…');
+  for (const length of [8, 9]) expect(clip('Fixed … and tested', length)).toBe('Fixed …');
 });

@@ -18,6 +18,7 @@ test("a transcript's preview gives tokens and the share of the window before any
 test('with the plugin, Claude writes without a key, and the preview says what Apply and Undo will do', async () => {
   const sidebar = await Sidebar.open({ header: header({ writes: true }), preview, hasKey: false });
   expect(sidebar.text).toMatch(/Write with Claude.*Undo is not byte for byte.*Apply changes the running conversation/);
+  expect(sidebar.text).toContain('Write with Claude · via Claude Code');
 
   await sidebar.patch({ header: header({ writes: true, refusal: 'It is too old.' }) });
   expect(sidebar.text).toMatch(/Write with Claude.*This goes to a copy\. It is too old\./);

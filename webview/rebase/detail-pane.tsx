@@ -5,10 +5,10 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { formatTokens, plural } from '../../src/conversation/format';
 import { meaningOf, meaningsIn } from '../../src/conversation/meanings';
 import type { Detail, SummaryView, TabState } from '../../src/rebase-protocol';
-import { WRITTEN_BY_CLIENT } from '../client-wording';
+import { writingCost, WRITTEN_BY_CLIENT } from '../client-wording';
 import { Action, classes, Link, Message, Tokens } from '../controls/parts';
 import { Invented, LossList, missingNote } from '../squash/loss-list';
-import { AUTHORS, priceOf, turnsLabel } from '../wording';
+import { AUTHORS, turnsLabel } from '../wording';
 import { Passages } from './passages';
 import type { TabStore } from './tab-store';
 
@@ -141,7 +141,7 @@ function Summary({ store, state, detail, summary }: Props & { detail: Detail; su
         )}
         {(state.hasKey || client?.writes) && !isBusy && (
           <Action title={client?.writes && WRITTEN_BY_CLIENT} onClick={() => store.post({ type: 'write', range })}>
-            Write This One · {priceOf(summary.dollars)}
+            Write This One · {writingCost(client, summary.dollars)}
           </Action>
         )}
       </div>

@@ -5,11 +5,11 @@ import type { ComponentChildren, VNode } from 'preact';
 import { formatTokens } from '../../src/conversation/format';
 import { meaningOf, meaningsIn, withMeanings } from '../../src/conversation/meanings';
 import type { Progress, TabState } from '../../src/rebase-protocol';
-import { appliesLive, INEXACT_UNDO, whileWaiting, WRITTEN_BY_CLIENT } from '../client-wording';
+import { appliesLive, INEXACT_UNDO, whileWaiting, writingCost, WRITTEN_BY_CLIENT } from '../client-wording';
 import { Icon, Message } from '../controls/parts';
 import { Button } from '../controls/toolkit';
 import { Destination } from '../squash/destination';
-import { gain, nextRequest, priceOf } from '../wording';
+import { gain, nextRequest } from '../wording';
 import type { TabStore } from './tab-store';
 
 interface Props {
@@ -43,7 +43,7 @@ export function OfferBar({ store, state }: Props): VNode {
           )}
           onClick={() => store.post({ type: 'write' })}
         >
-          Write {unwritten.count > 1 && `All ${unwritten.count} `}with Claude · {priceOf(unwritten.dollars)}
+          Write {unwritten.count > 1 && `All ${unwritten.count} `}with Claude · {writingCost(client, unwritten.dollars)}
         </Button>
       )}
       {forecast && !forecast.cold && !isHandoff && (

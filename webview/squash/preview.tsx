@@ -4,12 +4,12 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 import { formatTokens } from '../../src/conversation/format';
 import { meaningOf, meaningsIn } from '../../src/conversation/meanings';
 import type { Preview } from '../../src/views';
-import { appliesLive, INEXACT_UNDO, WRITTEN_BY_CLIENT } from '../client-wording';
+import { appliesLive, INEXACT_UNDO, writingCost, WRITTEN_BY_CLIENT } from '../client-wording';
 import { Action, Icon, Message, Section, Tokens } from '../controls/parts';
 import { Button, TextField } from '../controls/toolkit';
 import { useFocusTarget, useStore } from '../state/hooks';
 import { Rail } from '../timeline/row';
-import { AUTHORS, nextRequestCost, priceOf, turnsLabel } from '../wording';
+import { AUTHORS, nextRequestCost, turnsLabel } from '../wording';
 import { CarriedFiles } from './carried-files';
 import { ForecastTable } from './forecast-table';
 import { Ledger } from './ledger';
@@ -155,7 +155,7 @@ function Summarizer({ preview }: { preview: Preview }): VNode {
         ) : (
           canWrite && (
             <Button secondary disabled={preview.waiting} onClick={write}>
-              Write with Claude · {priceOf(preview.summarizerDollars)}
+              Write with Claude · {writingCost(client, preview.summarizerDollars)}
             </Button>
           )
         )}

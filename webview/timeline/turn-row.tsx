@@ -32,7 +32,7 @@ const CALL_ICONS: Record<CallKind, string> = {
 
 const MISS_CAUSES: Record<Miss['cause'], string> = {
   expiry: 'expired',
-  squash: 'after a squash',
+  squash: 'context changed',
   model: 'model changed',
   unknown: 'cause unknown',
 };

@@ -17,13 +17,14 @@ export type Judgement =
   | { verdict: 'ask'; approval: Omit<Approval, 'id'>; always: boolean }
   | { verdict: 'deny'; reason: string };
 
+export const UNTRUSTED = 'This workspace is not trusted, so no tool runs. Ask the user to trust it.';
+
 /** More would be approved unread. */
 const MOST_OFFERED = 5;
 
 export function judge(call: PreparedCall, { mode, prefixes, trusted }: Rules): Judgement {
   const { tool, subject, access, change, concern, needs } = call;
-  if (!trusted)
-    return { verdict: 'deny', reason: 'This workspace is not trusted, so no tool runs. Ask the user to trust it.' };
+  if (!trusted) return { verdict: 'deny', reason: UNTRUSTED };
   const onlyReads = access === 'read' || needs?.length === 0;
   if (mode === 'plan' && !onlyReads) {
     return {

@@ -103,6 +103,7 @@ export class Runner {
         mode: open.settings.advisorMode,
         canReview: open.services.showsProposals && !open.isSubagent,
       }),
+      isTrusted: () => open.services.settings().trusted,
       permit: (call) => approvals.permit(call, signal),
       betweenTurns: async () => {
         await approvals.checkSpend(signal);

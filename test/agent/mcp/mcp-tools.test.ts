@@ -91,6 +91,16 @@ describe('approval', () => {
   });
 });
 
+test.each([
+  ['mcp_find', { server: 'odd' }],
+  ['mcp_call', { server: 'odd', tool: 'env' }],
+  ['skill', { name: 'release' }],
+])('in an untrusted workspace, %s gives that as the cause', async (tool, input) => {
+  const files = { '.claude/skills/release/SKILL.md': 'Tag it.' };
+  const { use } = await withServer(oddServer(), { files, settings: { trusted: false } });
+  expect(await use(tool, input)).toContain('This workspace is not trusted');
+});
+
 test('a server gets neither the API key nor the rest of the environment, and its own secret does not come back', async () => {
   const env = { OTHER: 'unrelated', DB_TOKEN: 'made-up-token', ANTHROPIC_API_KEY: 'made-up-second-key' };
   const server = { ...oddServer(), env: { TOKEN: '${DB_TOKEN}', KEY: '${ANTHROPIC_API_KEY}' } };
