@@ -160,6 +160,8 @@ test('a miss names its cause, and a proposal can be reviewed', async () => {
   const sidebar = await Sidebar.open({ proposals });
   await sidebar.receive({ type: 'turns', rows: [{ ...rowOf(9), miss: { cause: 'model', tokens: 9, dollars: 0.3 } }] });
   expect(textOf(sidebar.find('.miss'))).toMatch(/Cache miss · model changed ?\$0\.30/);
+  await sidebar.receive({ type: 'turns', rows: [{ ...rowOf(9), miss: { cause: 'squash', tokens: 9, dollars: 0.3 } }] });
+  expect(textOf(sidebar.find('.miss'))).toContain('Cache miss · context changed');
   await sidebar.click('Review');
   expect(sidebar.last).toEqual({ type: 'reviewProposal', id: 3 });
 });

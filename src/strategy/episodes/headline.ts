@@ -63,7 +63,8 @@ export function capitalized(words: string): string {
 /** On one line, and cut between words where that loses little. */
 export function fitted(text: string, width = TITLE_WIDTH): string {
   const line = text.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ').trim();
-  return line.length <= width ? line : clip(line, width).replace(/(?:,? \p{Ll}{1,3})?[\s,:;(—–-]+\S{0,11}…$/u, '…');
+  if (line.length <= width) return line;
+  return clip(line, width).replace(/…*(?:,? \p{Ll}{1,3})?[\s,:;(—–-]+\S{0,11}…$/u, '…');
 }
 
 export function lastName(path: string): string {
