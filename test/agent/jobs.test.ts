@@ -4,15 +4,18 @@ import { expect, test, vi } from 'vitest';
 import { editPrompt } from '../../src/host/send';
 import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
 import { isRunning } from '../support/processes';
+import { isWindows } from '../support/platform';
 
 const SERVER = 'echo $$ > pid; echo listening; while [ ! -e go ]; do sleep 0.05; done; echo served; sleep 600';
 const start = (command = SERVER) => call('bash', { command, background: true });
 const listening = call('job', { id: 1, until: 'never', wait_seconds: 0 });
 const pidOf = (h: Harness) =>
   vi.waitUntil(() => readFileSync(join(h.workspace, 'pid'), { encoding: 'utf8', flag: 'a+' }).trim(), 20_000);
+/** On Windows, `$$` is a number of Git's bash, which the system does not know. */
+const testWithPid = test.skipIf(isWindows);
 const count = (text: string, part: string) => text.split(part).length - 1;
 
-test('a job outlasts its call, gives each line once, and is stopped by the agent', async () => {
+testWithPid('a job outlasts its call, gives each line once, and is stopped by the agent', async () => {
   const h = await Harness.start();
   const asked: unknown[] = [];
   h.decide = (approval) => (asked.push(approval), { allow: true });
@@ -47,7 +50,7 @@ test('a job that ends is waited for, and one that fails says how', async () => {
   expect(h.lastSent).toContain('broken\\nJob 1 is over: Exit code 3.');
 });
 
-test("the user's Stop is told once, also when the prompt that carried it is taken back", async () => {
+testWithPid("the user's Stop is told once, also when the prompt that carried it is taken back", async () => {
   const h = await Harness.start();
   await h.say('Serve.', start(), answer());
   const pid = await pidOf(h);
@@ -60,7 +63,7 @@ test("the user's Stop is told once, also when the prompt that carried it is take
   expect(count(h.lastSent, 'Job 1 is over: Stopped by the user.')).toBe(1);
 });
 
-test('stopping the agent ends its wait and not the job', async () => {
+testWithPid('stopping the agent ends its wait and not the job', async () => {
   const h = await Harness.start();
   await h.say('Serve.', start(), answer());
   const waiting = h.say('Wait.', call('job', { id: 1, wait_seconds: 600 }));
@@ -70,7 +73,7 @@ test('stopping the agent ends its wait and not the job', async () => {
   expect(isRunning(await pidOf(h))).toBe(true);
 });
 
-test('a job ends with the window, the agent is told, and its number is not used again', async () => {
+testWithPid('a job ends with the window, the agent is told, and its number is not used again', async () => {
   const h = await Harness.start();
   await h.say('Serve.', start(), answer());
   const pid = await pidOf(h);
@@ -85,7 +88,7 @@ test('a job ends with the window, the agent is told, and its number is not used 
     expect(h.lastSent).toContain(told);
 });
 
-test('a job goes on while another conversation is on screen', async () => {
+testWithPid('a job goes on while another conversation is on screen', async () => {
   const h = await Harness.start();
   await h.say('Serve.', start(), answer());
   const { path } = h.host.current;
@@ -105,7 +108,7 @@ test('the user is told of a job that ends by itself while the agent rests, and n
   expect(h.state.notice!.text).toMatch(/^Job 1 is over: Exit code 3\.\nIt ran: until .*\nIt last printed: No port\.$/);
 });
 
-test('a handoff takes the running jobs along', async () => {
+testWithPid('a handoff takes the running jobs along', async () => {
   const h = await Harness.start({ files: largeFiles(1) });
   await h.say('Serve.', start(), start('sleep 600'), ...readParts(1), answer());
   await h.say('/handoff');

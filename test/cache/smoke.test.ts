@@ -33,7 +33,7 @@ function smoke(api: StandIn, more = {}) {
 async function runScript(api: StandIn, env: Record<string, string>, ...flags: string[]) {
   const home = mkdtempSync(join(tmpdir(), 'squashline-'));
   onTestFinished(() => rmSync(home, { recursive: true }));
-  const options = { cwd: resolve(import.meta.dirname, '../..'), env: { HOME: home, ...env } };
+  const options = { cwd: resolve(import.meta.dirname, '../..'), env: { HOME: home, USERPROFILE: home, ...env } };
   return promisify(execFile)(
     process.execPath,
     ['--import', 'tsx', 'scripts/smoke.ts', '--base-url', api.url, ...flags],

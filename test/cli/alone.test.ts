@@ -11,6 +11,7 @@ import { StandIn } from '../support/api/stand-in';
 import { answer, call } from '../support/harness';
 import { isRunning } from '../support/processes';
 import { scratchFolder } from '../support/transcript-builder';
+import { isWindows } from '../support/platform';
 
 const home = mkdtempSync(join(tmpdir(), 'squashline-'));
 const cli = join(home, 'cli.js');
@@ -23,7 +24,7 @@ async function run(flags: string[], ...replies: Parameters<StandIn['script']>) {
   onTestFinished(() => api.close());
   api.script(...replies);
   const cwd = scratchFolder();
-  const env = { PATH: process.env.PATH, HOME: home, ANTHROPIC_API_KEY: api.key };
+  const env = { PATH: process.env.PATH, HOME: home, USERPROFILE: home, ANTHROPIC_API_KEY: api.key };
   const child = spawn(process.execPath, [cli, 'run', 'Go.', '--base-url', api.url, ...flags], {
     cwd,
     env,
@@ -46,7 +47,7 @@ test.each([
 /** A child that ignores SIGTERM, one in a group of its own, and the shell. */
 const tree = `(trap '' TERM; exec sleep 600) & echo $! >> pids; set -m; sleep 600 & echo $! $$ >> pids; wait`;
 
-test.skipIf(process.platform === 'win32').each(['its answer', 'SIGTERM', 'SIGKILL'] as const)(
+test.skipIf(isWindows).each(['its answer', 'SIGTERM', 'SIGKILL'] as const)(
   'no process of a job or a command outlives a run that ends by %s',
   { timeout: 90_000 },
   async (end) => {

@@ -17,10 +17,12 @@ import { startProxy } from '../support/api/proxy';
 import { StandIn } from '../support/api/stand-in';
 import { writeFiles } from '../support/editor/sandbox';
 import { answer, call, largeFiles, readParts } from '../support/harness';
-import { isAlive, mcpJson, oddServer, startedIn, underLauncher } from '../support/mcp/servers';
+import { mcpJson, oddServer, startedIn, underLauncher } from '../support/mcp/servers';
+import { isRunning } from '../support/processes';
 import { scratchFolder, TranscriptBuilder } from '../support/transcript-builder';
+import { isWindows } from '../support/platform';
 
-const home = mkdtempSync(join(tmpdir(), 'squashline-'));
+const home = realpathSync.native(mkdtempSync(join(tmpdir(), 'squashline-')));
 const cli = join(home, 'cli.js');
 
 beforeAll(() => build({ entryPoints: ['src/cli/main.ts'], outfile: cli, bundle: true, platform: 'node' }));
@@ -30,7 +32,7 @@ function squashline(
   args: string[],
   { cwd = home, key, variables }: { cwd?: string; key?: string; variables?: object } = {},
 ) {
-  const env = { PATH: process.env.PATH, HOME: home, ANTHROPIC_API_KEY: key, ...variables };
+  const env = { PATH: process.env.PATH, HOME: home, USERPROFILE: home, ANTHROPIC_API_KEY: key, ...variables };
   return new Promise<{ code: unknown; out: string; error: string }>((resolve) => {
     execFile(process.execPath, [cli, ...args], { cwd, env }, (failure, out, error) =>
       resolve({ code: failure?.code ?? 0, out, error }),
@@ -208,7 +210,7 @@ describe('run', () => {
 
     api.script(echo('odd'), echo('other'), answer());
     const { code, error } = await run('Go.', '--yes', '--mcp-config', 'named.json');
-    expect([code, results().match(/From \w+/g), startedIn(cwd).map(isAlive)]).toEqual([0, ['From odd'], [false]]);
+    expect([code, results().match(/From \w+/g), startedIn(cwd).map(isRunning)]).toEqual([0, ['From odd'], [false]]);
     expect(error).toContain('The MCP server gone failed: the program no-such-program');
 
     writeFiles(cwd, { 'named.json': '{\n"mcpServers"' });
@@ -219,20 +221,24 @@ describe('run', () => {
     });
   }, 60_000);
 
-  test('an MCP server ends when the agent is killed', async () => {
-    const { api, cwd } = await project();
-    writeFiles(cwd, { 'named.json': mcpJson({ odd: underLauncher(oddServer('stubborn')) }) });
-    api.script(call('mcp_find', { server: 'odd' }), call('mcp_call', { server: 'odd', tool: 'hang' }));
-    const args = [cli, 'run', 'Go.', '--yes', '--base-url', api.url, '--mcp-config', 'named.json'];
-    const agent = execFile(process.execPath, args, {
-      cwd,
-      env: { PATH: process.env.PATH, HOME: home, ANTHROPIC_API_KEY: api.key },
-    });
-    onTestFinished(() => void agent.kill());
-    await vi.waitUntil(() => api.requests.filter(({ kind }) => kind === 'message').length === 2, 30_000);
-    agent.kill('SIGKILL');
-    await vi.waitFor(() => expect(startedIn(cwd).map(isAlive)).toEqual([false]), 20_000);
-  }, 60_000);
+  test.skipIf(isWindows)(
+    'an MCP server ends when the agent is killed',
+    async () => {
+      const { api, cwd } = await project();
+      writeFiles(cwd, { 'named.json': mcpJson({ odd: underLauncher(oddServer('stubborn')) }) });
+      api.script(call('mcp_find', { server: 'odd' }), call('mcp_call', { server: 'odd', tool: 'hang' }));
+      const args = [cli, 'run', 'Go.', '--yes', '--base-url', api.url, '--mcp-config', 'named.json'];
+      const agent = execFile(process.execPath, args, {
+        cwd,
+        env: { PATH: process.env.PATH, HOME: home, ANTHROPIC_API_KEY: api.key },
+      });
+      onTestFinished(() => void agent.kill());
+      await vi.waitUntil(() => api.requests.filter(({ kind }) => kind === 'message').length === 2, 30_000);
+      agent.kill('SIGKILL');
+      await vi.waitFor(() => expect(startedIn(cwd).map(isRunning)).toEqual([false]), 20_000);
+    },
+    60_000,
+  );
 
   test('a log is started, squashed into a new one, and continued', async () => {
     const { api, cwd, run } = await project();

@@ -13,6 +13,7 @@ import { prepare, unlessRefused } from '../../src/rewrite/prepare';
 import { replacePrivately } from '../../src/storage/disk';
 import { Harness, largeFiles } from '../support/harness';
 import { builtText, conclusionLines, HookBuilder } from '../transcripts/hook-builder';
+import { isWindows } from '../support/platform';
 
 const RANGE = { from: 2, to: 4 };
 const soon = <Value>(value: () => Value) => vi.waitUntil(value, { timeout: 30_000, interval: 10 });
@@ -58,7 +59,7 @@ test('a refusal is told with its reason, keeps the summary, and offers the copy'
   const { harness, take, rested, files } = await running();
   await harness.squash(RANGE, 'Typed.');
   const { modes, answer } = await take();
-  if (process.platform !== 'win32') expect(modes).toEqual([0o700, 0o600]);
+  if (!isWindows) expect(modes).toEqual([0o700, 0o600]);
   answer({ state: 'refused', problem: 'Not today.' });
   await rested();
   expect(harness.state.notice).toMatchObject({

@@ -5,6 +5,7 @@ import { messagesOf } from '../../src/conversation/messages';
 import { createLog, isLog, openLog, readLog } from '../../src/storage/log-file';
 import { Builder } from '../support/builder';
 import { scratchFolder, scratchPath, shortEvents, titled } from './support';
+import { isWindows } from '../support/platform';
 
 const events = shortEvents();
 
@@ -71,7 +72,7 @@ describe('a log', () => {
     expect(fs.readFileSync(fork, 'utf8')).toBe(bytes);
   });
 
-  it.skipIf(process.platform === 'win32')('is private, and so is a folder made for it', () => {
+  it.skipIf(isWindows)('is private, and so is a folder made for it', () => {
     const folder = join(scratchFolder(), 'new');
     createLog(join(folder, 'log.jsonl'), events);
     expect(fs.statSync(folder).mode & 0o777).toBe(0o700);

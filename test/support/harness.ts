@@ -64,7 +64,7 @@ interface Options {
 }
 
 export class Harness {
-  readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'squashline-')));
+  readonly root = realpathSync.native(mkdtempSync(join(tmpdir(), 'squashline-')));
   /** A change counts from the next restart. */
   workspace = join(this.root, 'project');
   otherFolders: string[] = [];

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -146,7 +146,8 @@ export class TranscriptBuilder {
 
 /** Removed when the running test ends. */
 export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'squashline-'));
+  // The temporary folder is a link on macOS, and has a short name on Windows. A child process reports the real one.
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'squashline-')));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }

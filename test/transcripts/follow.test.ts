@@ -12,6 +12,7 @@ import { Transcript } from '../../src/transcripts/transcript';
 import { squashesIn } from '../support/rewrites';
 import { scratchFolder, squash, TranscriptBuilder } from '../support/transcript-builder';
 import { transcripts } from './arbitraries';
+import { isWindows } from '../support/platform';
 
 const chat = () => new TranscriptBuilder().user('Why?').read('a.ts').read('b.ts').answer('Because.');
 const ranges = ({ conversation }: Transcript) => conversation.conclusions.map(({ from, to }) => [from, to]);
@@ -115,7 +116,8 @@ describe('our own events', () => {
     second.append({ type: 'redo', at: 2 });
     expect(ranges(second)).toEqual([[2, 3]]);
     expect(readFileSync(first.path, 'utf8')).toBe(builder.text);
-    expect(statSync(join(options.overlayFolder, readdirSync(options.overlayFolder)[0]!)).mode & 0o777).toBe(0o600);
+    if (!isWindows)
+      expect(statSync(join(options.overlayFolder, readdirSync(options.overlayFolder)[0]!)).mode & 0o777).toBe(0o600);
     expect(ranges(await Transcript.open(first.path))).toEqual([]);
   });
 

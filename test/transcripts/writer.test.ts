@@ -11,6 +11,7 @@ import { Transcript } from '../../src/transcripts/transcript';
 import { writeSquashed } from '../../src/transcripts/copy/writer';
 import { callsInContext, scratchFolder, squash, TranscriptBuilder } from '../support/transcript-builder';
 import { transcripts } from './arbitraries';
+import { isWindows } from '../support/platform';
 
 const chat = () =>
   new TranscriptBuilder()
@@ -64,7 +65,7 @@ describe('writing a squashed transcript', () => {
       { type: 'custom-title', customTitle: 'Why does login fail? (squashed)', sessionId },
     ]);
     expect(readFileSync(turnsFile, 'utf8')).toMatch(/^## Turn 3.*only in the range.*## Turn 5/s);
-    for (const file of [path, turnsFile]) expect(statSync(file).mode & 0o777).toBe(0o600);
+    if (!isWindows) for (const file of [path, turnsFile]) expect(statSync(file).mode & 0o777).toBe(0o600);
     expect(readFileSync(transcript.path, 'utf8')).toBe(builder.text);
   });
 

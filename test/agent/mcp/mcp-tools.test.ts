@@ -6,7 +6,9 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { Approval } from '../../../src/views';
 import { writeFiles } from '../../support/editor/sandbox';
 import { answer, call, Harness } from '../../support/harness';
-import { isAlive, mcpJson, oddServer, referenceServer, startedIn, underLauncher } from '../../support/mcp/servers';
+import { mcpJson, oddServer, referenceServer, startedIn, underLauncher } from '../../support/mcp/servers';
+import { isRunning } from '../../support/processes';
+import { isWindows } from '../../support/platform';
 
 type Options = NonNullable<Parameters<typeof Harness.start>[0]>;
 
@@ -72,7 +74,7 @@ describe('approval', () => {
     writeFiles(h.workspace, { '.mcp.json': mcpJson({ odd: { ...server, env: { B: '1' } } }) });
     await find();
     expect(asked.map(({ subject }) => subject!.includes('B=1'))).toEqual([false, false, true]);
-    await vi.waitFor(() => expect(startedIn(h.workspace).map(isAlive)).toEqual([false, false, false, true]), 10_000);
+    await vi.waitFor(() => expect(startedIn(h.workspace).map(isRunning)).toEqual([false, false, false, true]), 10_000);
   });
 
   test('each call asks, and Always covers one tool', async () => {
@@ -140,7 +142,7 @@ describe('a faulty server stops nothing', () => {
   ])('when it does not start: %j', async (server, cause) => {
     const { h, find } = await withServer(server, { patience: { start: 2_000, call: 2_000 } });
     expect(await find()).toMatch(cause);
-    await vi.waitFor(() => expect(startedIn(h.workspace).filter(isAlive)).toEqual([]), 10_000);
+    await vi.waitFor(() => expect(startedIn(h.workspace).filter(isRunning)).toEqual([]), 10_000);
   });
 
   test('when it hangs, dies, has odd tools or changes them', async () => {
@@ -176,12 +178,12 @@ describe('a faulty server stops nothing', () => {
   });
 });
 
-test('a server ends with the window, even under a launcher and when it ignores signals', async () => {
+test.skipIf(isWindows)('a server ends with the window, even under a launcher and when it ignores signals', async () => {
   const { h, find } = await withServer(underLauncher(oddServer('stubborn')));
   await find();
-  expect(startedIn(h.workspace).map(isAlive)).toEqual([true]);
+  expect(startedIn(h.workspace).map(isRunning)).toEqual([true]);
   await h.host.close();
-  await vi.waitFor(() => expect(startedIn(h.workspace).map(isAlive)).toEqual([false]), 10_000);
+  await vi.waitFor(() => expect(startedIn(h.workspace).map(isRunning)).toEqual([false]), 10_000);
 });
 
 test('over HTTP it is sent its headers, and a refused login says what to check', async () => {

@@ -1,6 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Repository } from './repository';
+import { isWindows } from '../../support/platform';
 
 const lines = (text: string) => text.trim().split(/\n\s*/);
 const plan = { mode: 'plan' } as const;
@@ -216,7 +217,7 @@ test.each(['mkdir ./--pre=sh && rg a *', 'git checkout -b a b && sort *'])(
   },
 );
 
-test("judging a line does not run the workspace's own git", async () => {
+test.skipIf(isWindows)("judging a line does not run the workspace's own git", async () => {
   const repository = new Repository({ 'bin/git': '#!/bin/sh\n: > ran\n' });
   chmodSync(repository.path('bin/git'), 0o755);
   repository.toolbox.workspace.env = () => ({ PATH: repository.path('bin') });

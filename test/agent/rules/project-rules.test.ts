@@ -2,6 +2,7 @@ import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readProjectRules, rulesForFiles } from '../../../src/agent/rules/project-rules';
 import { Project } from '../tools/project';
+import { isWindows } from '../../support/platform';
 
 test.each([
   ['Be brief.', '# AGENTS.md\n\nUse tabs.\n\n# CLAUDE.md\n\nBe brief.'],
@@ -48,7 +49,7 @@ test("the user's rules come first, then those of the folders above, then the pro
   expect(project.problems).toEqual([]);
 });
 
-test('a folder above that anyone can write to gives no rules', async () => {
+test.skipIf(isWindows)('a folder above that anyone can write to gives no rules', async () => {
   const project = new Project({ '../AGENTS.md': 'Above.' });
   chmodSync(project.base, 0o777);
   expect(await readProjectRules(project.sources)).toBe('');

@@ -4,6 +4,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { findProgram } from '../../../src/agent/tools/shell/shell-choice';
 import { isRunning } from '../../support/processes';
 import { KEY, Project } from './project';
+import { isWindows } from '../../support/platform';
 
 test.each([
   ['true', false, '(no output)'],
@@ -11,9 +12,13 @@ test.each([
   ['echo oops >&2; exit 3', true, 'oops\nExit code 3'],
   ['cat', false, '(no output)'],
   [String.raw`printf '\033[31mred\033[0m'`, false, 'red'],
-  ['kill -TERM $$', true, 'Ended by SIGTERM'],
 ])('%s', async (command, isError, text) => {
   expect(await new Project().call('bash', { command })).toMatchObject({ isError, text, changes: [] });
+});
+
+test.skipIf(isWindows)('a command that a signal ends says so', async () => {
+  const output = await new Project().call('bash', { command: 'kill -TERM $$' });
+  expect(output).toMatchObject({ isError: true, text: 'Ended by SIGTERM', changes: [] });
 });
 
 describe.each(['bash', 'sh', 'zsh', 'fish'].filter((shell) => findProgram(shell, process.env)))('in %s', (shell) => {
@@ -80,20 +85,23 @@ test('the key is hidden in live output, though it arrives in two pieces', async 
 // One child ignores SIGTERM, and `set -m` gives the other a process group of its own.
 const TREE = `(trap '' TERM; exec sleep 60) & first=$!; set -m; sleep 60 & echo $first $!; wait`;
 
-test.each(['Stopped by the user', 'Timed out after 2 seconds'])('%s ends the whole tree', async (reason) => {
-  const stop = new AbortController();
-  const onOutput = reason.startsWith('Stopped') ? () => stop.abort() : undefined;
-  const { text, isError } = await new Project().call(
-    'bash',
-    { command: TREE, timeout_seconds: 2 },
-    stop.signal,
-    onOutput,
-  );
-  expect([isError, text]).toEqual([true, expect.stringContaining(reason)]);
-  await vi.waitFor(() => expect(/^(\d+) (\d+)/.exec(text)!.slice(1).map(isRunning)).toEqual([false, false]));
-});
+test.skipIf(isWindows).each(['Stopped by the user', 'Timed out after 2 seconds'])(
+  '%s ends the whole tree',
+  async (reason) => {
+    const stop = new AbortController();
+    const onOutput = reason.startsWith('Stopped') ? () => stop.abort() : undefined;
+    const { text, isError } = await new Project().call(
+      'bash',
+      { command: TREE, timeout_seconds: 2 },
+      stop.signal,
+      onOutput,
+    );
+    expect([isError, text]).toEqual([true, expect.stringContaining(reason)]);
+    await vi.waitFor(() => expect(/^(\d+) (\d+)/.exec(text)!.slice(1).map(isRunning)).toEqual([false, false]));
+  },
+);
 
-test.each(['sleep 100 & echo $!', 'set -m; sleep 100 & echo $!'])(
+test.skipIf(isWindows).each(['sleep 100 & echo $!', 'set -m; sleep 100 & echo $!'])(
   '%s neither holds the call nor outlives it',
   async (command) => {
     const { text } = await new Project().call('bash', { command });

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { diskFiles } from '../../../src/agent/tools/files/text-files';
 import { draftOfRange } from '../../support/rewrites';
 import { KEY, Project } from './project';
+import { isWindows } from '../../support/platform';
 
 const change = { path: 'a', old_string: 'one', new_string: '1' };
 
@@ -105,7 +106,7 @@ test("the editor's text is what is read and edited, and what it saves is what is
   ]);
 });
 
-test('a link stays a link, and a script stays executable', async () => {
+test.skipIf(isWindows)('a link stays a link, and a script stays executable', async () => {
   const project = new Project({ a: 'one' });
   chmodSync(project.path('a'), 0o755);
   project.link('link', 'a');

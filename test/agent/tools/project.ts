@@ -11,7 +11,7 @@ export const KEY = 'made-up-key-0123456789';
 
 /** A workspace in a temporary folder, beside a home folder and an `outside.txt`. Results go into its conversation. */
 export class Project {
-  readonly base = realpathSync(mkdtempSync(join(tmpdir(), 'squashline-tools-')));
+  readonly base = realpathSync.native(mkdtempSync(join(tmpdir(), 'squashline-tools-')));
   readonly cwd = join(this.base, 'project');
   readonly builder = new Builder({ cwd: this.cwd }).prompt('Do the work.');
   readonly conversation = this.builder.conversation;

@@ -5,6 +5,7 @@ import type { ReplyTurn } from '../../../src/conversation/turn';
 import { Recorder } from '../../../src/recording';
 import { draftOfRange, eventOf } from '../../support/rewrites';
 import { KEY, Project } from './project';
+import { isWindows } from '../../support/platform';
 
 function pngHeader(width: number, height: number) {
   const bytes = Buffer.concat([Buffer.from('\x89PNG\r\n\x1a\n\0\0\0\rIHDR', 'latin1'), Buffer.alloc(17)]);
@@ -72,7 +73,6 @@ test.each([
   ['binary', true, 'binary'],
   ['fake.png', true, 'is not a PNG'],
   ['wide.png', true, '8000 pixels'],
-  ['pipe', true, 'a pipe'],
 ])('%s gets a plain answer', async (path, isError, text) => {
   const project = new Project({
     empty: '',
@@ -82,6 +82,12 @@ test.each([
     'fake.png': 'text',
     'wide.png': pngHeader(9_000, 1),
   });
-  execFileSync('mkfifo', [project.path('pipe')]);
   expect(await project.call('read', { path })).toMatchObject({ isError, text: expect.stringContaining(text) });
+});
+
+test.skipIf(isWindows)('a pipe gets a plain answer', async () => {
+  const project = new Project();
+  execFileSync('mkfifo', [project.path('pipe')]);
+  const output = await project.call('read', { path: 'pipe' });
+  expect(output).toMatchObject({ isError: true, text: expect.stringContaining('a pipe') });
 });

@@ -6,6 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { ROOT } from '../../../scripts/project';
 import { diskFiles } from '../../../src/agent/tools/files/text-files';
 import { Project } from './project';
+import { isWindows } from '../../support/platform';
 
 const LARGE = 'A line of the old text.\n'.repeat(12_000);
 const isRoot = process.getuid?.() === 0;
@@ -24,7 +25,7 @@ function underLimit(project: Project, call: string) {
   return execFileSync('/bin/sh', ['-c', 'ulimit -f 100; exec "$0" "$1"', process.execPath, outfile], options);
 }
 
-describe.skipIf(process.platform === 'win32')('under a file-size limit', () => {
+describe.skipIf(isWindows)('under a file-size limit', () => {
   test.each([
     "diskFiles.write('large', text)",
     "diskFiles.write('link', text)",
@@ -58,7 +59,7 @@ test('a link to a file that is not there yet stays a link', async () => {
   expect([lstatSync(project.path('link')).isSymbolicLink(), project.text('sub/target')]).toEqual([true, 'x']);
 });
 
-test.each([0o600, 0o666, 0o775])('mode %i is kept, under the longest name', async (mode) => {
+test.skipIf(isWindows).each([0o600, 0o666, 0o775])('mode %i is kept, under the longest name', async (mode) => {
   const name = 'n'.repeat(255);
   const project = new Project({ [name]: 'one' });
   chmodSync(project.path(name), mode);
@@ -73,11 +74,14 @@ test.runIf(isRoot)('the owner is kept', async () => {
   expect(statSync(project.path('a'))).toMatchObject({ uid: 1234, gid: 4321 });
 });
 
-test.skipIf(isRoot)('a read-only file is refused, and a file in a read-only folder is written', async () => {
-  const project = new Project({ a: 'one', 'sub/b': 'one' });
-  chmodSync(project.path('a'), 0o444);
-  await expect(diskFiles.write(project.path('a'), 'two')).rejects.toThrow('EACCES');
-  chmodSync(project.path('sub'), 0o555);
-  await diskFiles.write(project.path('sub/b'), 'two').finally(() => chmodSync(project.path('sub'), 0o755));
-  expect([project.text('a'), project.text('sub/b')]).toEqual(['one', 'two']);
-});
+test.skipIf(isRoot || isWindows)(
+  'a read-only file is refused, and a file in a read-only folder is written',
+  async () => {
+    const project = new Project({ a: 'one', 'sub/b': 'one' });
+    chmodSync(project.path('a'), 0o444);
+    await expect(diskFiles.write(project.path('a'), 'two')).rejects.toThrow('EACCES');
+    chmodSync(project.path('sub'), 0o555);
+    await diskFiles.write(project.path('sub/b'), 'two').finally(() => chmodSync(project.path('sub'), 0o755));
+    expect([project.text('a'), project.text('sub/b')]).toEqual(['one', 'two']);
+  },
+);

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
@@ -25,6 +24,3 @@ export function startedIn(folder: string) {
   const path = join(folder, 'started');
   return existsSync(path) ? readFileSync(path, 'utf8').trim().split('\n') : [];
 }
-
-export const isAlive = (pid: string) =>
-  /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', pid]).stdout.toString());
