@@ -66,7 +66,6 @@ export function withoutKeptPrompts(context: Context): Context {
 export interface ContextSource {
   turns: readonly Turn[];
   layout: Layout;
-  thinkingDroppedThrough: number;
 }
 
 /** Cuts `segments` back to before a turn, and works out the rest again. */
@@ -81,18 +80,18 @@ export function rebuildFrom(segments: Segment[], changedTurn: number, source: Co
     const turn = turns[n - 1]!;
     const conclusion = conclusions[next];
     if (conclusion?.from === n) {
-      if (conclusion.squash.keepsPrompt) segments.push(turnSegment(totalsOf(segments), turn, undefined, source));
+      if (conclusion.squash.keepsPrompt) segments.push(turnSegment(totalsOf(segments), turn, undefined));
       segments.push(conclusionSegment(totalsOf(segments), conclusion));
       n = conclusion.to;
       next++;
     } else if (!turn.abandoned) {
       const before = conclusions[next - 1];
-      segments.push(turnSegment(totalsOf(segments), turn, before?.to === n - 1 ? before.absorbs : undefined, source));
+      segments.push(turnSegment(totalsOf(segments), turn, before?.to === n - 1 ? before.absorbs : undefined));
     }
   }
 }
 
-function turnSegment(before: Totals, turn: Turn, absorbed: string | undefined, source: ContextSource): TurnSegment {
+function turnSegment(before: Totals, turn: Turn, absorbed: string | undefined): TurnSegment {
   let { tokens } = turn;
   let thinking = false;
   let thinkingTokens = 0;
@@ -104,7 +103,7 @@ function turnSegment(before: Totals, turn: Turn, absorbed: string | undefined, s
     const { event } = turn;
     thinking =
       event.thinkingBlocks > 0 &&
-      turn.n > source.thinkingDroppedThrough &&
+      !turn.lostThinking &&
       event.binding.prefix === before.prefix &&
       event.binding.afterThinking === before.afterThinking;
     if (thinking) thinkingTokens = Math.min(event.thinkingTokens, tokens);

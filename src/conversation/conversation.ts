@@ -53,7 +53,6 @@ export class Conversation {
   lastHint: NoteEvent['hint'];
   private customTitle: string | undefined;
   private highestId = 0;
-  private thinkingDroppedThrough = 0;
   private readonly meter: Meter;
   private readonly view: View = { segments: [], staleFrom: Infinity };
   private otherViews: (View & { layout: Layout })[] = [];
@@ -220,8 +219,8 @@ export class Conversation {
         this.effort = event.effort ?? this.effort;
         break;
       case 'dropThinking':
-        this.thinkingDroppedThrough = this.turns.length;
-        this.rewritten(1);
+        for (const turn of this.turns.slice((event.since ?? 1) - 1)) turn.lostThinking = true;
+        this.rewritten(event.since ?? 1);
         break;
       case 'rewind':
         this.rewind(event);
@@ -288,9 +287,7 @@ export class Conversation {
   }
 
   private refreshed(view: View, layout: Layout): Context {
-    const { turns, thinkingDroppedThrough } = this;
-    if (view.staleFrom !== Infinity)
-      rebuildFrom(view.segments, view.staleFrom, { turns, layout, thinkingDroppedThrough });
+    if (view.staleFrom !== Infinity) rebuildFrom(view.segments, view.staleFrom, { turns: this.turns, layout });
     view.staleFrom = Infinity;
     return view.segments;
   }

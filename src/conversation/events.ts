@@ -198,7 +198,8 @@ export const LogEvent = z.discriminatedUnion('type', [
     effort: Effort.optional(),
   }),
   // The API refused the thinking so far, so none of it is sent again.
-  z.object({ type: z.literal('dropThinking'), at }),
+  // In a transcript, `since` is the first turn whose thinking a plugin's change has lost.
+  z.object({ type: z.literal('dropThinking'), at, since: count.optional() }),
   // A transcript moved to another branch, or an unanswered prompt was taken back.
   z.object({ type: z.literal('rewind'), at, abandoned: z.array(count), revived: z.array(count) }),
 ]);

@@ -9,6 +9,8 @@ interface TurnState {
   measured: boolean;
   /** Left behind by a rewind in a transcript. */
   abandoned: boolean;
+  /** Its thinking is never sent again. */
+  lostThinking?: true;
   /** What stopped the agent here. */
   stopped?: 'user' | 'closing';
 }

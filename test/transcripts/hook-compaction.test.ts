@@ -123,6 +123,22 @@ describe("our plugin's compaction", () => {
     expect(conversation.dismissed).toMatchObject([{ from: 2, to: 7 }]);
   });
 
+  it('does not count the thinking that an undo cannot bring back', () => {
+    const builder = new HookBuilder();
+    for (const n of [1, 2, 3])
+      builder.user(`Task ${n}`, typed).read(`a${n}.ts`, 'text '.repeat(900), { thinking: 'Hm.' }).answer(`Done ${n}`);
+    const thinks = () => read(builder).conversation.context.flatMap((each) => (each.thinking ? each.first : []));
+    expect(thinks()).toEqual([2, 5, 8]);
+    const original = builder.context.filter(({ message }) => message.content[0].type !== 'thinking');
+    squashLive(builder, [[5, 6]]);
+    const kept = builder.context;
+    builder.announce({ type: 'undo', at: 0 });
+    const tail = kept.slice(kept.findIndex(({ message }) => message.content === 'Task 3'));
+    builder.hook([...kept.slice(0, 6), ...original.slice(5, 8).map(rebuilt), ...tail]);
+    expect(shape(read(builder).conversation)).toBe('1 2 3 4 5 6 7 8 9');
+    expect(thinks()).toEqual([2]);
+  });
+
   it('stays when the user rewinds to a later prompt that it kept, and goes with a rewind to an earlier one', () => {
     for (const [prompt, expected] of [
       ['Task 3', '1 2 3 4 5 6-7 8 13'],

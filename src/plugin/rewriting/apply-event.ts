@@ -52,8 +52,13 @@ export async function applyEvent(
   return applied;
 }
 
+/** No thinking follows a change, not even after an undo. */
 function tokensAfter({ conversation }: Engine, event: HistoryEvent): number {
-  return conversation.baseTokens + totalsOf(conversation.contextAfter(event)).end;
+  const { baseTokens, context } = conversation;
+  const after = conversation.contextAfter(event);
+  const unchanged = after.findLast(({ key }, index) => key === context[index]?.key);
+  const { end, thinkingEnd } = totalsOf(after);
+  return baseTokens + end - (thinkingEnd - (unchanged?.thinkingEnd ?? 0));
 }
 
 export function reportOf(engine: Engine, event: HistoryEvent, stage: 'asked' | 'done'): string {

@@ -69,7 +69,7 @@ export class RecordedLayout {
     const isOurs = announced?.type === 'rewrite' && !added.some(({ author }) => author === 'client');
     const expected = isOurs ? announced.expected : undefined;
     conversation.apply({ type: 'rewrite', at, cuts, expected, final: !isOurs || overrules });
-    for (const range of announced ? restored : []) conversation.apply(dismissal(range, at));
+    if (announced) this.broughtBack(restored, at);
   }
 
   /** Whether an undo or redo leads to these conclusions. It does not while squashes wait here that the client lacks. */
@@ -89,7 +89,14 @@ export class RecordedLayout {
     const { conversation } = this;
     const undone = event.type === 'undo' ? squashesOf(conversation.history.undo!.cause) : [];
     conversation.apply({ ...event, at });
-    for (const range of undone) conversation.apply(dismissal(range, at));
+    this.broughtBack(undone, at);
+  }
+
+  /** The turns were built again from their text, and those after them lost their thinking with the squash. */
+  private broughtBack(ranges: readonly Range[], at: number): void {
+    if (ranges.length === 0) return;
+    this.conversation.apply({ type: 'dropThinking', at, since: Math.min(...ranges.map(({ from }) => from)) });
+    for (const range of ranges) this.conversation.apply(dismissal(range, at));
   }
 
   private compacted(conclusions: readonly Conclusion[]): Conclusion[] {
