@@ -97,7 +97,8 @@ test('huge open work gives up its oldest output, but only where that reaches the
   expect(reached.tokensAfter).toBeLessThanOrEqual(80_000);
   expect(actions(reached)).toMatch(/^t+p+$/);
   const missed = toTarget(scene, 5_000);
-  expect(missed.shortfall).toMatch(/^5.0k cannot be reached. The least is about \d+k/);
+  const [, least] = /^5.0k cannot be reached. The least is about (\d+)k/.exec(missed.shortfall!)!;
+  expect(toTarget(scene, Number(least) * 1_000).shortfall).toBeUndefined();
   expect(missed.cuts.at(-1)!.to).toBe(8);
 });
 

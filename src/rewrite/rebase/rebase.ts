@@ -159,7 +159,9 @@ export class Rebase {
   }
 
   private shortfall(target: number): string {
-    return `${formatTokens(target)} cannot be reached. The least is about ${formatTokens(this.leastTokens)}, with ${formatTokens(this.source.conversation.baseTokens)} of system prompt and tools and the newest work kept whole.`;
+    // Rounded up, so that asking for the size that is named reaches it.
+    const least = Math.ceil(Math.max(this.leastTokens, target + 1) / 1_000) * 1_000;
+    return `${formatTokens(target)} cannot be reached. The least is about ${formatTokens(least)}, with ${formatTokens(this.source.conversation.baseTokens)} of system prompt and tools and the newest turns kept whole. Open work is cut only for a target that can be reached.`;
   }
 }
 
