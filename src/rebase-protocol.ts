@@ -82,6 +82,8 @@ export interface TabState {
     path: string;
     title: string;
     isTranscript: boolean;
+    /** Claude Code has yet to get some of the changes. */
+    needsResume: boolean;
     client?: ClientView;
     isMeasured: boolean;
     baseTokens: number;

@@ -5,7 +5,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { formatTokens } from '../../src/conversation/format';
 import { meaningOf, meaningsIn, withMeanings } from '../../src/conversation/meanings';
 import type { Progress, TabState } from '../../src/rebase-protocol';
-import { appliesLive, INEXACT_UNDO, whileWaiting, writingCost, WRITTEN_BY_CLIENT } from '../client-wording';
+import { INEXACT_UNDO, whileWaiting, writingCost, WRITTEN_BY_CLIENT } from '../client-wording';
 import { Icon, Message } from '../controls/parts';
 import { Button } from '../controls/toolkit';
 import { Destination } from '../squash/destination';
@@ -93,7 +93,7 @@ function Verdict({ state: { plan, offer, subject } }: Pick<Props, 'state'>): VNo
 }
 
 function ProgressBar({ store, state, progress }: Props & { progress: Progress }): VNode {
-  const { isTranscript, client } = state.subject!;
+  const { isTranscript, needsResume, client } = state.subject!;
   const cancel = (
     <Button secondary onClick={() => store.post({ type: 'cancelWaiting' })}>
       Cancel
@@ -129,7 +129,6 @@ function ProgressBar({ store, state, progress }: Props & { progress: Progress })
       );
     }
     case 'applied': {
-      const needsResume = isTranscript && !(appliesLive(client) && !client?.isBehind);
       const sender = isTranscript ? 'Claude Code now sends' : 'Requests now send';
       const next = needsResume ? 'Claude Code gets it once you resume.' : `${sender} the new context.`;
       return (

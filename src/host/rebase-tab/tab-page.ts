@@ -1,9 +1,10 @@
 // One page of the rebase tab: its messages go to the conversation on screen, and what changed comes back to it.
 
 import { pinTurn } from '../../open/changes';
+import { isClientBehind } from '../../open/live/client-changes';
 import type { OpenConversation } from '../../open/open-conversation';
-import type { Command } from '../../views';
 import type { FromTab, TabState, ToTab } from '../../rebase-protocol';
+import type { Command } from '../../views';
 import { changedFields } from '../changed-fields';
 import type { Host } from '../host';
 import { turnPassages } from './context-passages';
@@ -144,5 +145,7 @@ export class TabPage {
 
 function headOf({ path, conversation, plugin }: OpenConversation): Omit<NonNullable<TabState['subject']>, 'kind'> {
   const { title, start, baseTokens, isMeasured } = conversation;
-  return { path, title, baseTokens, isMeasured, client: plugin?.view, isTranscript: start.source === 'transcript' };
+  const isTranscript = start.source === 'transcript';
+  const needsResume = isTranscript && isClientBehind(conversation);
+  return { path, title, baseTokens, isMeasured, client: plugin?.view, isTranscript, needsResume };
 }

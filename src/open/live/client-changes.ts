@@ -30,6 +30,11 @@ export function clientChange(conversation: Conversation, event?: HistoryEvent): 
 }
 
 /** The two would send the model the same words. */
+/** The timeline has squashes or restores that the transcript's client never got. */
+export function isClientBehind({ history, sentHistory }: Conversation): boolean {
+  return !isSameLayout(history.layout, sentHistory.layout);
+}
+
 export function isSameLayout(a: Layout, b: Layout): boolean {
   return a.conclusions.length === b.conclusions.length && a.conclusions.every((each) => isIn(b, each));
 }

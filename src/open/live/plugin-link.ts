@@ -15,7 +15,7 @@ import { explain } from '../../storage/errors';
 import type { Transcript } from '../../transcripts/transcript';
 import type { ClientView } from '../../views';
 import type { OpenConversation } from '../open-conversation';
-import { type ClientChange, isSameLayout } from './client-changes';
+import { type ClientChange, isClientBehind, isSameLayout } from './client-changes';
 import { askPlugin, POLL_MILLISECONDS, readChecked } from './plugin-request';
 
 const LISTEN_MILLISECONDS = 500;
@@ -54,8 +54,7 @@ export class PluginLink {
   get view(): ClientView | undefined {
     const { heartbeat, isApplying, isOtherVersion } = this;
     if (!heartbeat) return isOtherVersion ? { refusal: OTHER_VERSION } : undefined;
-    const { history, sentHistory } = this.open.conversation;
-    const isBehind = !isSameLayout(history.layout, sentHistory.layout);
+    const isBehind = isClientBehind(this.open.conversation);
     return { refusal: heartbeat.refusal, writes: true, isApplying, isBehind };
   }
 
