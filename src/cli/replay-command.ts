@@ -37,7 +37,7 @@ export async function replayFiles(paths: string[], { model, json }: { model?: st
     `  ${against('squashline-plugin')} with the plugin in Claude Code`,
     `  ${against('squashline')} in automatic mode with the cache kept warm, which are both off by default`,
     'Suggestions that are only guesses are not taken.',
-    `With no suggestion taken and no setting changed, our agent costs ${against('never')}, as never compacting does.`,
+    `With no suggestion taken and no setting changed, our agent does not compact, and costs ${against('never')}.`,
     '',
     `${plural(report.conversations, 'conversation')}, ${plural(report.requests, 'request')}, at the API prices of ${report.model}, not a subscription's bill.`,
     `Ordinary output adds ${formatDollars(report.outputCost)} under every policy. The peers' policies are models of them.`,

@@ -13,7 +13,7 @@ export const wordCommands: Commands = {
       value: term as Term,
     }));
     const term = await pick('Squashline’s Words', choices, 'Type a word, such as rebase or episode');
-    // The list cuts a long one short.
-    if (term) void vscode.window.showInformationMessage(meaningOf(term));
+    // The list cuts a long one short, and so would a notification.
+    if (term) void vscode.window.showInformationMessage(meaningOf(term), { modal: true });
   },
 };
