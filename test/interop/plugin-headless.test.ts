@@ -286,8 +286,8 @@ describe('the advisor', () => {
     const first = committedWork(client, 8_000);
     // With its edit first, the task has no exploration that would earn a hint of its own.
     first.unshift(...first.splice(-3, 1));
-    const second = Array.from({ length: 40 }, (_, n) => [read(client, `page${n}`, 200)]);
-    // The advisor works beside the model, so the second task goes on until it has been heard from.
+    const second = Array.from({ length: 40 }, (_, n) => [read(client, `page${n}`, 1_500)]);
+    // The advisor works beside the model, so the second task reads enough to count as new, and goes on until it speaks.
     const reply = (request: WireRequest) => {
       if (/Write a summary that will stand/.test(JSON.stringify(request.messages.slice(-2))))
         return [say('Summed up by the model.')];

@@ -31,7 +31,9 @@ const sentBy = ({ context, contextTokens, pins, proposals, history }: Conversati
   });
 
 test.each(['transcript', 'copy', 'continued'])('the %s opens whole and sends the same bytes', async (name) => {
-  expect(sentBy((await copied()(name)).conversation)).toBe(JSON.stringify(expected[name]));
+  // The release offered an Undo in a copy, which has no turns to bring back.
+  const canUndo = name !== 'copy' && expected[name].canUndo;
+  expect(sentBy((await copied()(name)).conversation)).toBe(JSON.stringify({ ...expected[name], canUndo }));
 });
 
 test.each(['transcript', 'continued'])('the %s takes events of today, and reopens with both', async (name) => {
