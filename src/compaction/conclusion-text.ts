@@ -29,7 +29,7 @@ export function shrinkProblem(conversation: Conversation, squash: Squash): strin
   // The turn that asks for the squash may join it. It holds the summary, and must not count as freed.
   const isJoined = unansweredCalls(conversation.turn(squash.to)).some(({ id }) => id === squash.body.callId);
   const freed = { from: squash.from, to: squash.to - Number(isJoined) };
-  const range = `The range ${formatRange(freed)}`;
+  const range = `${freed.from === freed.to ? 'Turn' : 'The range'} ${formatRange(freed)}`;
   if (
     isSameRange &&
     existing.squash.body.summary === squash.body.summary &&
