@@ -6,7 +6,6 @@ import type { LedgerEntry, Squash } from '../conversation/cuts';
 import { covers, squashesOf } from '../conversation/history';
 import type { Range } from '../conversation/parts';
 import { PINNED_PROMPT } from './ledger/pins';
-import { callsOf } from './text/passages';
 import { opening } from './text/quoting';
 
 const OLD_LEDGER_LENGTH = 6_000;
@@ -60,9 +59,12 @@ function lineageOf({ history }: Conversation, squashes: readonly Squash[]): Squa
 
 export function isOrphan(conversation: Conversation, squash: Squash): boolean {
   const last = conversation.turn(squash.to);
-  // Heads come first, so that a body is seldom read.
-  if (!last || conversation.turnsIn(squash).some((turn) => turn.kind === 'reply' && turn !== last)) return false;
-  return callsOf(last).some(({ call }) => call.tool === COMPACT_SCOPE && call.id === squash.body.callId);
+  // A merge asks this of all that it has superseded, so the last turn's head comes first and the range last.
+  return (
+    last?.kind === 'reply' &&
+    last.event.calls.some(({ tool, id }) => tool === COMPACT_SCOPE && id === squash.body.callId) &&
+    conversation.turnsIn(squash).every((turn) => turn.kind === 'prompt' || turn === last)
+  );
 }
 
 /** What the ledger of an orphan still tells. Its turns had other numbers, and later ones may have changed the state. */
