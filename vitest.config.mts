@@ -19,6 +19,8 @@ export default defineConfig({
           name: 'e2e',
           include: ['test/{e2e,interop}/**/*.test.ts'],
           fileParallelism: false,
+          // A real editor and a real client keep their own time. The report marks a test that needed its second try.
+          retry: 1,
           testTimeout: 300_000,
           hookTimeout: 600_000,
         },
