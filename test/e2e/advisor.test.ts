@@ -30,7 +30,11 @@ test('each trigger and each blocker shows in the sidebar', { timeout: 900_000 },
   const run = async (prompt: string, calls: Reply[], words: string, midway?: () => Promise<void>) => {
     let release: ((reply: Reply) => void) | undefined;
     await ui.say(prompt, ...calls, () => new Promise<Reply>((resolve) => (release = resolve)));
-    const allow = async () => ((await button('Allow').isVisible()) && (await button('Allow').click()), release);
+    const allow = async () => {
+      // The button that was last clicked can go between the look and the click. The poll then tries again.
+      if (await button('Allow').isVisible()) await button('Allow').click({ timeout: 3_000 });
+      return release;
+    };
     await expect.poll(allow, { timeout: 180_000 }).toBeDefined();
     await midway?.();
     release!(answer(words));
