@@ -26,7 +26,6 @@ interface Connection {
 }
 
 export class EditorServices implements Services, vscode.Disposable {
-  readonly workspace = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
   readonly catalog = new Catalog(configuration().get<PriceOverrides>('prices'));
   readonly clock = systemClock;
   readonly files = editorFiles;
@@ -55,11 +54,16 @@ export class EditorServices implements Services, vscode.Disposable {
       this.changes,
       extension.secrets.onDidChange(() => this.changed()),
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.changed()),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.changed()),
       vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('squashline') && this.changed()),
     );
   }
 
-  /** The editor restarts the extension when the first folder changes, and not when these do. */
+  /** Never kept: the folders of a workspace file can arrive after the extension has started. */
+  get workspace(): string | undefined {
+    return vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+  }
+
   otherFolders(): string[] {
     const others = vscode.workspace.workspaceFolders?.slice(1) ?? [];
     return others.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath);

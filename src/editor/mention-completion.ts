@@ -1,4 +1,5 @@
 import { listFiles } from '../agent/tools/files/mentions';
+import type { Toolbox } from '../agent/tools/toolbox';
 import type { Services } from '../open/services';
 import type { Mention } from '../views';
 
@@ -6,13 +7,15 @@ const MOST_SHOWN = 20;
 /** Long enough to serve the keystrokes of one mention from one listing. */
 const LISTING_LIFETIME = 10_000;
 
-let listing: { at: number; mentions: Promise<Mention[]> } | undefined;
+let listing: { at: number; toolbox: Toolbox; mentions: Promise<Mention[]> } | undefined;
 
 /** Matches in the name come before matches in the folder, and short paths before long ones. */
 export async function mentionsOf(services: Services, query: string): Promise<Mention[]> {
   if (!services.workspace) return [];
-  if (!listing || Date.now() - listing.at > LISTING_LIFETIME)
-    listing = { at: Date.now(), mentions: allMentions(services) };
+  // A change of the workspace's folders brings a new toolbox.
+  const toolbox = services.toolbox();
+  if (listing?.toolbox !== toolbox || Date.now() - listing.at > LISTING_LIFETIME)
+    listing = { at: Date.now(), toolbox, mentions: allMentions(toolbox) };
   const wanted = query.toLowerCase();
   const isInName = ({ text }: Mention): number => Number(/[^/]*\/?$/.exec(text)![0].toLowerCase().includes(wanted));
   const matches = (await listing.mentions)
@@ -25,8 +28,8 @@ export function mentionText(path: string): string {
   return /\s/.test(path) ? `"${path}"` : path;
 }
 
-async function allMentions(services: Services): Promise<Mention[]> {
-  const files = await listFiles(services.toolbox());
+async function allMentions(toolbox: Toolbox): Promise<Mention[]> {
+  const files = await listFiles(toolbox);
   const folders = new Set(
     files.flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1))),
   );

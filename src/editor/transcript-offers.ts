@@ -6,7 +6,7 @@ import { workspaceTranscripts } from './commands/transcripts';
 
 const MOST_OFFERED = 4;
 
-/** Lists them now, and again whenever the user comes back to an empty sidebar. */
+/** Lists them now, and again whenever the folders change or the user comes back to an empty sidebar. */
 export function offerTranscripts(host: Host): vscode.Disposable {
   const list = (): void =>
     void workspaceTranscripts(host.services).then(
@@ -18,5 +18,8 @@ export function offerTranscripts(host: Host): vscode.Disposable {
   };
   list();
   host.on('switched', listIfEmpty);
-  return vscode.window.onDidChangeWindowState(({ focused }) => focused && listIfEmpty());
+  return vscode.Disposable.from(
+    vscode.workspace.onDidChangeWorkspaceFolders(list),
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && listIfEmpty()),
+  );
 }

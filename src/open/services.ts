@@ -30,7 +30,7 @@ export interface Clock {
 
 export interface Services {
   /** The folder that the agent works in. */
-  workspace: string | undefined;
+  readonly workspace: string | undefined;
   /** The rest of a multi-root workspace, as it is now. */
   otherFolders(): readonly string[];
   catalog: Catalog;

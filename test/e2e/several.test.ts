@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import type { Reply } from '../support/api/stand-in';
 import { launch } from '../support/editor-with-agent';
 import { writeFiles } from '../support/editor/sandbox';
@@ -65,13 +65,8 @@ test('the agent, mentions and links work in the second folder of a workspace', a
   await editor.setSidebarWidth(300);
   await ui.setKey();
 
-  // The list closes when the box loses the focus, which the editor can still be moving after its picker.
-  const offersRoutes = async () => {
-    await composer.fill('Explain @route');
-    await composer.press('s');
-    await sidebar.getByRole('option', { name: /routes\.ts/ }).waitFor({ timeout: 5_000 });
-  };
-  await vi.waitFor(offersRoutes, { timeout: 60_000 });
+  await composer.fill('Explain @routes');
+  await sidebar.getByRole('option', { name: /routes\.ts/ }).waitFor();
   await composer.press('Tab');
   expect(await composer.inputValue()).toBe('Explain @../api/src/routes.ts ');
   const path = join(base, 'api/src/routes.ts');
