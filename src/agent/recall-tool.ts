@@ -7,8 +7,8 @@ import { inSlices } from '../storage/pace';
 const Input = z.object({ query: z.string().optional(), turn: z.int().optional(), offset: z.int().optional() });
 
 /** The first search reads every body. This does that a slice at a time, so that the editor stays responsive. */
-export function indexTurns(conversation: Conversation): Promise<void> {
-  return inSlices((shouldPause) => conversation.reader(WordIndex).catchUp(shouldPause));
+export function indexTurns(conversation: Conversation, signal?: AbortSignal): Promise<void> {
+  return inSlices((shouldPause) => signal?.aborted || conversation.reader(WordIndex).catchUp(shouldPause));
 }
 
 export async function recall(conversation: Conversation, input: unknown): Promise<{ text: string; isError: boolean }> {

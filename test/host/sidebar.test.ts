@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
+import { WordIndex } from '../../src/compaction/recall/word-index';
 import { exportMarkdown } from '../../src/host/export';
 import { episodeRows, turnRow } from '../../src/host/sidebar/rows';
 import { openLog } from '../../src/storage/log-file';
@@ -122,4 +123,15 @@ test('an export holds squashed turns and their conclusion, with markup kept as t
   await h.squash({ from: 2, to: 3 }, 'Nothing odd.');
   const markdown = [...exportMarkdown(h.conversation)].join('');
   expect(markdown).toMatch(/^# \\<script\\>Read[^]*compute\(2, 150\)[^]*Nothing odd\./);
+});
+
+test('the conversation on screen is indexed before anyone searches, and one that was passed through is not', async () => {
+  const h = await Harness.start();
+  await h.host.openSample();
+  const passed = h.conversation;
+  await h.host.showNone();
+  await h.host.openSample();
+  const indexed = (conversation = h.conversation) => conversation.reader(WordIndex)['preparedThrough'];
+  await vi.waitFor(() => expect(indexed()).toBe(h.conversation.turns.length), 10_000);
+  expect(indexed(passed)).toBe(0);
 });

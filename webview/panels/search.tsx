@@ -1,6 +1,6 @@
 import './search.css';
 import type { ComponentChild, VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { plural } from '../../src/conversation/format';
 import { Action, Link, Message, TurnNumber } from '../controls/parts';
 import { TextField } from '../controls/toolkit';
@@ -19,8 +19,6 @@ export function Search(): VNode {
   const [visited, setVisited] = useState(-1);
   const [limit, setLimit] = useState(PAGE);
   const query = text.trim();
-  // The first search builds the index, which can then be done while the user types.
-  useEffect(() => void store.bridge.ask('search', { query: '' }).catch(() => {}), [store.timeline]);
   // One more than is shown tells whether there are more.
   const { value: found, error } = useLoaded(
     () =>

@@ -13,6 +13,7 @@ import { applyPreview, decide } from '../actions';
 import type { Host } from '../host';
 import { submit } from '../send';
 import { conclusionBody, turnBody } from './bodies';
+import { indexAhead } from './index-ahead';
 import { pictureOf } from './picture';
 import { Publisher } from './publisher';
 import { skillRows } from './skill-rows';
@@ -31,6 +32,7 @@ export class Sidebar {
   private readonly publisher: Publisher;
   private readonly unsubscribe: () => void;
   private selecting = new AbortController();
+  private stopIndexing: (() => void) | undefined;
 
   constructor(
     private readonly host: Host,
@@ -38,7 +40,10 @@ export class Sidebar {
     send: (message: ToWebview) => void,
   ) {
     const publisher = (this.publisher = new Publisher(host, send));
-    const switched = (): void => void publisher.switched().catch((error) => host.fail(error));
+    const switched = (): void => {
+      publisher.switched().catch((error) => host.fail(error));
+      this.indexShown();
+    };
     const changed = (): void => publisher.changed();
     const stream = (channel: StreamChannel, text: string): void => publisher.stream(channel, text);
     const post = (message: ToWebview): void => publisher.post(message);
@@ -59,12 +64,19 @@ export class Sidebar {
   dispose(): void {
     this.unsubscribe();
     this.publisher.dispose();
+    this.stopIndexing?.();
+  }
+
+  private indexShown(): void {
+    this.stopIndexing?.();
+    this.stopIndexing = this.host.shown && indexAhead(this.host.shown.conversation);
   }
 
   private handle(message: ToHost): void | Promise<void> {
     const { host, editor } = this;
     switch (message.type) {
       case 'ready':
+        this.indexShown();
         return this.publisher.reset();
       case 'query':
         return this.reply(message.id, message.query);
