@@ -50,29 +50,34 @@ export class ChangeTracker {
     if (this.gaveUp) return undefined;
     const { workspace } = this;
     const signal = AbortSignal.timeout(LISTING_TIMEOUT_MS);
-    const paths = await workspaceRoots(workspace)
-      .then((roots) => filesOfRoots(workspace, roots, { limit: MAX_FILES, signal }))
-      .catch(() => undefined);
+    const roots = await workspaceRoots(workspace).catch(() => undefined);
+    if (!roots) return undefined;
+    const listing = filesOfRoots(workspace, roots, { limit: MAX_FILES, signal }).catch(() => undefined);
+    // Most of the files are those of last time, which can be looked at while ripgrep lists.
+    const early = await this.statesOf(this.latest.keys());
+    const paths = await listing;
     this.gaveUp = paths !== undefined && paths.length > MAX_FILES;
     if (!paths || this.gaveUp) return undefined;
+    return (this.latest = await this.statesOf(paths, early));
+  }
 
+  private async statesOf(paths: Iterable<string>, known?: Scan): Promise<Scan> {
     const scan: Scan = new Map();
     // Synchronous file calls are much cheaper than a promise each.
     await eachInSlices(paths, (path) => {
-      const stats = this.statsOf(path);
-      if (!stats?.isFile()) return;
-      const state: FileState = {
-        size: stats.size,
-        modified: stats.mtimeMs,
-        touched: stats.ctimeMs,
-        content: undefined,
-      };
-      const known = this.latest.get(path);
-      if (isSame(known, state)) state.content = known!.content;
-      scan.set(path, state);
+      const state = known?.get(path) ?? this.stateOf(path);
+      if (state) scan.set(path, state);
     });
-    this.latest = scan;
     return scan;
+  }
+
+  private stateOf(path: string): FileState | undefined {
+    const stats = this.statsOf(path);
+    if (!stats?.isFile()) return undefined;
+    const state: FileState = { size: stats.size, modified: stats.mtimeMs, touched: stats.ctimeMs, content: undefined };
+    const last = this.latest.get(path);
+    if (isSame(last, state)) state.content = last!.content;
+    return state;
   }
 
   private async hold(scan: Scan, command: string): Promise<void> {
