@@ -19,6 +19,7 @@ import { parseAll, quantile, time } from './measure';
 
 const ROUNDS = 5;
 const STEPS = 200;
+const READING_MS = 5_000;
 const RANGE_TOKENS = 200_000;
 
 export class Bench {
@@ -75,14 +76,14 @@ export class Bench {
       for (let index = 0; index < STEPS; index++) times.push(await time(() => step(index)));
       return quantile(times, 0.95);
     };
+    await setTimeout(READING_MS);
     const result = {
+      'first search, after five seconds': await this.search('refresh session error'),
       'extend a selection, p95': await p95((index) =>
         this.ask({ name: 'selection', ask: { from: 2, to: last - (index % 50) } }),
       ),
       'open a turn, p95': await p95((index) => this.ask({ name: 'turn', ask: { n: 1 + ((index * 7_919) % last) } })),
       picture: await this.watched(() => this.ask({ name: 'picture', ask: {} })),
-      'first recall, with indexing': await this.watched(() => this.ask({ name: 'search', ask: { query: 'timeout' } })),
-      'later recall': await this.watched(() => this.ask({ name: 'search', ask: { query: 'refresh session error' } })),
       'preview of 200K tokens': await this.watched(() => this.post({ type: 'preview', range: this.middleRange() })),
       'the same, again': await this.watched(() => this.post({ type: 'preview', range: this.middleRange() })),
       'keystroke in the summary, p95': await p95((index) =>
@@ -95,6 +96,10 @@ export class Bench {
     };
     await this.post({ type: 'cancelPreview' });
     return result;
+  }
+
+  search(query: string): Promise<number> {
+    return this.watched(() => this.ask({ name: 'search', ask: { query } }));
   }
 
   /** The longest time that the event loop was held since this was last read. */

@@ -16,6 +16,7 @@ const NAMES = [
   'approvals',
   'commands',
   'plugin',
+  'tool-calls',
   'tool-output',
 ];
 

@@ -17,6 +17,7 @@ const LISTED = 1_000;
 
 async function throughHost(bench: Bench, { log, transcript }: Input): Promise<Record<string, number>> {
   const recorded = await bench.open(transcript);
+  const searchAtOnce = await bench.search('timeout');
   const ours = await bench.open(log);
   const stallOpening = bench.takeStall();
   return {
@@ -26,31 +27,25 @@ async function throughHost(bench: Bench, { log, transcript }: Input): Promise<Re
     'log: first rows': ours.first,
     'log: against parsing': ours.first / ours.parse,
     'log: all rows': ours.all,
+    'search, the moment that the rows show': searchAtOnce,
     ...(await bench.operations()),
     'longest stall, opening': stallOpening,
     'longest stall, otherwise': bench.takeStall(),
   };
 }
 
-async function throughCommandLine(folder: string, { turns, log, transcript }: Input): Promise<Record<string, number>> {
+async function throughCommandLine(folder: string, { log, transcript }: Input): Promise<Record<string, number>> {
   const preload = join(folder, 'memory.cjs');
   writeFileSync(preload, "process.on('exit', () => require('fs').writeSync(1, `\\n${process.memoryUsage.rss()}`));");
-  let copies = 0;
-  const squash = (file: string) => (): string[] => [
-    'squash',
-    file,
-    '--from',
-    '2',
-    '--to',
-    '90',
-    '--out',
-    join(folder, `copy-${turns}-${copies++}.jsonl`),
-  ];
+  const newCopy = (): string => join(folder, `${randomUUID()}.jsonl`);
+  const squash = (file: string) => (): string[] => ['squash', file, '--from', '2', '--to', '90', '--out', newCopy()];
   const commands: Record<string, () => string[]> = {
     'log, transcript': () => ['log', transcript],
     'log, our log': () => ['log', log],
     'squash, transcript': squash(transcript),
     'squash, our log': squash(log),
+    'log --oneline, transcript': () => ['log', transcript, '--oneline'],
+    'rebase, transcript': () => ['rebase', transcript, '--target', '80k', '--out', newCopy()],
     recall: () => ['recall', transcript, 'refresh session'],
     replay: () => ['replay', transcript],
   };
