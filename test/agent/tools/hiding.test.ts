@@ -64,6 +64,7 @@ const OTHER_KINDS = [
   ['Azure', 'AccountKey=', `${noise(86)}==`, ';'],
   ['AWS, ending in a slash', 'AWS_SECRET_ACCESS_KEY=', `${noise(38)}1/`, ''],
   ['an AWS session', 'aws_session_token = ', `${noise(300)}==`, ''],
+  ['a JSON Web Token', `Bearer eyJ${noise(33)}.eyJ${noise(120)}.`, `${noise(40)}-_a`, ''],
   ['Groq', '', `gsk_${noise(52)}`, ''],
   ['xAI', '', `xai-${noise(80)}`, ''],
   ['Supabase', '', `sb_secret_${noise(31)}`, ''],

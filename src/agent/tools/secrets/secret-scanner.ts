@@ -41,6 +41,8 @@ const OTHER_TOKENS = new RegExp(
 
 /** secretlint misses a key that ends in `/` or `+`, and a session's token. */
 const AWS_VALUE = /(?:secret_?access_?key|session_?token)["']? *[:=] *["']?((?=[a-z/+]*\d)[a-z\d/+]{40,}=*)/gi;
+/** A JSON Web Token is of no use without its signature, and its claims are what a login is debugged by. */
+const JWT_SIGNATURE = /(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{4,}\.([\w-]{32,})/g;
 const URL_LOGIN = /\w:\/{2,4}(([^\s:/?#@"'`]{0,200}):([^\s/@"'`]{4,500}))(?=@(?!sha256:))/g;
 /** A variable, a format, a port before a query, or the word that an example uses. */
 const NO_PASSWORD =
@@ -54,7 +56,8 @@ export function secretSpans(original: string): Span[] {
   const text = original.replace(ESCAPE, (escape) => (escape === '\\/' ? '//' : ' '.repeat(escape.length)));
   const spans: Span[] = [];
   for (const match of text.matchAll(OTHER_TOKENS)) spans.push(endOf(match, match[0]));
-  for (const match of text.matchAll(AWS_VALUE)) spans.push(endOf(match, match[1]!));
+  for (const pattern of [AWS_VALUE, JWT_SIGNATURE])
+    for (const match of text.matchAll(pattern)) spans.push(endOf(match, match[1]!));
   for (const match of text.matchAll(URL_LOGIN)) {
     const [, login, user, password] = match;
     // As in postgres:postgres, which is a default and no secret.
