@@ -51,6 +51,6 @@ async function handoffNote(services: Services): Promise<Note> {
   const text = await readEditable(services.files, place.absolute);
   if (text === undefined)
     throw new Error(`There is no ${HANDOFF_FILE} in the project folder. Write one with /handoff.`);
-  const lead = `An earlier conversation left this in ${HANDOFF_FILE}. Carry on from its next steps.`;
+  const lead = `An earlier conversation left this in ${HANDOFF_FILE}. Carry on from its next steps, and first put any open to-do items on your list.`;
   return { text: await services.toolbox().hide(`${lead}\n\n${text}`) };
 }
