@@ -15,6 +15,7 @@ import { StorageError } from '../storage/errors';
 import { isCommand } from '../strategy/episodes/requests';
 import { previewAll } from './actions';
 import type { Host } from './host';
+import { refuseUnknownCommand } from './unknown-command';
 
 const RETRY = { label: 'Retry', command: 'retry' } as const;
 const EDIT_PROMPT = { label: 'Edit Prompt', command: 'editPrompt' } as const;
@@ -34,6 +35,7 @@ export async function submit(host: Host, sent: Prompt): Promise<void> {
     if (command === 'clear') clear(host.current);
     if (!prompt.text.trim() && prompt.images.length === 0) return;
     requireWorkspace(host.services);
+    if (!command) await refuseUnknownCommand(host, prompt.text);
     open = await host.live();
     if (open.path !== meant && open.conversation.turns.some(({ kind }) => kind === 'reply'))
       throw new Error(

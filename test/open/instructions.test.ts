@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { textOf } from '../../src/conversation/blocks';
@@ -192,8 +192,33 @@ test("a command's file approves nothing, runs nothing, attaches nothing and is n
   expect([existsSync(join(h.workspace, 'ran')), systemOf(h).includes('- fix')]).toEqual([false, false]);
 });
 
+test('an unknown command is handed back, and goes as a prompt only when it is sent again', async () => {
+  const h = await Harness.start({ files: FILES });
+  await h.say('/shpi now');
+  expect(h.state.notice!.text).toBe('No command or skill is named /shpi. Send this again if it is meant as a prompt.');
+  expect(h.posted.findLast(({ type }) => type === 'handBack')).toMatchObject({ text: '/shpi now' });
+  expect(h.requests).toHaveLength(0);
+  for (const text of ['/shpi now', '/ship', '/api/login fails']) await h.say(text, answer());
+  expect(h.requests).toHaveLength(3);
+});
+
+test("the files of the user's own skill are read unasked once it is loaded, but no secret and nothing beyond them", async () => {
+  const h = await Harness.start();
+  const skills = join(h.root, 'home/.claude/skills');
+  writeFiles(skills, { 'mine/SKILL.md': 'See a.md.', 'mine/a.md': 'Alpha.', 'mine/.env': 'A=1', 'mine2/b.md': 'B.' });
+  symlinkSync(join(skills, 'mine2'), join(skills, 'mine/link'), 'junction');
+  const asked: string[] = [];
+  h.decide = ({ subject }) => (asked.push(subject.split('/skills/')[1]!), { allow: false });
+  const read = (path: string) => call('read', { path: `~/.claude/skills/${path}` });
+  await h.say('Look.', read('mine/a.md'), answer());
+  await h.say('/mine', ...['mine/a.md', 'mine/.env', 'mine/link/b.md', 'mine2/b.md'].map(read), answer());
+  expect(asked).toEqual(['mine/a.md', 'mine/.env', 'mine2/b.md', 'mine2/b.md']);
+  expect(h.lastSent).toContain('Alpha.');
+});
+
 test("an untrusted workspace's skills and folder rules are not read", async () => {
   const h = await Harness.start({ files: FILES, settings: { trusted: false } });
+  await h.say('/ship @src/part1.ts');
   await h.say('/ship @src/part1.ts', answer());
   expect([await h.ask('skills', {}), given(h), systemOf(h).includes('ship')]).toEqual([[], [0, 0], false]);
 });

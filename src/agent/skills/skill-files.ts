@@ -16,6 +16,8 @@ export interface Skill {
   /** Of its file, as the agent's tools take it. */
   path: string;
   absolutePath: string;
+  /** Set for a skill of the user's that has a folder to itself. */
+  personalFolder?: string;
   body: string;
   forModel: boolean;
   forUser: boolean;
@@ -32,7 +34,7 @@ export async function findSkills(project: Project): Promise<Skill[]> {
     folders.flatMap((folder) => names.map((name): [string, Owner] => [join(folder, name), 'project']));
   const own = (folder: string): [string, Owner] => [folder, 'user'];
   const skills = new Map<string, Skill>();
-  const add = async (written: string, path: string, owner: Owner): Promise<void> => {
+  const add = async (written: string, path: string, owner: Owner, folder?: string): Promise<void> => {
     const name = written
       .replaceAll('/', ':')
       .replaceAll(/[^\p{L}\p{M}\p{N}_:.-]+/gu, '-')
@@ -41,7 +43,7 @@ export async function findSkills(project: Project): Promise<Skill[]> {
     const skill = skills.has(name)
       ? undefined
       : await unlessFaulty(project, path, readSkill(project, name, path, owner));
-    if (skill) skills.set(name, skill);
+    if (skill) skills.set(name, { ...skill, personalFolder: owner === 'user' ? folder : undefined });
   };
   const agents = [
     claudeFolder(project.env, project.home),
@@ -49,7 +51,7 @@ export async function findSkills(project: Project): Promise<Skill[]> {
   ];
   for (const [agent, owner] of [...agents.map(own), ...inProject('.claude', '.agents', '.github')])
     for (const name of await namesIn(project, join(agent, 'skills'), owner))
-      await add(name, join(agent, 'skills', name, 'SKILL.md'), owner);
+      await add(name, join(agent, 'skills', name, 'SKILL.md'), owner, join(agent, 'skills', name));
   for (const [agent, owner] of [own(claudeFolder(project.env, project.home)), ...inProject('.claude')])
     for (const file of await markdownUnder(project, join(agent, 'commands'), owner))
       await add(file.slice(0, -'.md'.length), join(agent, 'commands', file), owner);

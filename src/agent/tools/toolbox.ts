@@ -6,6 +6,7 @@ import { textBlock, textOf, type ToolUseBlock } from '../../conversation/blocks'
 import type { Conversation } from '../../conversation/conversation';
 import { messageOf } from '../../conversation/format';
 import type { ToolOutput } from '../../recording';
+import { isFileOfLoadedSkill } from '../skills/skill-reach';
 import { stoppedBy } from '../stopping';
 import { prepareBash } from './shell/bash';
 import { ChangeTracker } from './shell/change-tracker';
@@ -97,7 +98,8 @@ export class Toolbox {
       case 'read': {
         const call = await this.reading(name, parseInput(name, input), read);
         if (isImage(call.subject)) requireRoomForImage(conversation);
-        return { ...call, condense: (text) => withoutRepeatedLines(conversation, call.subject, text) };
+        const concern = (await isFileOfLoadedSkill(context, call.place!)) ? undefined : call.concern;
+        return { ...call, concern, condense: (text) => withoutRepeatedLines(conversation, call.subject, text) };
       }
       case 'grep':
         return this.reading(name, parseInput(name, input), grep);
