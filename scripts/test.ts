@@ -111,6 +111,7 @@ main(async () => {
     const skipped = tally.skipped > 0 ? `, ${tally.skipped} skipped` : '';
     lines.push(`${name.padEnd(10)} ${tally.failed > 0 ? 'FAILED' : 'ok'} (${seconds} s${skipped})`);
   }
+  if (!findProgram('git')) lines.push('Tests that need a repository were skipped: git was not found.');
   if (!corpusFolder())
     lines.push('Tests on recorded conversations were skipped: those are not part of this repository.');
   console.log(`\n${lines.join('\n')}\n\n${total.passed} passed, ${total.failed} failed`);

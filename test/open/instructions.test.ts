@@ -1,9 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { textOf } from '../../src/conversation/blocks';
 import { undoOrRedo } from '../../src/open/changes';
+import { git } from '../support/git';
 import { writeFiles } from '../support/editor/sandbox';
 import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
 import { mcpJson, oddServer } from '../support/mcp/servers';
@@ -256,12 +256,10 @@ test('a bad file is told of once, and the agent goes on', async () => {
 
 test('the date and the branch are told, and a change of either is told once, without the rules', async () => {
   const h = await Harness.start({ files: { 'AGENTS.md': RULE } });
-  const git = (...args: string[]) =>
-    execFileSync('git', args, { cwd: h.workspace, env: { PATH: process.env.PATH }, stdio: 'ignore' });
-  git('init', '-b', 'trunk');
+  git(h.workspace, 'init', '-b', 'trunk');
   await h.say('One.', answer());
   expect(systemOf(h)).toContain(`Date: ${new Date(h.clock.now()).toLocaleDateString('sv')}, git branch: trunk`);
-  git('checkout', '-b', 'topic');
+  git(h.workspace, 'checkout', '-b', 'topic');
   await h.say('Two.', answer());
   await h.say('Three.', answer());
   await h.wait(86_400_000);

@@ -16,15 +16,12 @@ test('the sample is labelled as simulated', async () => {
   expect((await Sidebar.open({ header: { ...HEADER, source: 'sample' } })).text).toContain('Simulated');
 });
 
-test('search starts the index, waits for a pause in typing, and a hit opens the conclusion that holds it', async () => {
+test('search waits for a pause in typing, and a hit opens the conclusion that holds it', async () => {
   const sidebar = await Sidebar.open({ conclusions: [CONCLUSION] });
   await sidebar.receive({ type: 'show', panel: 'search' });
   for (const text of ['re', 'refresh(']) await sidebar.type('.search vscode-text-field', text);
   await sidebar.wait(200);
-  expect(sidebar.queries('search').map(({ query }) => query.ask)).toEqual([
-    { query: '' },
-    { query: 'refresh(', limit: 31 },
-  ]);
+  expect(sidebar.queries('search').map(({ query }) => query.ask)).toEqual([{ query: 'refresh(', limit: 31 }]);
   await sidebar.answer('search', [{ n: 5, excerpt: 'uses <b>RefreshToken' }]);
   expect(textOf(sidebar.find('mark'))).toBe('Refresh');
   await sidebar.click('Turn 5');

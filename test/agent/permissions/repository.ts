@@ -1,5 +1,5 @@
-import { execFileSync } from 'node:child_process';
 import type { Rules } from '../../../src/agent/permissions/judge';
+import { git } from '../../support/git';
 import { Project } from '../tools/project';
 
 /** A project whose files are committed. */
@@ -11,8 +11,7 @@ export class Repository extends Project {
   }
 
   git(...args: string[]) {
-    const identity = ['-c', 'user.name=A', '-c', 'user.email=a@example.test'];
-    execFileSync('git', [...identity, ...args], { cwd: this.cwd, env: this.toolbox.workspace.env() });
+    git(this.cwd, ...args);
   }
 
   commit() {

@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync, utimesSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { findProgram } from '../../../src/agent/tools/shell/shell-choice';
+import { git } from '../../support/git';
 import { isRunning } from '../../support/processes';
 import { KEY, Project } from './project';
 import { isWindows } from '../../support/platform';
@@ -140,10 +140,8 @@ test('a change that keeps the size and the time is seen, and a newly ignored fil
 
 test("finding changes runs nothing from the repository's configuration", async () => {
   const project = new Project({ a: 'x\n' });
-  const git = (...args: string[]) =>
-    execFileSync('git', args, { cwd: project.cwd, env: project.toolbox.workspace.env(), stdio: 'ignore' });
-  git('init');
-  git('config', 'core.fsmonitor', 'touch monitor-ran; false');
+  git(project.cwd, 'init');
+  git(project.cwd, 'config', 'core.fsmonitor', 'touch monitor-ran; false');
   expect((await project.call('bash', { command: 'echo y >> a' })).changes).toEqual([
     { path: 'a', added: 1, removed: 0 },
   ]);

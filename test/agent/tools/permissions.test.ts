@@ -1,5 +1,5 @@
-import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
+import { git } from '../../support/git';
 import { Project } from './project';
 
 function project() {
@@ -9,7 +9,7 @@ function project() {
     'certs/tls.key': '',
     '.vscode/tasks.json': '',
   });
-  execFileSync('git', ['init', '-q', '--template='], { cwd: made.cwd, env: made.toolbox.workspace.env() });
+  git(made.cwd, 'init', '-q', '--template=');
   made.link('out', '../home');
   made.link('dangling', '../not-yet');
   made.link('innocent.txt', '.env');
