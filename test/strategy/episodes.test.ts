@@ -153,6 +153,19 @@ describe('where episodes begin', () => {
 });
 
 describe('titles', () => {
+  it('names work with no words by its files, and never by a count of to-do items', () => {
+    const story = new Story().prompt('go').todos('completed', 'pending');
+    expect(story.titles).toEqual(['Planning']);
+    expect(story.read('src/token.ts').read('src/clock.ts').titles).toEqual(['Read token.ts, clock.ts']);
+  });
+
+  it.each([
+    'This session is being continued from a previous conversation that ran out of context.',
+    '!git commit -m "Renew tokens" \\\n  -m "Sessions were lost whenever the laptop slept',
+  ])('takes no title from %j', (prompt) => {
+    expect(titleOf(prompt)).toBe('The proxy closes idle sockets after a minute');
+  });
+
   it.each([
     ['ok, can you please move the retry logic into the client?', 'Move the retry logic into the client'],
     [

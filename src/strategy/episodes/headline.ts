@@ -1,5 +1,6 @@
 // The one line of plain text that best stands for a prompt or an answer.
 
+import { AROUND_SUMMARY } from '../../activity/claude-code/phrases';
 import { clip } from '../../conversation/format';
 import { isPasted, stemsOf, wordCount } from './requests';
 
@@ -22,6 +23,8 @@ const COMMAND = /^\/(?:[\w-]+:)*([\w-]+)(?:\s+|$)/;
 
 /** A command such as `/code-review` is put in words, before what was typed after it. */
 export function promptHeadline(text: string): string | undefined {
+  // Neither the client's summary nor a line for the shell says what the user wants.
+  if (AROUND_SUMMARY.test(text) || /^!\w/.test(text)) return undefined;
   const [command, name] = COMMAND.exec(text) ?? [''];
   const words = headlineOf(text.slice(command.length), (sentence) => ASKS.test(sentence));
   if (!name || wordCount(words ?? '') >= SELF_EXPLAINING_WORDS) return words;

@@ -104,8 +104,13 @@ function byCommit(turns: readonly Turn[]): string | undefined {
 function byDeeds(turns: readonly Turn[]): string {
   const files = editedFiles(turns);
   if (files.length > 0) return fitted(`Edit ${files.join(', ')}`);
-  const [first] = turns.flatMap(callsOf);
-  if (first) return fitted(`${first.call.tool} ${first.call.target}`);
+  const calls = turns.flatMap(callsOf).map(({ call }) => call);
+  const read = new Set(calls.flatMap(({ reads = [] }) => reads.map(lastName)));
+  if (read.size > 0) return fitted(`Read ${[...read].join(', ')}`);
+  // A to-do list's count says nothing of the work.
+  const first = calls.find(({ kind }) => kind !== 'plan');
+  if (first) return fitted(`${first.tool} ${first.target}`);
+  if (calls.length > 0) return 'Planning';
   return turns.some(isAnswer) ? 'A short exchange' : 'No reply yet';
 }
 
