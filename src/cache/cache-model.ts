@@ -268,9 +268,8 @@ export class CacheModel {
     const tokens = Math.min(sentBefore, size) - usage.cacheRead;
     if (tokens < SMALLEST_MISS) return;
 
-    const expired = grew
-      ? !sent.end || at >= expiryOf(sent.end, 'expire')
-      : entries.largest(at) < usage.cacheRead + SMALLEST_MISS;
+    const isLatestDead = !sent.end || at >= expiryOf(sent.end, 'expire');
+    const expired = isLatestDead && (grew || entries.largest(at) < usage.cacheRead + SMALLEST_MISS);
     let cause: Miss['cause'] = !grew && this.change ? 'squash' : 'unknown';
     const info = this.catalog.info(request.model);
     const isSame =

@@ -72,6 +72,14 @@ describe('a miss', () => {
     expect(missOfNextReply(wire)).toMatchObject({ cause: 'squash', tokens: cachedTokens - throughRange });
   });
 
+  it('after an undo is not put down to expiry while the cache is warm', () => {
+    const wire = started();
+    wire.squash({ from: 3, to: 6 });
+    wire.step([5_000]);
+    wire.step([5_000]);
+    expect(missOfNextReply(wire.apply({ type: 'undo', at: wire.now }))?.cause).toBe('squash');
+  });
+
   it('is not blamed on a squash that waited for a cold cache', () => {
     const wire = started().wait(10);
     wire.squash({ from: 3, to: 6 });
