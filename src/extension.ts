@@ -15,6 +15,9 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.window.registerWebviewViewProvider('squashline.timeline', {
       resolveWebviewView: async (view) => (await load()).attach(view),
     }),
+    vscode.window.registerWebviewPanelSerializer('squashline.rebase', {
+      deserializeWebviewPanel: async (panel) => (await load()).attachTab(panel),
+    }),
     ...commands.map(({ command }) =>
       vscode.commands.registerCommand(command, async (argument?: unknown) => (await load()).run(command, argument)),
     ),

@@ -27,7 +27,7 @@ export class App {
     const host = new Host(services, extension.globalStorageUri.fsPath);
     const diffs = new DiffReview(host);
     const view = new TimelineView(extension.extensionUri, host, services, diffs);
-    const tab = new RebaseTab(extension.extensionUri, host);
+    const tab = new RebaseTab(extension, host);
     const plugin = editorPlugin(extension);
     this.context = { host, services, view, tab, plugin };
     this.signs = new AttentionSigns(host, view);
@@ -68,6 +68,11 @@ export class App {
     this.signs.attach(view);
   }
 
+  async attachTab(panel: vscode.WebviewPanel): Promise<void> {
+    await this.restored;
+    this.context.tab.revive(panel);
+  }
+
   /** A failure is shown in the sidebar, where the work is. */
   async run(id: string, argument: unknown): Promise<void> {
     await this.restored;
@@ -98,6 +103,7 @@ export class App {
         host.fail(error);
       });
     }
+    this.context.tab.resumeChoices();
     for (const problem of host.services.catalog.problems) host.fail(problem);
   }
 }

@@ -3,10 +3,19 @@
 import * as vscode from 'vscode';
 import type { Host } from '../host/host';
 import { type TabKind, TabPage } from '../host/rebase-tab/tab-page';
-import type { FromTab } from '../rebase-protocol';
+import type { Intent } from '../open/rebase/rebase-planning';
+import type { FromTab, ToTab } from '../rebase-protocol';
 import { loadPage } from './webview-page';
 
+const VIEW_TYPE = 'squashline.rebase';
+const CHOICES = 'rebaseChoices';
 const TITLES: Record<TabKind, string> = { rebase: 'Rebase', range: 'Squash Preview' };
+
+/** What the tab last showed, for after a reload. */
+interface Choices {
+  path: string;
+  intent: Intent | undefined;
+}
 
 export class RebaseTab implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
@@ -15,7 +24,7 @@ export class RebaseTab implements vscode.Disposable {
   private kind: TabKind = 'rebase';
 
   constructor(
-    private readonly extensionUri: vscode.Uri,
+    private readonly extension: vscode.ExtensionContext,
     private readonly host: Host,
   ) {
     const show = (): void => this.show('rebase');
@@ -30,22 +39,46 @@ export class RebaseTab implements vscode.Disposable {
     this.panel.title = TITLES[kind];
   }
 
+  /** Takes up the tab that was open before a reload. */
+  revive(panel: vscode.WebviewPanel): void {
+    if (this.panel) return void panel.dispose();
+    this.kind = panel.title === TITLES.range ? 'range' : 'rebase';
+    this.panel = this.attach(panel);
+  }
+
+  resumeChoices(): void {
+    const { shown } = this.host;
+    const last = this.extension.workspaceState.get<Choices>(CHOICES);
+    if (last?.intent && last.path === shown?.path) shown.rebaser.resume(last.intent);
+  }
+
   dispose(): void {
     this.panel?.dispose();
   }
 
   private createPanel(): vscode.WebviewPanel {
-    const panel = vscode.window.createWebviewPanel('squashline.rebase', TITLES[this.kind], vscode.ViewColumn.Active, {
-      enableScripts: true,
-      enableFindWidget: true,
-    });
+    // The editor hands back a tab from before a reload only once it is looked at, so a hidden one would be a second.
+    const { tabGroups } = vscode.window;
+    for (const tab of tabGroups.all.flatMap(({ tabs }) => tabs))
+      if (tab.input instanceof vscode.TabInputWebview && tab.input.viewType.endsWith(VIEW_TYPE))
+        void tabGroups.close(tab);
+    const options = { enableScripts: true, enableFindWidget: true };
+    return this.attach(
+      vscode.window.createWebviewPanel(VIEW_TYPE, TITLES[this.kind], vscode.ViewColumn.Active, options),
+    );
+  }
+
+  private attach(panel: vscode.WebviewPanel): vscode.WebviewPanel {
     const { webview } = panel;
     const detach = (): void => {
       this.page?.dispose();
       this.page = undefined;
     };
     const frame = {
-      send: (patch: object) => void webview.postMessage(patch),
+      send: (patch: ToTab) => {
+        void webview.postMessage(patch);
+        if (this.kind === 'rebase' && ('plan' in patch || 'progress' in patch)) this.rememberChoices();
+      },
       runCommand: async (command: string) => vscode.commands.executeCommand<void>(`squashline.${command}`),
       close: () => void panel.dispose(),
     };
@@ -59,7 +92,13 @@ export class RebaseTab implements vscode.Disposable {
     });
     this.page = new TabPage(this.host, frame, this.kind);
     panel.iconPath = new vscode.ThemeIcon('git-merge');
-    loadPage(webview, this.extensionUri, 'rebase');
+    loadPage(webview, this.extension.extensionUri, 'rebase');
     return panel;
+  }
+
+  private rememberChoices(): void {
+    const { shown } = this.host;
+    const choices: Choices | undefined = shown && { path: shown.path, intent: shown.rebaser.unapplied };
+    void this.extension.workspaceState.update(CHOICES, choices);
   }
 }

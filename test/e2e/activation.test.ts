@@ -10,7 +10,7 @@ import { ROOT } from '../../scripts/project';
 
 const register = () => ({ dispose() {} });
 const vscode = {
-  window: { registerWebviewViewProvider: register },
+  window: { registerWebviewViewProvider: register, registerWebviewPanelSerializer: register },
   commands: { registerCommand: register },
   workspace: { onDidChangeConfiguration: register, getConfiguration: () => ({ inspect: () => undefined }) },
   Uri: { joinPath: (...parts: string[]) => ({ fsPath: join(...parts) }) },

@@ -60,6 +60,25 @@ test('a queued rebase shows under the timeline, where one click withdraws all of
   await expect.poll(() => sidebar.locator('.proposal, .until-free').count()).toBe(0);
 });
 
+test('a reload keeps the tab and its choices, also when the tab is hidden', async () => {
+  const { editor, button } = await launch();
+  const planned = async () => (await tabFrame(editor)).locator('.sizes').innerText();
+  await button('Try the Sample').click();
+  await button('Rebase…').click();
+  const tab = await tabFrame(editor);
+  await tab.locator('#rows').press('p');
+  await tab.locator('.episode.pick').nth(1).waitFor();
+  const chosen = await planned();
+  await editor.reload();
+  expect(await planned()).toBe(chosen);
+
+  await editor.runCommand('New Untitled Text File');
+  await editor.reload();
+  await editor.runCommand('Rebase');
+  expect(await planned()).toBe(chosen);
+  await expect.poll(() => editor.page.getByRole('tab', { name: /^Rebase/ }).count()).toBe(1);
+});
+
 test('the keyboard alone chooses, types a summary, applies and undoes, and axe finds nothing serious', async () => {
   const editor = await editorWithTranscript();
   const { keyboard } = editor.page;

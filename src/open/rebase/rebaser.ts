@@ -95,6 +95,11 @@ export class Rebaser {
     return this.queue.isShown && this.stillQueued.length === this.queue.cuts.length;
   }
 
+  /** The choices, until they are applied or queued. */
+  get unapplied(): Intent | undefined {
+    return this.sizeBeforeApply > 0 ? undefined : this.intent;
+  }
+
   get unwritten(): Group[] {
     return this.groups.filter((group) => group.action === 'squash' && !this.summaries.isWritten(group));
   }
@@ -116,7 +121,15 @@ export class Rebaser {
   /** Choices that were left half made are found again. After an Apply, it starts afresh. */
   begin(): void {
     if (this.waiting || this.summaries.writing || this.isQueued) return;
-    if (!this.shown || this.sizeBeforeApply > 0) this.setTarget(this.shown ? undefined : this.intent.target);
+    if (this.sizeBeforeApply > 0) this.setTarget(undefined);
+    else if (!this.shown) this.replan(this.intent);
+  }
+
+  /** Takes up choices from before a reload, unless a queued rebase is on show. */
+  resume(intent: Intent): void {
+    if (this.isQueued) return;
+    this.intent = intent;
+    for (const range of intent.ranges) this.summaries.ranges.set(formatRange(range), range);
   }
 
   /** With no target, what is concluded is squashed. */
