@@ -33,6 +33,7 @@ export const MEANINGS = {
   pick: 'Keep the turns as they are.',
   pin: 'Keep a turn or a note word for word through any squash.',
   plugin: 'The part of Squashline that runs inside Claude Code, and squashes there without a restart.',
+  proposal: 'A squash that waits for your review, or for a moment when it costs nothing extra.',
   're-read': 'The agent read a file again after the turn that held it was squashed.',
   rebase: 'Choose for each piece of work whether to keep, shorten or summarize it, and apply it all at once.',
   recall: 'A tool with which the agent searches squashed turns and fetches them back.',
