@@ -159,6 +159,11 @@ describe('titles', () => {
     expect(story.read('src/token.ts').read('src/clock.ts').titles).toEqual(['Read token.ts, clock.ts']);
   });
 
+  it("takes no title from the client's summary, which a resumed transcript has as a reply", () => {
+    const story = new Story().prompt('go').answer('This session is being continued from a previous conversation.');
+    expect(story.edit('src/token.ts').titles).toEqual(['Edit token.ts']);
+  });
+
   it.each([
     'This session is being continued from a previous conversation that ran out of context.',
     '!git commit -m "Renew tokens" \\\n  -m "Sessions were lost whenever the laptop slept',

@@ -23,8 +23,8 @@ const COMMAND = /^\/(?:[\w-]+:)*([\w-]+)(?:\s+|$)/;
 
 /** A command such as `/code-review` is put in words, before what was typed after it. */
 export function promptHeadline(text: string): string | undefined {
-  // Neither the client's summary nor a line for the shell says what the user wants.
-  if (AROUND_SUMMARY.test(text) || /^!\w/.test(text)) return undefined;
+  // A line for the shell asks for nothing.
+  if (/^!\w/.test(text)) return undefined;
   const [command, name] = COMMAND.exec(text) ?? [''];
   const words = headlineOf(text.slice(command.length), (sentence) => ASKS.test(sentence));
   if (!name || wordCount(words ?? '') >= SELF_EXPLAINING_WORDS) return words;
@@ -37,8 +37,9 @@ export function answerHeadline(text: string): string | undefined {
   return headlineOf(text, () => false);
 }
 
-/** Undefined when it has no sentence that says something, as with "yes" or a pasted log. */
+/** Undefined when it has no sentence that says something, as with "yes", a pasted log or the client's summary. */
 function headlineOf(text: string, asks: (sentence: string) => boolean): string | undefined {
+  if (AROUND_SUMMARY.test(text)) return undefined;
   const lines = linesOf(text);
   // A document that is handed over has a name of its own.
   const name = lines.slice(0, 3).find((line) => /^# \S/.test(line));
