@@ -165,9 +165,18 @@ function unchanged({ conversation }: CacheModel): Next {
 function nextAfter({ conversation, rebuildsTurns }: CacheModel, event: HistoryEvent): Next {
   const context = conversation.contextAfter(event);
   const concluded = conversation.baseTokens + (context.findLast(({ kind }) => kind === 'conclusion')?.end ?? 0);
-  const sent = rebuildsTurns ? conversation.sentContext : undefined;
-  const through = sent && context.findLastIndex(({ key }, index) => sent[index]?.key === key);
-  return { tokens: conversation.baseTokens + totalsOf(context).end, concluded, context, through };
+  if (rebuildsTurns) return { ...rebuiltByClient(conversation, context), concluded, context };
+  return { tokens: conversation.baseTokens + totalsOf(context).end, concluded, context };
+}
+
+/** A running client keeps its own context up to the segment `through`. No thinking follows that, not even after an undo. */
+export function rebuiltByClient(
+  { baseTokens, sentContext }: Conversation,
+  context: Context,
+): { tokens: number; through: number } {
+  const through = context.findLastIndex(({ key }, index) => sentContext[index]?.key === key);
+  const { end, thinkingEnd } = totalsOf(context);
+  return { tokens: baseTokens + end - (thinkingEnd - (context[through] ?? ORIGIN).thinkingEnd), through };
 }
 
 /** All thinking after the first change is lost, but that of turns which leave the context is not counted. */

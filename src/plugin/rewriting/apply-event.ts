@@ -1,7 +1,6 @@
 // Turns a rewrite into the client's rows, and records it in the transcript, from which every reader then learns of it.
 
-import { expectedBill } from '../../cache/forecast';
-import { totalsOf } from '../../conversation/context';
+import { expectedBill, rebuiltByClient } from '../../cache/forecast';
 import type { HistoryEvent } from '../../conversation/events';
 import { formatTokens } from '../../conversation/format';
 import type { Engine } from '../../engine';
@@ -52,19 +51,11 @@ export async function applyEvent(
   return applied;
 }
 
-/** No thinking follows a change, not even after an undo. */
-function tokensAfter({ conversation }: Engine, event: HistoryEvent): number {
-  const { baseTokens, context } = conversation;
-  const after = conversation.contextAfter(event);
-  const unchanged = after.findLast(({ key }, index) => key === context[index]?.key);
-  const { end, thinkingEnd } = totalsOf(after);
-  return baseTokens + end - (thinkingEnd - (unchanged?.thinkingEnd ?? 0));
-}
-
 export function reportOf(engine: Engine, event: HistoryEvent, stage: 'asked' | 'done'): string {
   const { conversation, window } = engine;
+  const after = rebuiltByClient(conversation, conversation.contextAfter(event));
   const sized = (tokens: number): string => `${formatTokens(tokens)} (${Math.round((100 * tokens) / window)}%)`;
-  const sizes = `The context goes from ${sized(conversation.contextTokens)} to about ${sized(tokensAfter(engine, event))} of ${formatTokens(window)} tokens.`;
+  const sizes = `The context goes from ${sized(conversation.contextTokens)} to about ${sized(after.tokens)} of ${formatTokens(window)} tokens.`;
   if (event.type !== 'rewrite')
     return `${stage === 'done' ? 'Took' : 'Taking'} back the ${describeRewrite(conversation.history.undo!.cause)}: its ${UNDO_LIMITS}. ${sizes}`;
   return `${stage === 'done' ? 'Applied' : 'Applying'} the ${describeRewrite(event)}. The other turns stay. ${sizes} "/squash undo" brings back the ${UNDO_LIMITS}.`;
