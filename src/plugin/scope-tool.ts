@@ -11,6 +11,9 @@ import type { ToolAnswer } from './client/mod-api';
 import { type Change, COPY_ROUTE, type Outcome, type Rewriter } from './rewriting/rewriter';
 
 const STOP_CALLING = 'Carry on, and do not call compact_scope again in this conversation.';
+/** Each costs a request, and in a terminal we are the ones who start the next turn. */
+const MOST_FAILURES = 2;
+const GIVE_UP = "Squashing keeps failing. Carry on, and do not call compact_scope again before the user's next prompt.";
 /** A headless client is asked only now and then, and the model hears of a failure one request late. */
 const MAY_WAIT = 'It can take a few more turns until they leave.';
 
@@ -27,10 +30,18 @@ export class ScopeTool {
   /** A headless client cannot compact at every step, so calls can gather. They are applied together. */
   private gathered: { change: Change; calls: ScopeCall[] } | undefined;
 
+  /** Of calls that were accepted, since the last that worked or the user's last prompt. */
+  private failures = 0;
+
   constructor(private readonly rewriter: Rewriter) {}
+
+  userPrompted(): void {
+    this.failures = 0;
+  }
 
   async take(client: Client, engine: Engine, call: ScopeCall): Promise<ToolAnswer> {
     const { rewriter } = this;
+    if (this.failures >= MOST_FAILURES) return { deny: `Nothing was squashed. ${GIVE_UP}` };
     // Nothing would start a headless run again, so its turn is never ended.
     const endsTurn = await client.hasScreen();
     if (!endsTurn && !(await rewriter.worksInMidTurn(client)))
@@ -44,12 +55,20 @@ export class ScopeTool {
     if (!rewriter.isWaiting(this.gathered?.change)) {
       if (rewriter.obstacle) return { deny: `Nothing was squashed. ${rewriter.obstacle}` };
       const calls: ScopeCall[] = [];
+      const settle: Change['settle'] = (later, outcome) => this.settle(later, outcome);
       this.gathered = { calls, change: { askedBy: 'model', event: (now) => eventOf(now, calls), settle } };
       rewriter.add(this.gathered.change);
     }
     this.gathered!.calls.push(call);
     this.gathered!.change.endsTurn = endsTurn;
     return { result: endsTurn ? judged.acceptance : `${judged.acceptance} ${MAY_WAIT}`, isEnd: endsTurn };
+  }
+
+  private async settle(client: Client, outcome: Outcome): Promise<void> {
+    this.failures = 'report' in outcome ? 0 : this.failures + 1;
+    if ('report' in outcome) return client.tellUser(outcome.report);
+    const advice = this.failures < MOST_FAILURES ? 'Carry on.' : GIVE_UP;
+    await client.tellModel(`Your compact_scope call squashed nothing after all. ${outcome.problem} ${advice}`);
   }
 }
 
@@ -63,11 +82,6 @@ async function eventOf(engine: Engine, calls: readonly ScopeCall[]): Promise<Rew
   }
   const { nextId } = engine.conversation;
   return { type: 'rewrite', at: engine.now(), cuts: cuts.map((cut, index) => ({ ...cut, id: nextId + index })) };
-}
-
-async function settle(client: Client, outcome: Outcome): Promise<void> {
-  if ('report' in outcome) client.tellUser(outcome.report);
-  else await client.tellModel(`Your compact_scope call squashed nothing after all. ${outcome.problem} Carry on.`);
 }
 
 async function judge(

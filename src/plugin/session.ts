@@ -76,8 +76,10 @@ export class Session {
 
   submitting(origin: string, isPlainPrompt: boolean): void {
     this.isUserPrompting = BY_USER.includes(origin) && isPlainPrompt;
+    if (!this.isUserPrompting) return;
     // The guard can come with a later login, so each prompt has to show again that it is absent.
-    if (this.isUserPrompting) this.rewriter.isHeard = false;
+    this.rewriter.isHeard = false;
+    this.scopeTool.userPrompted();
   }
 
   /** What the model reads after a prompt. */

@@ -108,6 +108,19 @@ it('the model squashes, and carries on with nobody typing; a prompt from mid-tur
   }
 });
 
+it('a model whose squashes keep failing is refused, until the user prompts again', async () => {
+  const broken = await buildPlugin();
+  const hooks = `${broken}/hooks/register.js`;
+  writeFileSync(hooks, readFileSync(hooks, 'utf8').replace('session.compact(clientOf($), e,', 'e.no.such.field ?? $&'));
+  terminal = await Terminal.open(client, '--plugin-dir', broken);
+  client.script.push(...reads('a', 'b'), [scope(2)], [scope(2)], [scope(2)], [scope(2)]);
+  await ask('Look around.');
+  expect([times(last(), 'Carry on with the task from'), times(last(), 'keeps failing')]).toEqual([2, 3]);
+  client.script.push([scope(2)]);
+  await ask('Try again.');
+  expect(times(last(), 'Carry on with the task from')).toBe(3);
+});
+
 it('a mid-turn prompt just after the range stays, and so does one typed during the call', async () => {
   await open();
   client.script.push(...reads('a'), afterTyping(ASIDE, reads('b')[0]!), ...reads('c'));
