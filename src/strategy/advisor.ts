@@ -98,7 +98,7 @@ export class Advisor {
     const isWaiting = endings.some((ending) => ending && this.rangeTo(ending));
     const why = isWaiting
       ? `The finished work is small, or its squash would not pay back within ${PAYBACK_REQUESTS} requests.`
-      : 'No finished work is waiting. The latest work stays until it is clearly over.';
+      : `No finished work ${conversation.conclusions.length > 0 ? 'follows the last squash' : 'is waiting'}. The latest work stays until it is clearly over.`;
     return { blocker, holding: holding ?? whyHeld(conversation) ?? why };
   }
 
