@@ -22,6 +22,7 @@ export interface PluginFiles {
   folder: string;
   heartbeat: string;
   wishes: string;
+  forwarding: string;
   /** Holds `ID.json` for each request. The editor makes it, for its owner alone, and writes into it by renaming. */
   inbox: string;
   /** Holds `ID.json` for each answer. The editor removes a final one, and withdraws a request by removing a `waiting` one. */
@@ -35,6 +36,7 @@ export function pluginFiles(transcriptPath: string): PluginFiles {
     folder,
     heartbeat: `${folder}/heartbeat.json`,
     wishes: `${folder}/wishes.json`,
+    forwarding: `${folder}/forwarding.json`,
     inbox: `${folder}/inbox`,
     answers: `${folder}/answers`,
   };
@@ -60,6 +62,14 @@ export type Heartbeat = z.infer<typeof Heartbeat>;
 export function isAlive(heartbeat: Heartbeat, now: number): boolean {
   return heartbeat.protocol === PROTOCOL_VERSION && now - heartbeat.at < HEARTBEAT_MILLISECONDS * MISSED_HEARTBEATS;
 }
+
+/** Left behind when the client goes on to another conversation, as it does for /clear, /resume and /branch. */
+export const Forwarding = z.object({
+  /** Of the heartbeat that has ended. */
+  instance: id,
+  transcript: text,
+});
+export type Forwarding = z.infer<typeof Forwarding>;
 
 /** What the user has said in the editor about this conversation. The plugin's own squashes respect it. */
 export const Wishes = z.object({

@@ -31,6 +31,8 @@ export function followShown(
   const held = (): void =>
     open.tell('The agent is working on this conversation in another window. It is shown here again once that is done.');
   if (log.isHeldElsewhere) held();
+  if (open.plugin)
+    open.plugin.onMoved = (path) => void followClient(host, open, path).catch((error) => host.fail(error));
   return log.follow?.({
     held,
     grew() {
@@ -41,6 +43,12 @@ export function followShown(
     replaced: (next) => void reload(host, open, next).catch((error) => host.fail(error)),
     failed: (error) => open.fail(error),
   });
+}
+
+async function followClient(host: Host, left: OpenConversation, transcript: string): Promise<void> {
+  if (host.shown !== left) return;
+  await host.openFile(transcript);
+  host.offerBack(left.log, 'Claude Code has gone on to this conversation, so the timeline has too.');
 }
 
 async function reload(host: Host, open: OpenConversation, next: Log): Promise<void> {

@@ -67,6 +67,10 @@ test('the plugin is installed from the VSIX, and a rebase applied in the editor 
   await button('Apply').click();
   await conclusions.waitFor();
   expect(await nextSent(client, terminal)).toContain('Billing has four parts.');
+  await terminal.enter('/clear');
+  await sidebar.getByText(/^Claude Code has gone on to this conversation/).waitFor();
+  await explain(client, terminal, 'search');
+  await sidebar.locator('[data-turn]', { hasText: 'The search module computes' }).waitFor();
   expect([api.requests, editor.webviewErrors()]).toEqual([[], []]);
 
   // A copy that differs from the extension's, as after an update, is replaced when the editor starts.

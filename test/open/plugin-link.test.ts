@@ -3,6 +3,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { totalsOf } from '../../src/conversation/context';
 import type { Squash } from '../../src/conversation/cuts';
 import { squashesOf } from '../../src/conversation/history';
 import { inOneGo } from '../../src/conversation/long-work';
@@ -19,12 +20,12 @@ const RANGE = { from: 2, to: 4 };
 const soon = <Value>(value: () => Value) => vi.waitUntil(value, { timeout: 30_000, interval: 10 });
 const writeJson = (path: string, value: object) => replacePrivately(path, [Buffer.from(JSON.stringify(value))]);
 
-async function running(change: Partial<Heartbeat> = {}) {
+async function running(change: Partial<Heartbeat> = {}, thinking?: string) {
   const harness = await Harness.start();
   const recorded = new HookBuilder();
   recorded.now = harness.clock.now() - 60_000;
   recorded.user('Explain the parts.');
-  for (const [path, text] of Object.entries(largeFiles(6))) recorded.read(path, text);
+  for (const [path, text] of Object.entries(largeFiles(6))) recorded.read(path, text, { thinking });
   const path = recorded.answer('They compute values.').write();
   const files = pluginFiles(path);
   const beat = (fields: Partial<Heartbeat> = {}) =>
@@ -176,16 +177,40 @@ test("the header has the client's countdown and window, and the plugin gets the 
   expect(harness.state.header?.window).toBe(200_000);
 });
 
-test('an undo that the client refuses is never told as made', async () => {
-  const { harness, recorded, path, take, rested } = await running();
+async function squashedInClient() {
+  const scene = await running({}, '');
+  const { harness, recorded, path, take, rested } = scene;
+  const tokensBefore = harness.conversation.contextTokens;
+  const thinking = totalsOf(harness.conversation.context).thinkingEnd;
   await harness.squash(RANGE, 'Typed.');
   const { request, answer } = await take();
   const cut = (request.type === 'rewrite' && request.cuts[0]) as Squash;
   const { context } = recorded.announce({ type: 'rewrite', at: recorded.now, cuts: [{ ...cut, id: 1 }] });
-  recorded.hook([context[0]!, ...conclusionLines(cut), ...context.slice(7)]).write(path);
+  recorded.hook([context[0]!, ...conclusionLines(cut), ...context.slice(10)]).write(path);
   answer({ state: 'applied' });
   await rested();
+  return { ...scene, tokensBefore, thinking };
+}
 
+test("an undo's forecast leaves out the thinking that the client cannot bring back", async () => {
+  const { harness, tokensBefore, thinking } = await squashedInClient();
+  expect(thinking).toBeGreaterThan(0);
+  expect(harness.state.header?.undo?.forecast.tokensAfter).toBe(tokensBefore - thinking);
+});
+
+test('the timeline follows the client to its next conversation, and can go back', async () => {
+  const { harness, path, files } = await running();
+  const transcript = new HookBuilder().user('Something else.').write();
+  writeJson(files.forwarding, { instance: 'one', transcript });
+  rmSync(files.heartbeat);
+  await soon(() => harness.state.notice?.actions[0]?.command === 'goBack');
+  expect(harness.host.current.path).toBe(transcript);
+  await harness.host.goBack();
+  expect(harness.host.current.path).toBe(path);
+});
+
+test('an undo that the client refuses is never told as made', async () => {
+  const { harness, take } = await squashedInClient();
   const ended = vi.fn<(isApplied: boolean) => void>();
   undoOrRedo(harness.host.current, 'undo', undefined, ended);
   const undo = await take();

@@ -3,6 +3,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import {
+  Forwarding,
   Heartbeat,
   isAlive,
   type PluginFiles,
@@ -31,6 +32,10 @@ export class PluginLink {
   heartbeat: Heartbeat | undefined;
   /** Makes the change that was last refused on the timeline alone, from where a copy can be resumed. */
   onCopy: ((open: OpenConversation) => void) | undefined;
+  /** Given the transcript that the client has gone on to. */
+  onMoved: ((transcript: string) => void) | undefined;
+  /** The run that was last heard, until it is known where it went. */
+  private lastInstance: string | undefined;
   private isOtherVersion = false;
   private applying: AbortController | undefined;
   private told: Wishes | undefined;
@@ -66,6 +71,7 @@ export class PluginLink {
       for (;;) {
         await setTimeout(LISTEN_MILLISECONDS, undefined, { signal, ref: false });
         if ((await this.hear()) && !signal.aborted) this.open.changed();
+        await this.traceClient();
       }
     };
     goOn().catch((error: unknown) => signal.aborted || this.open.fail(error));
@@ -134,6 +140,14 @@ export class PluginLink {
     this.closed.abort();
   }
 
+  private async traceClient(): Promise<void> {
+    if (this.heartbeat || !this.lastInstance) return;
+    const forwarding = await readChecked(this.files.forwarding, Forwarding);
+    if (forwarding?.instance !== this.lastInstance) return;
+    this.lastInstance = undefined;
+    this.onMoved?.(forwarding.transcript);
+  }
+
   /** Resolves to whether there is news. The plugin keeps the machine's time, whatever clock the conversation has. */
   private async hear(): Promise<boolean> {
     const read = await readChecked(this.files.heartbeat, Heartbeat);
@@ -146,6 +160,7 @@ export class PluginLink {
     ];
     const before = standing();
     this.heartbeat = heartbeat;
+    this.lastInstance = heartbeat?.instance ?? this.lastInstance;
     this.isOtherVersion = isBeating && !heartbeat;
     this.open.cache.hear(heartbeat && { ...heartbeat, rebuildsTurns: this.canApply });
     return !isDeepStrictEqual(before, standing());

@@ -13,6 +13,7 @@ import type { Mailbox } from './mailbox';
 
 export class EditorLink {
   private isPolling = false;
+  private lastPolled: Mailbox | undefined;
 
   constructor(
     private readonly current: CurrentConversation,
@@ -29,6 +30,9 @@ export class EditorLink {
       const { mailbox } = this.current;
       await mailbox.readWishes(client);
       await this.beat(client);
+      const left = this.lastPolled;
+      this.lastPolled = mailbox;
+      if (left && left !== mailbox) await left.forwardTo(client, path);
       for await (const request of mailbox.requests(client))
         client.later(() =>
           this.take(client, mailbox, request).catch((error: unknown) =>

@@ -2,6 +2,7 @@
 
 import * as z from 'zod';
 import {
+  type Forwarding,
   type Heartbeat,
   HEARTBEAT_MILLISECONDS,
   LONGEST_WAIT_MILLISECONDS,
@@ -44,6 +45,11 @@ export class Mailbox {
     if (at > 0) await client.remove(this.files.heartbeat).catch(() => {});
   }
 
+  async forwardTo(client: Client, transcript: string): Promise<void> {
+    await this.close(client);
+    await this.put(client, this.files.forwarding, { instance: this.instance, transcript });
+  }
+
   async readWishes(client: Client): Promise<void> {
     const { wishes } = this.files;
     this.wishes = (await client.exists(wishes)) ? Wishes.safeParse(parsed(await client.read(wishes))).data : undefined;
@@ -80,7 +86,7 @@ export class Mailbox {
   }
 
   /** By renaming, so that the editor never reads half of it. */
-  private async put(client: Client, path: string, value: Heartbeat | PluginAnswer): Promise<void> {
+  private async put(client: Client, path: string, value: Heartbeat | Forwarding | PluginAnswer): Promise<void> {
     const draft = `${path}.${crypto.randomUUID()}.tmp`;
     await client.write(draft, JSON.stringify(value));
     await client.rename(draft, path);
