@@ -46,7 +46,7 @@ export async function run(text: string, options: Options): Promise<void> {
   useModel(options.model);
 
   if (!services.catalog.info(open.conversation.model).prices) await (await services.client())?.learnModels();
-  printProgress(open);
+  const endLine = printProgress(open);
   let asked: Question | undefined;
   open.signals.on('changed', () => {
     const { question } = open;
@@ -64,12 +64,14 @@ export async function run(text: string, options: Options): Promise<void> {
   await open
     .run({ text, images: [] })
     .catch((error: unknown) => {
+      endLine();
       open.queue.takeBackPrompts();
       // A model that never answered may be mistyped, and must not fail the next run too.
       if (open.conversation.turns.length <= turnsBefore + 1) useModel(model);
       throw inTermsOfFlags(error);
     })
     .finally(() => open.close().finally(() => services.servers?.close()));
+  endLine();
   if (isStopped) throw new Error('Stopped.');
   console.log(
     `${formatTokens(open.conversation.contextTokens)} tokens in context, cost ${formatDollars(open.cache.spent().dollars)}.`,
@@ -104,14 +106,18 @@ async function logFor(path: string | undefined, services: Services): Promise<Log
   return memoryLog(new Conversation(start));
 }
 
-/** Text as it streams, then a line for each turn once it is whole and stored. */
-function printProgress(open: OpenConversation, lead = ''): void {
+/** Text as it streams, then a line for each turn once it is whole and stored. What it returns ends a line of that text. */
+function printProgress(open: OpenConversation, lead = ''): () => void {
   const { conversation } = open;
   let isMidLine = false;
   let retriedUntil = 0;
-  const line = (text: string): void => {
-    console.log(`${isMidLine ? '\n' : ''}${printable(lead + text)}`);
+  const endLine = (): void => {
+    if (isMidLine) process.stdout.write('\n');
     isMidLine = false;
+  };
+  const line = (text: string): void => {
+    endLine();
+    console.log(printable(lead + text));
   };
   open.signals.on('stream', (channel, text) => {
     // Subagents run side by side, so theirs would be mixed up.
@@ -150,4 +156,5 @@ function printProgress(open: OpenConversation, lead = ''): void {
     retriedUntil = activity.until;
     line(`${activity.cause}. Retrying in ${Math.ceil((activity.until - open.now()) / 1_000)} s.`);
   });
+  return endLine;
 }

@@ -317,6 +317,12 @@ describe('run', () => {
     expect((await run('Go.', '--log', 'log.jsonl')).code).toBe(0);
   });
 
+  test('an error does not go on the line of a reply that it cuts off', async () => {
+    const { api, run } = await project();
+    api.script({ text: 'Half a', fault: 'refusal' });
+    expect(await run('Go.')).toMatchObject({ code: 1, out: 'Half a\n' });
+  });
+
   test('an API error is one line, and the prompt is kept', async () => {
     const { api, cwd, run } = await project();
     api.script({ fault: 'billing' });
