@@ -66,7 +66,7 @@ function CallCard({ approval }: { approval: Approval }): VNode {
         </div>
       )}
       <Verbatim label="What would be allowed">{visible(subject)}</Verbatim>
-      {approval.reason && <Message level="warning">{approval.reason}</Message>}
+      {approval.reason && <Message level="warning">{withoutSubject(approval.reason, subject)}</Message>}
       {always && (
         <div class="always">
           <Link title="In this workspace, until you revoke it" onClick={() => decide({ allow: true, always: true })}>
@@ -97,4 +97,9 @@ function CallCard({ approval }: { approval: Approval }): VNode {
       </div>
     </section>
   );
+}
+
+/** A long path is shown once. */
+function withoutSubject(reason: string, subject: string): string {
+  return reason.startsWith(`${subject} `) ? `It${reason.slice(subject.length)}` : reason;
 }
