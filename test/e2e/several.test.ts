@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import type { Reply } from '../support/api/stand-in';
 import { launch } from '../support/editor-with-agent';
 import { writeFiles } from '../support/editor/sandbox';
@@ -60,7 +60,14 @@ test('the agent, mentions and links work in the second folder of a workspace', a
   const workspace = join(base, 'both.code-workspace');
   writeFiles(base, { 'api/src/routes.ts': '\nconst needle = 2;\n' });
   writeFileSync(workspace, JSON.stringify({ folders: [{ path: editor.folder }, { path: 'api' }] }));
-  await editor.page.goto(new URL(`?${new URLSearchParams({ workspace }).toString()}`, editor.page.url()).href);
+  // Now and then code-server opens a workspace file with no folders, in its own Explorer too.
+  await vi.waitFor(
+    async () => {
+      await editor.page.goto(new URL(`?${new URLSearchParams({ workspace }).toString()}`, editor.page.url()).href);
+      await editor.page.getByRole('treeitem', { name: 'api', exact: true }).waitFor({ timeout: 20_000 });
+    },
+    { timeout: 120_000 },
+  );
   await editor.openSidebar();
   await editor.setSidebarWidth(300);
   await ui.setKey();
