@@ -11,6 +11,7 @@ import { findRipgrep } from '../agent/tools/search/ripgrep';
 import { Toolbox } from '../agent/tools/toolbox';
 import type { Effort } from '../conversation/parts';
 import { Catalog, DEFAULT_MODEL, type PriceOverrides } from '../models/catalog';
+import { projectOf } from '../open/project-of';
 import { DEFAULT_SETTINGS, requireWorkspace, type Services, type Settings, systemClock } from '../open/services';
 import type { ApprovalMode } from '../views';
 import { editorFiles } from './editor-files';
@@ -166,6 +167,8 @@ export class EditorServices implements Services, vscode.Disposable {
 
   private changed(): void {
     this.current = this.tools = undefined;
+    // Listing ends a server whose folder was removed, or whose approval was revoked.
+    if (this.servers.isInUse && this.workspace) void this.servers.list(projectOf(this));
     this.changes.fire();
   }
 }

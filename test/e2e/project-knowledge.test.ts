@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { launch } from '../support/editor-with-agent';
 import { answer, call } from '../support/harness';
-import { mcpJson, oddServer, referenceServer } from '../support/mcp/servers';
+import { mcpJson, oddServer, referenceServer, startedIn } from '../support/mcp/servers';
+import { isRunning } from '../support/processes';
 
 const files = {
   '.claude/skills/release-notes/SKILL.md':
@@ -69,4 +70,13 @@ test('a command completes after a slash, and an MCP server is approved, called a
   await sidebar.getByText('The value is stored').first().waitFor();
   await ui.say('/mcp');
   await editor.quickInput.waitFor('asks before it starts');
+  await editor.quickInput.pick('tracker');
+  await editor.quickInput.pick('Start');
+  await editor.dialog().getByRole('button', { name: 'Start' }).click();
+  await sidebar.getByText('"tracker" is running').first().waitFor();
+
+  await editor.runCommand('Manage Allowed Commands');
+  await editor.quickInput.pick('tracker');
+  await editor.quickInput.input.press('Enter');
+  await expect.poll(() => isRunning(startedIn(editor.folder).at(-1)!), { timeout: 30_000 }).toBe(false);
 });

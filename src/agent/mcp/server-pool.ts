@@ -46,6 +46,10 @@ export class ServerPool {
 
   constructor(private readonly options: PoolOptions) {}
 
+  get isInUse(): boolean {
+    return this.running.size > 0;
+  }
+
   /** As the files stand now. A server whose entry has changed or gone, or whose approval was revoked, is ended. */
   async list(project: Project): Promise<Server[]> {
     const servers = await this.configured(project);
