@@ -268,9 +268,10 @@ export class Host extends EventEmitter<Events> {
     this.stopFollowing?.();
     const isReload = log !== undefined && log.path === left?.path;
     // Closed first, so that a reload finds the summary that was being edited.
-    if (isReload) await left.close();
+    if (isReload) await left.close({ keepsJobs: true });
     const open =
       log && (this.outOfSight.find((each) => each.conversation === log.conversation) ?? (await this.open(log)));
+    if (isReload) open?.jobs.takeOver(left.jobs);
     const isBack = open?.isOffScreen;
     if (isBack) open.isOffScreen = false;
     if (left && !isReload) await this.leave(left);

@@ -208,11 +208,12 @@ export class OpenConversation extends Engine {
     else change();
   }
 
-  async close(): Promise<void> {
+  /** With `keepsJobs`, they wait for the conversation that takes them over. */
+  async close({ keepsJobs = false } = {}): Promise<void> {
     this.pauses.close();
     this.plugin?.close();
     await this.stop(new Closing());
-    await this.jobs.close();
+    if (!keepsJobs) await this.jobs.close();
     // They wait in the log for a Retry. If the log cannot be written, closing must still go on.
     await this.queue.storePrompts().catch(() => undefined);
     this.previewer.save();

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { editPrompt } from '../../src/host/send';
+import { openLog } from '../../src/storage/log-file';
 import { answer, call, Harness, largeFiles, readParts } from '../support/harness';
 import { isRunning } from '../support/processes';
 import { isWindows } from '../support/platform';
@@ -96,6 +97,19 @@ testWithPid('a job goes on while another conversation is on screen', async () =>
   expect([isRunning(await pidOf(h)), h.state.offScreen[0]?.state]).toEqual([true, 'serving']);
   await h.host.openFile(path);
   expect(h.state.jobs).toHaveLength(1);
+});
+
+testWithPid('a job goes on when another window writes to its conversation and takes it to be over', async () => {
+  const h = await Harness.start();
+  await h.say('Serve.', start(), answer());
+  const { path, conversation } = h.host.current;
+  const told = { ...h.host.current.note('Job 1 is over.'), job: { id: 1, ending: 'Gone' } };
+  (await openLog(path)).append(told);
+  await vi.waitUntil(() => h.conversation !== conversation, 30_000);
+  expect([isRunning(await pidOf(h)), h.state.jobs.length]).toEqual([true, 1]);
+  await h.say('Go on.', answer());
+  await h.say('And on.', answer());
+  expect(count(h.lastSent, '<note>\\nJob 1 is running.')).toBe(1);
 });
 
 test('the user is told of a job that ends by itself while the agent rests, and not of one that is stopped', async () => {

@@ -24,7 +24,7 @@ export function handOverJobs(from: OpenConversation, to: OpenConversation): void
   for (const { id } of to.jobs.running) to.append({ ...to.note(jobStatus(id, undefined)), job: { id } });
 }
 
-/** Notes, on the last turn, for the jobs that the model still takes to be running and that are over. */
+/** Notes, on the last turn, for the jobs that the model is wrong about. Another window takes ours to be over. */
 export function jobEndings(open: OpenConversation): NoteEvent[] {
   const { conversation, jobs } = open;
   // A note on a turn that was already sent would change its bytes.
@@ -32,7 +32,9 @@ export function jobEndings(open: OpenConversation): NoteEvent[] {
   const turns = conversation.turnsIn({ from: conversation.clearedThrough + 1, to: conversation.turns.length });
   const told = new Map(turns.flatMap(jobNewsIn).map(({ id, ending }) => [id, ending]));
   return [...told].flatMap(([id, toldEnding]) => {
-    const ending = toldEnding ? undefined : jobs.endingOf(id);
-    return ending ? { ...open.note(jobStatus(id, ending)), job: { id, ending } } : [];
+    const isRunning = jobs.running.some((job) => job.id === id);
+    if (isRunning !== Boolean(toldEnding)) return [];
+    const ending = jobs.endingOf(id);
+    return { ...open.note(jobStatus(id, ending)), job: { id, ending } };
   });
 }
