@@ -65,7 +65,7 @@ function CallCard({ approval }: { approval: Approval }): VNode {
           <Markdown text={remark} />
         </div>
       )}
-      <Verbatim label="What would be allowed">{visible(subject)}</Verbatim>
+      {tool === 'spend' ? <div>{subject}</div> : <Verbatim label="What would be allowed">{visible(subject)}</Verbatim>}
       {approval.reason && <Message level="warning">{withoutSubject(approval.reason, subject)}</Message>}
       {always && (
         <div class="always">
