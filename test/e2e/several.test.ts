@@ -40,6 +40,8 @@ test('a conversation out of sight gets a badge and a notification, keeps its dra
 
   await editor.runCommand('View: Show Explorer');
   await editor.page.locator('.explorer-folders-view').waitFor();
+  // The extension hears a moment later that the view is hidden, and takes a question before that as seen.
+  await editor.page.waitForTimeout(2_000);
   question.release();
   await badge.getByText('1').waitFor();
   await show('has a question');
