@@ -77,8 +77,7 @@ export class Session {
   submitting(origin: string, isPlainPrompt: boolean): void {
     this.isUserPrompting = BY_USER.includes(origin) && isPlainPrompt;
     if (!this.isUserPrompting) return;
-    // The guard can come with a later login, so each prompt has to show again that it is absent.
-    this.rewriter.isHeard = false;
+    this.rewriter.userPrompted();
     this.scopeTool.userPrompted();
   }
 

@@ -37,6 +37,13 @@ describe('asking the client for a compaction', () => {
     expect(refusal).toEqual(isAllowed ? undefined : expect.stringContaining(clientVersion));
   });
 
+  it('needs a prompt first after the plugin is loaded again, and says so', () => {
+    const rewriter = Object.assign(new Rewriter(), { clientVersion: '2.1.358' });
+    expect(rewriter.refusal).toContain('send any prompt');
+    rewriter.userPrompted();
+    expect(rewriter.refusal).toContain('is not letting');
+  });
+
   it('is never done again once the hook was not heard, and the task still goes on', async () => {
     const { rewriter, client, change, settle, runCompact, prompt } = waiting({ endsTurn: true });
     await Promise.all([rewriter.whenIdle(client), rewriter.whenIdle(client)]);

@@ -57,6 +57,7 @@ export class Rewriter {
   /** The change for which /compact has been asked. */
   private commanded: Change | undefined;
   private wasUnheard = false;
+  private wasPrompted = false;
   private ignoresThreshold = false;
   private requestsSinceCompaction = Infinity;
 
@@ -66,9 +67,12 @@ export class Rewriter {
       return `Squashing in place needs Claude Code ${OLDEST_CLIENT} or later, and this is ${this.clientVersion}.`;
     if (this.wasUnheard)
       return 'Claude Code did not pass an earlier squash to the plugin, so it will ask for no other.';
-    return this.isHeard
-      ? undefined
-      : 'Claude Code is not letting the plugin squash. It never does under managed settings or on a Team or Enterprise login.';
+    if (this.isHeard) return undefined;
+    // A plugin that was loaded again, as after a change in /config, hears nothing until the next prompt.
+    const why = this.wasPrompted
+      ? 'Claude Code is not letting the plugin squash.'
+      : 'Claude Code has not yet let the plugin squash, so send any prompt there first.';
+    return `${why} It never does under managed settings or on a Team or Enterprise login.`;
   }
 
   /** Why none can be taken on just now. */
@@ -104,6 +108,12 @@ export class Rewriter {
 
   isWaiting(change: Change | undefined): boolean {
     return change !== undefined && change === this.waiting;
+  }
+
+  /** The guard can come with a later login, so each prompt has to show again that it is absent. */
+  userPrompted(): void {
+    this.isHeard = false;
+    this.wasPrompted = true;
   }
 
   turnStarted(): void {
