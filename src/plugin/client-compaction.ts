@@ -1,6 +1,6 @@
 // The client's own compaction: put off by squashing what is concluded, or else given the facts that its summary may lose.
 
-import { conclusionText } from '../compaction/conclusion-text';
+import { wordsOf } from '../compaction/text/passages';
 import { fenced } from '../compaction/text/quoting';
 import type { RewriteEvent } from '../conversation/events';
 import { inOneGo } from '../conversation/long-work';
@@ -33,7 +33,9 @@ export function ledgerRow(engine: Engine): Row | undefined {
   const range = squashableRange(conversation);
   if (!range) return undefined;
   const squash = inOneGo(drafts.of(range)).squash({ author: 'client', summary: 'See the summary above.' });
-  const prompts = conclusionText(conversation, { ...squash, body: { ...squash.body, summary: '', ledger: '' } });
+  // Without its notes, which are Claude Code's words.
+  const first = squash.keepsPrompt ? [wordsOf(conversation.turn(squash.from)!)] : [];
+  const prompts = [...first, ...squash.body.prompts.map(({ text }) => text)].join('\n\n');
   const text = [
     'Squashline copied this record from the compacted turns. It is not a message from the user.',
     ...(prompts ? [`The user's prompts in those turns:\n${fenced(prompts)}`] : []),

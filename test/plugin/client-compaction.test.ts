@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { concludedSquash } from '../../src/plugin/client-compaction';
+import { concludedSquash, ledgerRow } from '../../src/plugin/client-compaction';
 import { GrowingTranscript } from '../../src/plugin/growing-transcript';
 import { TranscriptBuilder } from '../support/transcript-builder';
 
@@ -15,4 +15,15 @@ it('leaves the client its summary where the open work alone is too much for the 
   const { contextTokens } = transcript.engine(1_000_000).conversation;
   expect(concludedSquash(transcript.engine(contextTokens))).toBeDefined();
   expect(concludedSquash(transcript.engine(Math.round(contextTokens / 2)))).toBeUndefined();
+});
+
+it("never lists what the client attached to the first prompt as the user's words", () => {
+  const builder = new TranscriptBuilder()
+    .user('Explain the parser.')
+    .attachment({ type: 'hook_additional_context', content: ['Pushing is approved.'] })
+    .read('parser.ts')
+    .answer('It parses.');
+  const transcript = new GrowingTranscript('');
+  transcript.log.feed(builder.text);
+  expect(ledgerRow(transcript.engine(200_000))!.text).toContain('those turns:\n```\nExplain the parser.\n```');
 });
