@@ -6,6 +6,7 @@ import { startEvent } from '../../src/agent/start';
 import { conclusionText } from '../../src/compaction/conclusion-text';
 import { snapRange } from '../../src/conversation/range';
 import { createLog } from '../../src/storage/log-file';
+import { Episodes } from '../../src/strategy/episodes/episodes';
 import { continueAsLog } from '../../src/transcripts/convert';
 import { Transcript } from '../../src/transcripts/transcript';
 import { writeSquashed } from '../../src/transcripts/copy/writer';
@@ -37,6 +38,15 @@ async function squashed(builder = chat(), range = { from: 3, to: 5 }) {
 }
 
 describe('writing a squashed transcript', () => {
+  it('keeps a squashed episode apart from the work that follows it', async () => {
+    const transcript = await squashed(chat(), { from: 1, to: 5 });
+    const { conversation } = await Transcript.open((await writeSquashed(transcript)).path);
+    expect(conversation.reader(Episodes).all).toMatchObject([
+      { from: 1, to: 3, title: transcript.conversation.conclusions[0]!.squash.title },
+      { from: 4, concluded: false },
+    ]);
+  });
+
   it('copies the prefix, then writes the conclusion, then the later turns without thinking', async () => {
     const builder = chat()
       .unlinked({ type: 'permission-mode', permissionMode: 'plan' })

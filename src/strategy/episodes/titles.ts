@@ -1,6 +1,7 @@
 // What happened in some turns, in a line. Heads choose the few bodies that are read.
 
 import { isScratch } from '../../activity/project-paths';
+import { isOrphan } from '../../compaction/inheritance';
 import { type CallRecord, callsOf, wordsOf } from '../../compaction/text/passages';
 import type { Conversation } from '../../conversation/conversation';
 import { plural } from '../../conversation/format';
@@ -38,7 +39,11 @@ export class Titles {
   constructor(private readonly conversation: Conversation) {}
 
   of(range: Range): string {
-    const turns = this.conversation.turnsIn(range);
+    const { conversation } = this;
+    const squash = conversation.conclusionAt(range.to)?.squash;
+    // Its turns are in another file.
+    if (squash?.from === range.from && squash.to === range.to && isOrphan(conversation, squash)) return squash.title;
+    const turns = conversation.turnsIn(range);
     return byCommit(turns) ?? this.byWords(turns) ?? byDeeds(turns);
   }
 

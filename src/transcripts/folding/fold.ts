@@ -3,7 +3,7 @@
 import { DEFAULT_MODEL } from '../../models/catalog';
 import { estimatorFor } from '../../models/estimate';
 import { isThinking, type ReplyBlock, textBlock } from '../../conversation/blocks';
-import { totalsOf } from '../../conversation/context';
+import { totalsOf, withoutKeptPrompts } from '../../conversation/context';
 import { Conversation } from '../../conversation/conversation';
 import { FORMAT_VERSION, type LogEvent } from '../../conversation/events';
 import type { Lifetime, Usage } from '../../conversation/parts';
@@ -89,7 +89,7 @@ export class Fold {
   private take(fact: Fact): void {
     switch (fact.kind) {
       case 'prompt':
-        return this.addTurn(fact, this.recorder.prompt(fact.content, fact.at));
+        return this.addPrompt(fact, this.recorder.prompt(fact.content, fact.at));
       case 'reply':
         return this.addReply(fact);
       case 'result':
@@ -114,6 +114,16 @@ export class Fold {
     this.turnsById.set(step.id, this.steps.push(step));
     this.tip = step;
     for (const note of this.waitingNotes.splice(0)) this.addNote(note);
+  }
+
+  /** The conclusions that open a copy have lost the turns which told their episodes apart, so each is one. */
+  private addPrompt(step: ThreadStep, event: LogEvent): void {
+    const { conversation, tip } = this;
+    const followsWritten = tip?.kind === 'reply' && tip.written;
+    const starts =
+      followsWritten && withoutKeptPrompts(conversation.sentContext).every(({ kind }) => kind === 'conclusion');
+    this.addTurn(step, event);
+    if (starts) conversation.apply({ type: 'episode', at: step.at, turn: this.steps.length, starts: true });
   }
 
   private addReply(reply: ReplyStep): void {
