@@ -71,7 +71,7 @@ test('a file outside the workspace needs the same word as a collision', async ()
   await project.edit('../outside.txt', 'outside', 'edited');
   expect(await revert(project, 1)).toMatchObject({
     files: [],
-    collisions: [{ reason: expect.stringContaining('outside the') }],
+    collisions: [{ reason: 'It is outside the workspace.' }],
   });
 });
 

@@ -2,7 +2,7 @@
 
 import { resolve } from 'node:path';
 import type { Conversation } from '../../../conversation/conversation';
-import { messageOf } from '../../../conversation/format';
+import { capitalized, messageOf } from '../../../conversation/format';
 import type { FileSnapshot } from '../../../conversation/parts';
 import { resultOf } from '../../../conversation/turn';
 import { SUBAGENT_TOOL } from '../../subagents/subagent-tool';
@@ -88,8 +88,8 @@ export async function planRevert(
       if (file.target === current) continue;
       if (!isCertain && current !== snapshots.at(-1)!.after) throw new Error(UNKNOWN_FOLDER);
       const collision = current === null ? 'It has been deleted since.' : "Later changes collide with the agent's.";
-      const reason = merged === undefined ? collision : concernOf({ ...place, secret: false }, 'edit');
-      if (reason) plan.collisions.push({ ...file, reason });
+      const reason = merged === undefined ? collision : concernOf({ ...place, path: 'it', secret: false }, 'edit');
+      if (reason) plan.collisions.push({ ...file, reason: capitalized(reason) });
       else plan.files.push(file);
     } catch (error) {
       unrestorable.push({ path, reason: messageOf(error) });
