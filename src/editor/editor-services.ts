@@ -60,7 +60,7 @@ export class EditorServices implements Services, vscode.Disposable {
     );
   }
 
-  /** Never kept: the folders of a workspace file can arrive after the extension has started. */
+  /** Never kept, since a workspace that has no folder yet can gain one. */
   get workspace(): string | undefined {
     return vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
   }

@@ -62,11 +62,11 @@ test('the agent, mentions and links work in the second folder of a workspace', a
   const workspace = join(base, 'both.code-workspace');
   writeFiles(base, { 'api/src/routes.ts': '\nconst needle = 2;\n' });
   writeFileSync(workspace, JSON.stringify({ folders: [{ path: editor.folder }, { path: 'api' }] }));
-  // Now and then code-server opens a workspace file with no folders, in its own Explorer too.
+  // code-server often opens a new workspace file with no folders, in its own Explorer too.
   await vi.waitFor(
     async () => {
       await editor.page.goto(new URL(`?${new URLSearchParams({ workspace }).toString()}`, editor.page.url()).href);
-      await editor.page.getByRole('treeitem', { name: 'api', exact: true }).waitFor({ timeout: 20_000 });
+      await editor.page.getByRole('treeitem', { name: 'api', exact: true }).waitFor({ timeout: 10_000 });
     },
     { timeout: 120_000 },
   );
