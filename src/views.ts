@@ -98,9 +98,6 @@ export interface Header {
   source: 'agent' | 'transcript' | 'sample';
   isSubagent?: true;
   client?: ClientView;
-  /** Its name, as people know it. */
-  model: string;
-  effort?: Effort;
   contextTokens: number;
   estimated: boolean;
   baseTokens: number;
@@ -243,6 +240,8 @@ export interface ViewState {
   recentTranscripts: TranscriptRow[];
   keepWarm: boolean;
   approvalMode: ApprovalMode;
+  /** The model's name and the effort of the next prompt, which may start a new conversation. */
+  sendsWith: { model?: string; effort?: Effort };
   header: Header | null;
   conclusions: ConclusionRow[];
   clearedThrough: number;

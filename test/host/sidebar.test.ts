@@ -135,3 +135,13 @@ test('the conversation on screen is indexed before anyone searches, and one that
   await vi.waitFor(() => expect(indexed()).toBe(h.conversation.turns.length), 10_000);
   expect(indexed(passed)).toBe(0);
 });
+
+test('the pickers show what the next prompt is sent with, also where that starts a new conversation', async () => {
+  const h = await Harness.start({ settings: { model: 'claude-haiku-4-5' } });
+  expect(h.state.sendsWith.model).toBe('Haiku 4.5');
+  await h.host.openSample();
+  expect(h.state.sendsWith.model).toBe('Haiku 4.5');
+  await h.say('Hello.', answer());
+  h.settings.model = 'claude-opus-5-6';
+  expect(h.state.sendsWith.model).toBe('Haiku 4.5');
+});

@@ -34,7 +34,6 @@ export const FORECAST: Forecast = {
 export const HEADER: Header = {
   title: 'Login fails',
   source: 'agent',
-  model: 'Sonnet 5.6',
   contextTokens: 212_000,
   estimated: false,
   baseTokens: 3_400,
@@ -81,6 +80,7 @@ const STATE: ViewState = {
   transcriptsFound: 0,
   recentTranscripts: [],
   keepWarm: false,
+  sendsWith: { model: 'Sonnet 5.6' },
   approvalMode: 'ask',
   header: HEADER,
   conclusions: [],

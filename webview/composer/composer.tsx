@@ -160,12 +160,12 @@ function Conditions(): VNode {
 
 function Pickers(): VNode {
   const { state } = useStore();
-  const header = state.header.value;
+  const { model, effort } = state.sendsWith.value;
   return (
     <div class="pickers">
       <Picker name="Approval mode" value={APPROVAL_MODES[state.approvalMode.value]} command="chooseApprovalMode" />
-      <Picker name="Model" value={header?.model} command="chooseModel" />
-      <Picker name="Effort" value={header?.effort && capitalized(header.effort)} command="chooseEffort" />
+      <Picker name="Model" value={model} command="chooseModel" />
+      <Picker name="Effort" value={effort && capitalized(effort)} command="chooseEffort" />
     </div>
   );
 }

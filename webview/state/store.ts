@@ -23,6 +23,7 @@ export class Store {
     transcriptsFound: signal(0),
     recentTranscripts: signal([]),
     keepWarm: signal(false),
+    sendsWith: signal({}),
     approvalMode: signal('ask'),
     header: signal(null),
     conclusions: signal([]),

@@ -15,8 +15,6 @@ export function headerOf(open: OpenConversation): Header {
     source: conversation.start.source,
     isSubagent: conversation.start.subagent,
     client: open.plugin?.view,
-    model: open.catalog.info(conversation.model).name,
-    effort: conversation.effort,
     contextTokens: conversation.contextTokens,
     estimated: !conversation.isMeasured,
     baseTokens: conversation.baseTokens,

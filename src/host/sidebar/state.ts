@@ -11,10 +11,17 @@ import { TodoRows } from './todo-rows';
 
 export function stateOf(host: Host): ViewState {
   const { shown: open } = host;
-  const { approvalMode: usualMode, trusted, keepWarm } = host.services.settings();
-  const approvalMode = open?.approvals.mode ?? usualMode;
-  const offScreen = offScreenRows(host);
-  const shared = { ...host.status, approvalMode, trusted, keepWarm, notice: host.noticeOf(open), offScreen };
+  const settings = host.services.settings();
+  const { model, effort } = open?.isLive ? open.conversation : settings;
+  const shared = {
+    ...host.status,
+    approvalMode: open?.approvals.mode ?? settings.approvalMode,
+    sendsWith: { model: host.services.catalog.info(model).name, effort },
+    trusted: settings.trusted,
+    keepWarm: settings.keepWarm,
+    notice: host.noticeOf(open),
+    offScreen: offScreenRows(host),
+  };
   if (!open) {
     const empty = { conclusions: [], clearedThrough: 0, pins: [], proposals: [], queued: [], todos: [], jobs: [] };
     return { ...shared, ...empty, header: null, advice: null, activity: { state: 'idle' }, preview: null };
