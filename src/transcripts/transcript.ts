@@ -65,6 +65,12 @@ export class Transcript implements Log {
     return follow(this, listener);
   }
 
+  /** What it is read from: the client's file, and ours, to which another window can add. */
+  get files(): string[] {
+    const { path } = this.state.overlay;
+    return path ? [this.path, path] : [this.path];
+  }
+
   /** A reply has been read that is not in the conversation yet. */
   get isWaiting(): boolean {
     const { count, thread } = this.state.fold;

@@ -1,7 +1,8 @@
 import { appendFileSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { inOneGo } from '../../src/conversation/long-work';
 import { snapRange } from '../../src/conversation/range';
 import { Engine } from '../../src/engine';
@@ -138,6 +139,17 @@ describe('our own events', () => {
     expect(() => squash(second, { from: 3, to: 4 })).toThrow('another window');
     expect(await second.readMore()).toBe('replaced');
     expect(ranges(second)).toEqual([[2, 3]]);
+  });
+
+  it('show in a window that follows the transcript, though the client writes nothing', async () => {
+    const options = { overlayFolder: scratchFolder() };
+    const first = await Transcript.open(chat().write(), options);
+    const second = await Transcript.open(first.path, options);
+    onTestFinished(second.follow({ grew: vi.fn(), replaced: vi.fn(), failed: vi.fn() }));
+    // The watcher takes its first look.
+    await setTimeout(100);
+    squash(first, { from: 2, to: 3 });
+    await expect.poll(() => ranges(second), { timeout: 10_000 }).toEqual([[2, 3]]);
   });
 
   it('change no size and get no bill, since the client goes on sending the turns', async () => {

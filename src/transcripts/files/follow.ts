@@ -6,7 +6,7 @@ const POLL_INTERVAL = 300;
 /** Not every client marks the end of a reply. After this much quiet, it is taken as whole. */
 const QUIET = 5_000;
 
-/** Reads what Claude Code appends to a transcript. Polling also works on network drives and across a replaced file. */
+/** Reads what Claude Code or another window appends. Polling also works on network drives and across a replaced file. */
 export function follow(transcript: Transcript, on: LogListener): () => void {
   let isStopped = false;
   let quiet: NodeJS.Timeout | undefined;
@@ -22,12 +22,13 @@ export function follow(transcript: Transcript, on: LogListener): () => void {
     readOn().catch((error) => isStopped || on.failed(error));
   };
   const listener = (): void => read(true);
-  watchFile(transcript.path, { interval: POLL_INTERVAL, persistent: false }, listener);
+  const { files } = transcript;
+  for (const path of files) watchFile(path, { interval: POLL_INTERVAL, persistent: false }, listener);
   // It may have grown between opening and now.
   listener();
   return () => {
     isStopped = true;
     clearTimeout(quiet);
-    unwatchFile(transcript.path, listener);
+    for (const path of files) unwatchFile(path, listener);
   };
 }

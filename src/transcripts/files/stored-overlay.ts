@@ -46,6 +46,10 @@ export class StoredOverlay extends Overlay {
     return overlay;
   }
 
+  get path(): string | undefined {
+    return this.file?.path;
+  }
+
   /** Another window has added to it. */
   get isStale(): boolean {
     return this.file !== undefined && sizeOf(this.file.path) !== this.size;
