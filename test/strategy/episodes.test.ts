@@ -61,6 +61,14 @@ describe('where episodes begin', () => {
     ]);
   });
 
+  it.each([
+    ['New task: explain invoices', [1, 5]],
+    ['Ok, moving on.', [1]],
+  ])('takes a short announcement only if it names its task: %s', (prompt, starts) => {
+    const story = new Story().prompt('How is the session token renewed today?').explore(2).answer('On each request.');
+    expect(story.prompt(prompt).explore(2).answer('They are printed.').starts).toEqual(starts);
+  });
+
   it('keeps a discussion, its go-ahead, the commit and the pull request together', () => {
     const story = new Story().prompt('How is the session token renewed today?').explore(2).answer('On each request.');
     for (const question of ['Would a timer work better there?', 'What happens while the laptop sleeps?', 'Why?'])

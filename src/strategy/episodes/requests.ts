@@ -1,5 +1,7 @@
 // What the shape of a prompt shows, in any language.
 
+import { namesNewTask } from '../work/prompt-cues';
+
 /** Scripts that leave no spaces, in which two characters say about as much as a word. */
 const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]`;
 const WORD = new RegExp(String.raw`${UNSPACED}{2}|[\p{L}\p{N}][\p{L}\p{M}\p{N}'’]*`, 'gu');
@@ -21,7 +23,7 @@ export function isCommand(prompt: string): boolean {
 
 /** Too short to ask for anything new: "yes", "go on", "option 3". A command that the model answers is a request. */
 export function isBare(prompt: string): boolean {
-  return !isCommand(prompt) && wordCount(prompt) < LEAST_WORDS;
+  return !isCommand(prompt) && wordCount(prompt) < LEAST_WORDS && !namesNewTask(prompt);
 }
 
 /** The beginnings of the longer words, which are those that carry a subject. */

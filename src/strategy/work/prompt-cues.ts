@@ -41,3 +41,8 @@ export function acceptsFix(prompt: string): boolean {
 export function announcesTask(prompt: string): boolean {
   return NEW_TASK.test(prompt);
 }
+
+/** It also says what the task is, as "moving on" alone does not. */
+export function namesNewTask(prompt: string): boolean {
+  return announcesTask(prompt) && /\p{L}/u.test(prompt.replace(NEW_TASK, ''));
+}
