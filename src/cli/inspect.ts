@@ -42,7 +42,8 @@ export async function showLog(path: string, { json, oneline }: Options & { oneli
     .filter(({ to }) => to > conversation.clearedThrough)
     .map(({ title, concluded, tokens, ...range }) => {
       const line = railLine(concluded ? '●' : '◌', formatRange(range), title, tokens, false);
-      return { n: range.from, line: `${oneline ? '' : '\n'}${line}${concluded ? '' : '  open'}` };
+      const state = tokens === 0 && conversation.conclusionAt(range.from) ? '  squashed' : concluded ? '' : '  open';
+      return { n: range.from, line: `${oneline ? '' : '\n'}${line}${state}` };
     });
   const turnLines = (): string[] =>
     segments.map((segment, index) => {

@@ -92,6 +92,18 @@ describe('rebase', () => {
     const lines = (await squashline(['log', path, '--oneline'])).out.trim().split('\n');
     expect(lines.slice(1, -1)).toEqual(listed.map(({ title }) => expect.stringContaining(title)));
   });
+
+  test('log says why an episode inside a wider conclusion has no size', async () => {
+    const recorded = new TranscriptBuilder();
+    for (const [n, text] of Object.values(largeFiles(3, 900)).entries())
+      recorded
+        .user(`New task: explain ${['invoices', 'parsing', 'logins'][n]}`)
+        .read(`${n}.ts`, text)
+        .answer('Done.');
+    const path = recorded.compact('All three are explained.').user('Go on.').answer('Done.').write();
+    const lines = (await squashline(['log', path, '--oneline'])).out.split('\n');
+    expect(lines.filter((line) => line.includes('~0')).map((line) => line.split(' ').at(-1))).toContain('squashed');
+  });
 });
 
 test('with no FILE, a command takes the newest transcript of its folder and names it', async () => {
