@@ -23,8 +23,8 @@ const COMMAND = /^\/(?:[\w-]+:)*([\w-]+)(?:\s+|$)/;
 
 /** A command such as `/code-review` is put in words, before what was typed after it. */
 export function promptHeadline(text: string): string | undefined {
-  // A line for the shell asks for nothing.
-  if (/^!\w/.test(text)) return undefined;
+  // Neither a line for the shell nor a compaction asks for work.
+  if (/^!\w|^\/compact(?:\s|$)/.test(text)) return undefined;
   const [command, name] = COMMAND.exec(text) ?? [''];
   const words = headlineOf(text.slice(command.length), (sentence) => ASKS.test(sentence));
   if (!name || wordCount(words ?? '') >= SELF_EXPLAINING_WORDS) return words;

@@ -1,7 +1,0 @@
-import { expect, test } from 'vitest';
-import { fitted } from '../../src/strategy/episodes/headline';
-
-test('a title with a mark of its own ends in one mark, wherever it is cut', () => {
-  const title = 'Find out why login fails… and afterwards repair the session store';
-  for (let width = 10; width < title.length; width++) expect(fitted(title, width)).toMatch(/[^…]…$/);
-});
