@@ -42,7 +42,7 @@ const OTHER_TOKENS = new RegExp(
 /** secretlint misses a key that ends in `/` or `+`, and a session's token. */
 const AWS_VALUE = /(?:secret_?access_?key|session_?token)["']? *[:=] *["']?((?=[a-z/+]*\d)[a-z\d/+]{40,}=*)/gi;
 /** A JSON Web Token is of no use without its signature, and its claims are what a login is debugged by. */
-const JWT_SIGNATURE = /(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{4,}\.([\w-]{32,})/g;
+const JWT_SIGNATURE = /\.(?<=[\w-]{12}\.)(?:ey[JA]|ew[ok0])[\w-]{4,}\.([\w-]{32,})/g;
 const URL_LOGIN = /\w:\/{2,4}(([^\s:/?#@"'`]{0,200}):([^\s/@"'`]{4,500}))(?=@(?!sha256:))/g;
 /** A variable, a format, a port before a query, or the word that an example uses. */
 const NO_PASSWORD =
@@ -50,15 +50,18 @@ const NO_PASSWORD =
 const EXAMPLE_TOKEN = /x{8}|X{8}|[-_](your|YOUR)[-_]/;
 /** The letter that ends `\n` in a JSON string, or a colour in a log, would pass for the start of the token after it. */
 const ESCAPE = /\\[nrt/]|\[[\d;]{1,20}m/g;
+/** So would the end of `%20` in a URL. A password there keeps its own. */
+const PERCENT_ESCAPE = /%[\da-f]{2}/gi;
 
 /** In no order, and they may overlap. None holds a line break. */
 export function secretSpans(original: string): Span[] {
-  const text = original.replace(ESCAPE, (escape) => (escape === '\\/' ? '//' : ' '.repeat(escape.length)));
+  const unescaped = original.replace(ESCAPE, (escape) => (escape === '\\/' ? '//' : ' '.repeat(escape.length)));
+  const text = unescaped.replace(PERCENT_ESCAPE, '   ');
   const spans: Span[] = [];
   for (const match of text.matchAll(OTHER_TOKENS)) spans.push(endOf(match, match[0]));
   for (const pattern of [AWS_VALUE, JWT_SIGNATURE])
     for (const match of text.matchAll(pattern)) spans.push(endOf(match, match[1]!));
-  for (const match of text.matchAll(URL_LOGIN)) {
+  for (const match of unescaped.matchAll(URL_LOGIN)) {
     const [, login, user, password] = match;
     // As in postgres:postgres, which is a default and no secret.
     if (user !== password && !NO_PASSWORD.test(password!)) spans.push(endOf(match, login!));
@@ -70,7 +73,7 @@ export function secretSpans(original: string): Span[] {
   // The name turns on the rule for npm's `_authToken`.
   const source = { content: text, filePath: '.npmrc', ext: '' } as Source;
   for (const rule of RULES) void rule.create(context, { enableIDScanRule: true }).file?.(source);
-  return [...privateKeySpans(text), ...spans.filter((span) => !EXAMPLE_TOKEN.test(text.slice(...span)))];
+  return [...privateKeySpans(unescaped), ...spans.filter((span) => !EXAMPLE_TOKEN.test(text.slice(...span)))];
 }
 
 function endOf({ 0: whole, index }: RegExpExecArray, part: string): Span {
