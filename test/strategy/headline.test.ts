@@ -10,3 +10,10 @@ test('a compaction gives no title, though other commands do', () => {
   const prompts = ['/compact', '/compact keep the notes on the parser', '/compact-images'];
   expect(prompts.map(promptHeadline)).toEqual([undefined, undefined, 'Compact images']);
 });
+
+test.each(['!./run.sh the whole build again', '! npm run build and test'])(
+  'the shell line %s gives no title',
+  (line) => {
+    expect(promptHeadline(line)).toBeUndefined();
+  },
+);

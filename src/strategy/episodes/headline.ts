@@ -24,7 +24,7 @@ const COMMAND = /^\/(?:[\w-]+:)*([\w-]+)(?:\s+|$)/;
 /** A command such as `/code-review` is put in words, before what was typed after it. */
 export function promptHeadline(text: string): string | undefined {
   // Neither a line for the shell nor a compaction asks for work.
-  if (/^!\w|^\/compact(?:\s|$)/.test(text)) return undefined;
+  if (/^!|^\/compact(?:\s|$)/.test(text)) return undefined;
   const [command, name] = COMMAND.exec(text) ?? [''];
   const words = headlineOf(text.slice(command.length), (sentence) => ASKS.test(sentence));
   if (!name || wordCount(words ?? '') >= SELF_EXPLAINING_WORDS) return words;
