@@ -167,8 +167,8 @@ export class EditorServices implements Services, vscode.Disposable {
 
   private changed(): void {
     this.current = this.tools = undefined;
-    // Listing ends a server whose folder was removed, or whose approval was revoked.
-    if (this.servers.isInUse && this.workspace) void this.servers.list(projectOf(this));
+    // Listing ends a server whose folder was removed, or whose approval was revoked. The next use reports a failure.
+    if (this.servers.isInUse && this.workspace) this.servers.list(projectOf(this)).catch(() => undefined);
     this.changes.fire();
   }
 }
