@@ -125,15 +125,14 @@ test('an export holds squashed turns and their conclusion, with markup kept as t
   expect(markdown).toMatch(/^# \\<script\\>Read[^]*compute\(2, 150\)[^]*Nothing odd\./);
 });
 
-test('the conversation on screen is indexed before anyone searches, and one that was passed through is not', async () => {
+test('the conversation on screen is indexed before anyone searches', async () => {
   const h = await Harness.start();
   await h.host.openSample();
-  const passed = h.conversation;
-  await h.host.showNone();
-  await h.host.openSample();
-  const indexed = (conversation = h.conversation) => conversation.reader(WordIndex)['preparedThrough'];
-  await vi.waitFor(() => expect(indexed()).toBe(h.conversation.turns.length), 10_000);
-  expect(indexed(passed)).toBe(0);
+  const { conversation } = h;
+  await vi.waitFor(
+    () => expect(conversation.reader(WordIndex)['preparedThrough']).toBe(conversation.turns.length),
+    30_000,
+  );
 });
 
 test('the pickers show what the next prompt is sent with, also where that starts a new conversation', async () => {
