@@ -59,6 +59,22 @@ describe('listing transcripts', () => {
     expect(await listTranscripts(folder, '/app', 'others')).toMatchObject([{ title: 'Named' }]);
   });
 
+  it('gives no size between a compaction and the next request', async () => {
+    const folder = scratchFolder();
+    const builder = new TranscriptBuilder().user('Prompt').answer('Done.');
+    const listed = () => {
+      builder.write(join(folder, 'projects/-project/a.jsonl'));
+      return listTranscripts(folder, '/project', 'workspace');
+    };
+    for (const metadata of [{ postTokens: 23_000 }, {}]) {
+      builder.compact('Summary.', metadata).reply([{ type: 'text', text: 'Kept. '.repeat(9_000) }], { usage: {} });
+      expect(await listed()).toMatchObject([{ contextTokens: 0 }]);
+      const contextTokens = builder.user('Go on.').promptTokens;
+      builder.answer('Done.');
+      expect(await listed()).toMatchObject([{ contextTokens }]);
+    }
+  });
+
   it('leaves out subagents and files with no conversation', async () => {
     const folder = scratchFolder();
     expect(await listTranscripts(folder, '/app', 'workspace')).toEqual([]);

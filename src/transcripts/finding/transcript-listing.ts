@@ -5,7 +5,7 @@ import { isAbsolute, join, relative, sep } from 'node:path';
 import { promptSize } from '../../conversation/parts';
 import { type Line, readLines } from '../../storage/lines';
 import { userContent } from '../lines/content';
-import { countOf, type Entry, objectOf, stringOf, usageOf } from '../lines/entry';
+import { type Entry, objectOf, stringOf, usageOf } from '../lines/entry';
 import { readRange } from '../files/entry-reader';
 import { parseLine } from '../lines/line';
 import { mayLieIn } from './projects';
@@ -22,7 +22,7 @@ export interface ListedTranscript {
   path: string;
   title: string;
   updatedAt: number;
-  /** At its last request; 0 if none is recorded. */
+  /** At its last request; 0 if none is recorded, or if it was compacted since. */
   contextTokens: number;
   cwd: string;
 }
@@ -128,17 +128,22 @@ async function readTail(path: string, size: number, title: Title): Promise<numbe
       marks.some((mark) => line.includes(mark)) ? parseLine(line.toString(), false).entries : [];
     for (const line of lines) for (const entry of entriesWith(line, TITLE_MARK)) title.takeEntry(entry);
     for (const line of lines.toReversed()) {
-      const tokens = entriesWith(line, '"usage"', '"postTokens"').map(contextSize).findLast(Boolean);
-      if (tokens) return tokens;
+      const tokens = entriesWith(line, '"usage"', '"compact_boundary"')
+        .map(contextSize)
+        .findLast((each) => each !== undefined);
+      if (tokens !== undefined) return tokens;
     }
     if (window >= size) break;
   }
   return undefined;
 }
 
-function contextSize({ type, isSidechain, message, compactMetadata }: Entry): number {
-  if (isSidechain === true) return 0;
-  return type === 'assistant' ? promptSize(usageOf(objectOf(message))) : countOf(objectOf(compactMetadata).postTokens);
+/** Undefined for a line that tells nothing of it. */
+function contextSize({ type, subtype, isSidechain, message }: Entry): number | undefined {
+  if (isSidechain === true) return undefined;
+  // A boundary's `postTokens` leaves out part of the context, so the size is unknown until the next request.
+  if (subtype === 'compact_boundary') return 0;
+  return (type === 'assistant' && promptSize(usageOf(objectOf(message)))) || undefined;
 }
 
 function linesOf(bytes: Buffer): Buffer[] {
