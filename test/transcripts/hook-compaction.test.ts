@@ -2,9 +2,11 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { promptLine } from '../../src/compaction/trim/dialogue';
 import type { Conversation } from '../../src/conversation/conversation';
 import type { Squash } from '../../src/conversation/cuts';
 import { snapRange } from '../../src/conversation/range';
+import type { PromptTurn } from '../../src/conversation/turn';
 import { writeSquashed } from '../../src/transcripts/copy/writer';
 import { FedLog } from '../../src/transcripts/folding/fed-log';
 import { Transcript } from '../../src/transcripts/transcript';
@@ -248,5 +250,22 @@ describe("another hook's compaction", () => {
     const { conversation } = read(builder);
     expect(shape(conversation)).toBe('1-8 9 10-11 12');
     expect(conversation.conclusions[0]!.id).toBe(first!.id);
+  });
+});
+
+describe('the title of a conclusion whose record a fork left behind', () => {
+  const prompt = 'Why is "C:\\new" empty?';
+  const line = promptLine(read(new HookBuilder().user(prompt, typed)).conversation.turn(1) as PromptTurn);
+
+  it.each([
+    [`${line.trim()}\n- 2 Read a.ts`, prompt],
+    [`- 2 Read a.ts\n${line}, with 1 image`, prompt],
+    ['Turn 2, me: It is a race.\n- 2 Read a.ts', 'It is a race.'],
+    ['## Findings\nIt is a race.\nMore.', 'It is a race.'],
+  ])('comes from its text (%#)', (summary, title) => {
+    const builder = work();
+    const draft = draftOfRange(read(builder).conversation, { from: 1, to: 12 }, 1_000_000);
+    builder.hook(conclusionLines(draft.squash({ summary, author: 'agent' })));
+    expect(read(builder).conversation.conclusions).toMatchObject([{ squash: { title } }]);
   });
 });

@@ -5,6 +5,7 @@ import type { LedgerEntry } from '../../conversation/cuts';
 import { oneLine } from '../../conversation/format';
 import type { Steps } from '../../conversation/long-work';
 import { item } from '../text/quoting';
+import { firstPromptIn } from '../trim/dialogue';
 import { chainOf, type Sentence } from './sentences';
 import type { Source } from './sources';
 import { closingQuestions, heaviest, type Statement, statementsOf } from './statements';
@@ -90,8 +91,10 @@ export function* digestOf(sources: readonly Source[], room: DigestRoom, estimato
   };
 }
 
-/** The first line of a summary that says something, for its row. */
+/** The first line of a summary that says something, for its row. A trim is named after its first prompt. */
 export function titleOf(summary: string): string {
+  const prompt = firstPromptIn(summary);
+  if (prompt) return oneLine(prompt, TITLE_LENGTH).toWellFormed();
   const lines = summary.split('\n').filter((line) => /[\p{L}\p{N}]/u.test(line));
   const line = lines.find((each) => !/^#|:\s*$/.test(each)) ?? lines[0] ?? summary;
   return oneLine(line.replace(/^[\s#*>-]*(?:Turn \d+[^:]{0,30}: )?/, ''), TITLE_LENGTH).toWellFormed();

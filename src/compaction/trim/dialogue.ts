@@ -11,12 +11,18 @@ import { fenced, item } from '../text/quoting';
 
 /** Enough to tell which of the prompts above is meant. */
 const PROMPT_OPENING = 60;
+const PROMPT_LINE = /^Turn \d+, the user's prompt above: "((?:[^"\\\n]|\\.)+)"/m;
 const OUTCOMES: Record<Outcome, string> = { ok: '', failed: 'failed', denied: 'denied', unknown: 'outcome unknown' };
 
 /** Marks the place of a prompt, whose words stand in the user's role. */
 export function promptLine({ n, event }: PromptTurn): string {
   const opening = JSON.stringify(oneLine(textOf(event.body.content), PROMPT_OPENING));
   return `\nTurn ${n}, the user's prompt above: ${opening}${event.images ? `, with ${plural(event.images, 'image')}` : ''}`;
+}
+
+/** The opening of the first prompt that a trim's text marks. */
+export function firstPromptIn(text: string): string | undefined {
+  return PROMPT_LINE.exec(text)?.[1]!.replace(/\\(["\\])/g, '$1');
 }
 
 export function replyLines(turn: ReplyTurn): string[] {

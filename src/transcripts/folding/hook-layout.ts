@@ -1,12 +1,13 @@
 // The conclusions that stand in the context after a hook's compaction, worked out from the rows that it kept.
 
+import { titleOf } from '../../compaction/digest/digest';
 import { textBlock, textOf } from '../../conversation/blocks';
 import { conclusionMessages } from '../../conversation/messages';
 import type { Range } from '../../conversation/parts';
 import type { Estimator } from '../../models/estimate';
 import { type CompactionStep, type KeptRow, stepsUpTo, type ThreadStep } from '../threads/facts';
 import { isSpoken } from '../threads/hook-rows';
-import { compactionSquash, titleIn, type Unnumbered } from './recorded-squash';
+import { compactionSquash, type Unnumbered } from './recorded-squash';
 
 export class HookLayout {
   private readonly rows: readonly KeptRow[];
@@ -78,7 +79,7 @@ export class HookLayout {
     return {
       type: 'squash',
       author: 'agent',
-      title: titleIn(summary),
+      title: titleOf(summary),
       files: [],
       ...squash,
       from,

@@ -1,17 +1,15 @@
 // The squashes that a transcript itself records: the client's compactions, and conclusions that we wrote into it.
 
+import { titleOf } from '../../compaction/digest/digest';
 import type { Estimator } from '../../models/estimate';
 import { textBlock, textOf } from '../../conversation/blocks';
 import type { Conversation } from '../../conversation/conversation';
 import type { Squash } from '../../conversation/cuts';
-import { oneLine } from '../../conversation/format';
 import type { Range } from '../../conversation/parts';
 import type { ReplyTurn } from '../../conversation/turn';
 import { stringOf } from '../lines/entry';
 import type { WrittenConclusion } from '../lines/marks';
 import type { CompactionStep } from '../threads/facts';
-
-const TITLE_LENGTH = 80;
 
 /** A squash that has yet to get its id. */
 export type Unnumbered = Omit<Squash, 'id'>;
@@ -41,11 +39,6 @@ export function compactionSquash(
   };
 }
 
-/** For a conclusion of the plugin's whose record is not in the file. */
-export function titleIn(summary: string): string {
-  return oneLine(summary, TITLE_LENGTH);
-}
-
 /** Covers the `compact_scope` call, and the prompts before it that belong to the conclusion. */
 export function writtenSquash(conversation: Conversation, call: ReplyTurn, written: WrittenConclusion): Unnumbered {
   let from = call.n;
@@ -64,7 +57,7 @@ export function writtenSquash(conversation: Conversation, call: ReplyTurn, writt
     to: call.n,
     author,
     trim,
-    title: title || titleIn(summary),
+    title: title || titleOf(summary),
     tokens: tokens || call.tokens,
     promptBlocks: prompts.length,
     keepsPrompt,
