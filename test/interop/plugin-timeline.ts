@@ -1,10 +1,15 @@
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { Transcript } from '../../src/transcripts/transcript';
 import type { WireRequest } from './claude-code';
 import { blocks, callIds } from './plugin-wire';
 
 /** The timeline of the transcript lists the calls of this request, and each label in it names its own turn. */
-export async function expectTimeline(path: string, request: WireRequest) {
+export function expectTimeline(path: string, request: WireRequest) {
+  // A running client writes its transcript a moment after it shows an answer.
+  return vi.waitFor(() => compareTimeline(path, request), { timeout: 10_000, interval: 200 });
+}
+
+async function compareTimeline(path: string, request: WireRequest) {
   const { conversation, skipped } = await Transcript.open(path);
   expect(skipped).toEqual([]);
   const listed = conversation.context.flatMap((segment) => {
