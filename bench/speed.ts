@@ -2,7 +2,7 @@
 
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { copyFileSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Library } from '../src/storage/library';
 import { listTranscripts } from '../src/transcripts/finding/transcript-listing';
@@ -36,7 +36,10 @@ async function throughHost(bench: Bench, { log, transcript }: Input): Promise<Re
 
 async function throughCommandLine(folder: string, { log, transcript }: Input): Promise<Record<string, number>> {
   const preload = join(folder, 'memory.cjs');
-  writeFileSync(preload, "process.on('exit', () => require('fs').writeSync(1, `\\n${process.memoryUsage.rss()}`));");
+  writeFileSync(
+    preload,
+    "process.on('exit', () => require('fs').writeFileSync(`${__filename}.bytes`, `${process.memoryUsage.rss()}`));",
+  );
   const newCopy = (): string => join(folder, `${randomUUID()}.jsonl`);
   const squash = (file: string) => (): string[] => ['squash', file, '--from', '2', '--to', '90', '--out', newCopy()];
   const commands: Record<string, () => string[]> = {
@@ -52,16 +55,14 @@ async function throughCommandLine(folder: string, { log, transcript }: Input): P
   const row: Record<string, number> = {};
   for (const [name, args] of Object.entries(commands)) {
     const times: number[] = [];
-    let output = '';
-    const run = (): string =>
-      (output = execFileSync(process.execPath, ['-r', preload, CLI, ...args()], {
+    const run = (): unknown =>
+      execFileSync(process.execPath, ['-r', preload, CLI, ...args()], {
         env: { HOME: folder },
-        encoding: 'utf8',
         maxBuffer: 2 ** 28,
-      }));
+      });
     for (let round = 0; round < CLI_ROUNDS; round++) times.push(await time(run));
     row[name] = quantile(times, 0.5);
-    row[`${name}: MB`] = Number(output.slice(output.lastIndexOf('\n'))) / 1e6;
+    row[`${name}: MB`] = Number(readFileSync(`${preload}.bytes`, 'utf8')) / 1e6;
   }
   return row;
 }
